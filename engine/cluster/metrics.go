@@ -1,0 +1,105 @@
+package cluster
+
+import (
+	"time"
+
+	"stormtui/engine/topology"
+)
+
+// Metrics is what a topology has done since it was submitted. Counts only
+// grow; rates are the difference between two Metrics.
+type Metrics struct {
+	At     time.Time     `json:"at"`
+	Uptime time.Duration `json:"uptime"`
+	// Sampled is set when the counts are Storm's estimates.
+	Sampled bool `json:"sampled,omitempty"`
+	// Finished is set once the input has ended, or been drained, and all is flushed.
+	Finished bool `json:"finished,omitempty"`
+	// Restarts counts workers that died, and Failure is set when output was lost.
+	Restarts int    `json:"restarts,omitempty"`
+	Failure  string `json:"failure,omitempty"`
+	// Components are in the order of their first task, system ones included.
+	Components []ComponentMetrics `json:"components"`
+	Edges      []EdgeMetrics      `json:"edges"`
+	// Logs are the recent lines, oldest first.
+	Logs []LogLine `json:"logs,omitempty"`
+
+	// The rest is filled as Probe asks.
+	Probe   Probe    `json:"-"`
+	Samples []Sample `json:"samples,omitempty"`
+	HotKeys []HotKey `json:"hot_keys,omitempty"`
+	Traces  []Trace  `json:"traces,omitempty"`
+}
+
+// Component returns the metrics of a component, or nil.
+func (m *Metrics) Component(id string) *ComponentMetrics {
+	for i := range m.Components {
+		if m.Components[i].ID == id {
+			return &m.Components[i]
+		}
+	}
+	return nil
+}
+
+// Counts are the figures of a task, or of a component's tasks together.
+type Counts struct {
+	Emitted  int64 `json:"emitted"`
+	Executed int64 `json:"executed"`
+	Acked    int64 `json:"acked"`
+	Failed   int64 `json:"failed"`
+	// TimedOut is the part of a spout's Failed that nobody failed.
+	TimedOut int64 `json:"timed_out,omitempty"`
+	// Mean and P99 are a bolt's execute latency, or a spout's complete latency.
+	Mean time.Duration `json:"mean"`
+	P99  time.Duration `json:"p99"`
+	// Capacity is the recent share of time spent executing; a component has
+	// that of its busiest executor.
+	Capacity float64 `json:"capacity"`
+	// Queued of QueueSize tuples wait; a component has its fullest queue's.
+	Queued    int `json:"queued"`
+	QueueSize int `json:"queue_size"`
+	// Pending of MaxPending trees are open; MaxPending is 0 without a cap.
+	Pending    int `json:"pending,omitempty"`
+	MaxPending int `json:"max_pending,omitempty"`
+	// Doing is a spout's state in words, such as "waiting: 200 of 200 pending".
+	Doing string `json:"doing,omitempty"`
+}
+
+// ComponentMetrics are a component's figures.
+type ComponentMetrics struct {
+	ID   string        `json:"id"`
+	Type topology.Role `json:"type"`
+	Counts
+	// Counters holds rejected, late, replayed and given_up, where not zero.
+	Counters map[string]int64 `json:"counters,omitempty"`
+	Fault    Fault            `json:"fault,omitzero"`
+	Tasks    []TaskMetrics    `json:"tasks"`
+}
+
+// TaskMetrics are a task's figures. Storm gives an executor's under its first task.
+type TaskMetrics struct {
+	Task int `json:"task"`
+	Counts
+}
+
+// Edge is one subscription.
+type Edge struct {
+	From   string `json:"from"`
+	Stream string `json:"stream"`
+	To     string `json:"to"`
+}
+
+// EdgeMetrics counts the copies sent along an edge.
+type EdgeMetrics struct {
+	Edge
+	Transferred int64 `json:"transferred"`
+}
+
+// LogLine is something that a task, a hook or a child process said.
+type LogLine struct {
+	At        time.Time `json:"at"`
+	Level     string    `json:"level"`
+	Component string    `json:"component,omitempty"`
+	Task      int       `json:"task,omitempty"`
+	Text      string    `json:"text"`
+}

@@ -1,0 +1,33 @@
+// Package limits holds the sizes past which input is refused. Each is well
+// above real use; docs/limits.md states them.
+package limits
+
+// The limits.
+const (
+	// FileBytes bounds a topology, conf, Flux, properties or test file.
+	FileBytes = 8 << 20
+	// Nesting bounds lists and maps inside one another.
+	Nesting = 100
+	// Nodes bounds the values of a file once its aliases are expanded.
+	Nodes = 1_000_000
+	// Includes bounds the Flux includes and conf files of a topology.
+	Includes = 100
+	// Components bounds the spouts and bolts of a topology.
+	Components = 10_000
+	// Tasks bounds the tasks of a topology.
+	Tasks = 200_000
+	// Slots bounds the slots of a cluster that we host.
+	Slots = 20_000
+	// LineBytes bounds a line or record that a file spout reads.
+	LineBytes = 16 << 20
+	// MultilangBytes bounds one multilang message.
+	MultilangBytes = 16 << 20
+	// ArchiveBytes bounds a topology's resources, unpacked.
+	ArchiveBytes = 256 << 20
+	// ArchiveFiles bounds the files among a topology's resources.
+	ArchiveFiles = 50_000
+	// SharedCodeBytes bounds a topology's packed code in ZooKeeper.
+	SharedCodeBytes = 16 << 20
+	// SharedStateBytes bounds one task's checkpoint in ZooKeeper.
+	SharedStateBytes = 8 << 20
+)
