@@ -3,6 +3,7 @@
 package port
 
 import (
+	"errors"
 	"io"
 
 	"stormtui/engine/topology"
@@ -10,6 +11,19 @@ import (
 
 // AnyTask lets the groupings choose who gets an emit.
 const AnyTask = 0
+
+// ErrAsleep is what NextTuple returns when it has nothing now and needs no
+// polling: a timer, a posted function, an Ack or a Fail will wake it.
+var ErrAsleep = errors.New("nothing to emit yet")
+
+// ErrOutput is wrapped by the errors that mean that output was lost.
+var ErrOutput = errors.New("cannot write output")
+
+// Staller is a bolt that holds tuples until more of them come. Unstall is
+// called when none can, because the spouts wait for those very tuples.
+type Staller interface {
+	Unstall() error
+}
 
 // Ref is the runtime's hold on a tuple: what it needs to anchor to it and ack it.
 type Ref struct {
