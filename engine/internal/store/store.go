@@ -12,7 +12,9 @@ var (
 	ErrNotEmpty   = errors.New("node has children")
 	ErrBadPath    = errors.New("not a valid path")
 	ErrTooLarge   = errors.New("too large")
-	ErrNoAuth     = errors.New("not allowed")
+	// ErrEphemeralParent refuses a child under an ephemeral node.
+	ErrEphemeralParent = errors.New("an ephemeral node has no children")
+	ErrNoAuth          = errors.New("not allowed")
 	// ErrUnavailable means that the store could not be reached and nothing was written.
 	ErrUnavailable = errors.New("store unavailable")
 	// ErrOutcomeUnknown means that a write may or may not have been applied.
@@ -24,7 +26,10 @@ const AnyVersion = -1
 
 // Node is the content of a node. Data must not be changed.
 type Node struct {
-	Data    []byte
+	Data []byte
+	// Size is the length of the data. A Tree of ZooKeeper leaves out the Data
+	// of bulky nodes (see Options.Bulky); Get always has it.
+	Size    int
 	Version int32
 	// Owner is the session of an ephemeral node, and 0 for a lasting one.
 	Owner int64
@@ -48,6 +53,8 @@ type Store interface {
 	// heard from ZooKeeper. The result is immutable, and what has not changed
 	// is shared with earlier results.
 	Tree() *Tree
+	// Sync waits until Tree holds every write that ended before the call.
+	Sync() error
 	// Session identifies the live session; it changes after an expiry. The
 	// error says why there is none now.
 	Session() (int64, error)
@@ -61,6 +68,9 @@ type Tree struct {
 	Node
 	// Children are sorted by name.
 	Children []*Tree
+
+	// edition tells the edit that made this copy, and may still change it.
+	edition uint64
 }
 
 // OpKind is what an Op does.

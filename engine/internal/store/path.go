@@ -1,0 +1,79 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// chunkDir holds the parts of large records in ZooKeeper. No caller sees it,
+// and both stores refuse the name.
+const chunkDir = "/.chunks"
+
+// ValidName reports whether name can be a node's, in either store. The list is
+// what both ZooKeeper's client and its server accept, less what cannot be seen.
+func ValidName(name string) bool {
+	return name != "" && name != "." && name != ".." && !strings.ContainsFunc(name, refused)
+}
+
+func refused(r rune) bool { return r == '/' || r >= 0xfff0 || !unicode.IsPrint(r) }
+
+// Escape makes a valid name of any text that is not empty, in the manner of
+// URLs: url.PathUnescape undoes it. Ordinary names stay as they are.
+func Escape(text string) string {
+	if ValidName(text) && !strings.Contains(text, "%") {
+		return text
+	}
+	dots := text == "." || text == ".."
+	var name strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if dots || r == '%' || refused(r) {
+			for _, b := range []byte(text[:size]) {
+				fmt.Fprintf(&name, "%%%02X", b)
+			}
+		} else {
+			name.WriteRune(r)
+		}
+		text = text[size:]
+	}
+	return name.String()
+}
+
+// ValidPath reports whether path is "/" or a run of "/name".
+func ValidPath(path string) bool {
+	if path == "/" {
+		return true
+	}
+	if !strings.HasPrefix(path, "/") || within(path, chunkDir) {
+		return false
+	}
+	for name := range strings.SplitSeq(path[1:], "/") {
+		if !ValidName(name) {
+			return false
+		}
+	}
+	return true
+}
+
+// Join returns the path of a child.
+func Join(parent, name string) string {
+	if parent == "/" {
+		return parent + name
+	}
+	return parent + "/" + name
+}
+
+func split(path string) (parent, name string) {
+	i := strings.LastIndexByte(path, '/')
+	return path[:max(i, 1)], path[i+1:]
+}
+
+// within reports whether path is top or lies under it.
+func within(path, top string) bool {
+	rest, ok := strings.CutPrefix(path, top)
+	return ok && (rest == "" || rest[0] == '/' || top == "/")
+}
+
+func pathError(path string, err error) error { return fmt.Errorf("%s: %w", path, err) }
