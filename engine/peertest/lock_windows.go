@@ -1,0 +1,12 @@
+package peertest
+
+import (
+	"os"
+
+	"golang.org/x/sys/windows"
+)
+
+// lock waits for the file's lock, which closing the file releases.
+func lock(f *os.File) error {
+	return windows.LockFileEx(windows.Handle(f.Fd()), windows.LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, new(windows.Overlapped))
+}
