@@ -1,0 +1,136 @@
+package views
+
+import (
+	"strings"
+
+	"stormtui/themes"
+)
+
+const (
+	// MarkerWidth is the room that Row takes before its text.
+	MarkerWidth = 2
+	columnGap   = 2
+)
+
+// Row draws a list's row in width cells. The selected one gets a marker as well
+// as a highlight, so that it shows without colours.
+func Row(t *themes.Theme, text string, width int, selected, focused bool) string {
+	switch {
+	case !selected:
+		return Fit("  "+text, width)
+	case focused:
+		return t.Selected.Over(Fit(t.Accent.Render(themes.GlyphMarker)+" "+text, width))
+	}
+	return t.Unfocused.Over(Fit(t.Faint.Render(themes.GlyphMarker)+" "+text, width))
+}
+
+// Column is a column of a Table.
+type Column struct {
+	Title string
+	// Width is the least it takes; 0 fits it to its title and the visible cells.
+	Width int
+	// Flex columns share the room that is left, and give way when it is short.
+	Flex bool
+	// Right aligns it to the right, as suits numbers.
+	Right bool
+	// Optional columns are dropped when room is short, the last first.
+	Optional bool
+}
+
+// Table is rows in columns. Only the visible rows are ever asked for.
+type Table struct {
+	// Columns without any title get no heading line.
+	Columns []Column
+	Rows    int
+	// Cells returns a row's cells, which may be styled.
+	Cells func(row int) []string
+	// Top is the first row shown. Cursor is the selected one, or -1.
+	Top, Cursor int
+	Focused     bool
+}
+
+// Draw returns a block of that size.
+func (tb Table) Draw(t *themes.Theme, width, height int) []string {
+	var titles []string
+	headed := false
+	for _, c := range tb.Columns {
+		titles = append(titles, t.Muted.Render(c.Title))
+		headed = headed || c.Title != ""
+	}
+	var rows [][]string
+	if headed {
+		rows = append(rows, titles)
+	}
+	first := len(rows)
+	for row := max(tb.Top, 0); row < tb.Rows && len(rows) < height; row++ {
+		rows = append(rows, tb.Cells(row))
+	}
+	widths := tb.widths(rows, width-MarkerWidth)
+	lines := make([]string, len(rows))
+	for i, cells := range rows {
+		selected := i >= first && max(tb.Top, 0)+i-first == tb.Cursor
+		lines[i] = Row(t, tb.join(cells, widths), width, selected, tb.Focused)
+	}
+	return Block(lines, width, height)
+}
+
+func (tb Table) join(cells []string, widths []int) string {
+	var b strings.Builder
+	for i, cell := range cells[:min(len(cells), len(widths))] {
+		if widths[i] == 0 {
+			continue
+		}
+		if b.Len() > 0 {
+			b.WriteString(Spaces(columnGap))
+		}
+		if tb.Columns[i].Right {
+			b.WriteString(FitRight(cell, widths[i]))
+		} else {
+			b.WriteString(Fit(cell, widths[i]))
+		}
+	}
+	return b.String()
+}
+
+// widths gives a dropped or empty column 0.
+func (tb Table) widths(rows [][]string, room int) []int {
+	const leastFlex = 8
+	widths, wanted := make([]int, len(tb.Columns)), make([]int, len(tb.Columns))
+	room += columnGap
+	for i, c := range tb.Columns {
+		for _, cells := range rows {
+			if i < len(cells) {
+				wanted[i] = max(wanted[i], Width(cells[i]))
+			}
+		}
+		widths[i] = max(c.Width, wanted[i])
+		if c.Flex {
+			widths[i] = max(c.Width, min(wanted[i], leastFlex), 1)
+		}
+		if widths[i] > 0 {
+			room -= widths[i] + columnGap
+		}
+	}
+	for i := len(widths) - 1; i >= 0 && room < 0; i-- {
+		if tb.Columns[i].Optional && widths[i] > 0 {
+			room, widths[i] = room+widths[i]+columnGap, 0
+		}
+	}
+	room = tb.grow(widths, room, func(i int) bool { return widths[i] < wanted[i] })
+	tb.grow(widths, room, func(int) bool { return true })
+	return widths
+}
+
+// grow deals room out to the flex columns that want it, and returns the rest.
+func (tb Table) grow(widths []int, room int, wants func(column int) bool) int {
+	for grew := true; grew; {
+		grew = false
+		for i, c := range tb.Columns {
+			if room > 0 && c.Flex && widths[i] > 0 && wants(i) {
+				widths[i]++
+				room, grew = room-1, true
+			}
+		}
+	}
+	return room
+}
