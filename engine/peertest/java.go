@@ -104,3 +104,37 @@ func CompileJava(classpath string, sources map[string]string) (string, error) {
 	})
 	return filepath.Join(dir, "classes"), err
 }
+
+// Jar fetches one Maven artifact, "group:artifact:version", without its
+// dependencies or its descriptor, and returns its path.
+func Jar(artifact string) (string, error) {
+	dir, err := Cached(keyed("jar", artifact), func(dir string) error {
+		// Later versions of the plugin insist on the descriptor's parents.
+		return maven(dir, "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy",
+			"-Dartifact="+artifact, "-Dmdep.stripVersion", "-DoutputDirectory="+dir)
+	})
+	if err != nil {
+		return "", fmt.Errorf("fetch %s: %w", artifact, err)
+	}
+	_, rest, _ := strings.Cut(artifact, ":")
+	name, _, _ := strings.Cut(rest, ":")
+	return filepath.Join(dir, name+".jar"), nil
+}
+
+// StormVersion is the release of Apache Storm that tests and benchmarks run.
+const StormVersion = "2.8.3"
+
+// StormClasspath returns Apache Storm's daemons, worker and LocalCluster.
+func StormClasspath() (string, error) {
+	return Classpath("org.apache.storm:storm-server:" + StormVersion)
+}
+
+// FluxClasspath returns StormClasspath with Storm's Flux parser.
+func FluxClasspath() (string, error) {
+	storm, err := StormClasspath()
+	if err != nil {
+		return "", err
+	}
+	flux, err := Jar("org.apache.storm:flux-core:" + StormVersion)
+	return JoinPath(storm, flux), err
+}
