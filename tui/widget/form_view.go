@@ -1,0 +1,158 @@
+package widget
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stormtui/engine/topology"
+	"stormtui/themes"
+	"stormtui/views"
+)
+
+// The rows under a form's fields are fixed, so that typing never moves them.
+const (
+	formWidth = 84
+	helpRows  = 3
+	noteRows  = 3
+)
+
+func (f *Form) rows() views.Rect { return views.Rect{X: 1, Y: 1, W: formWidth, H: f.list.height} }
+
+// View implements Dialog.
+func (f *Form) View(t *themes.Theme, width, height int) []string {
+	f.start()
+	width = min(width, max(76, min(width-4, formWidth)))
+	inner := width - 4
+	var below []string
+	if height >= 14 {
+		below = append([]string{divider(t, inner)}, views.Block(f.help(t, inner), inner, helpRows)...)
+	}
+	if height >= 8 && f.Check != nil {
+		below = slices.Concat(below, []string{divider(t, inner)}, views.Block(f.noteLines(t, inner), inner, noteRows))
+	}
+	rows := max(1, min(len(f.fields), height-2-len(below)))
+	f.list.SetHeight(rows)
+
+	labelWidth := 0
+	for _, field := range f.fields {
+		labelWidth = max(labelWidth, min(views.Width(cmp.Or(field.Label, field.Key)), inner/2))
+	}
+	var body []string
+	for i := f.list.Top; i < min(f.list.Top+rows, len(f.fields)); i++ {
+		body = append(body, f.row(t, f.fields[i], i == f.list.Cursor, labelWidth, inner))
+	}
+	pane := views.Pane{Title: f.Title}
+	if rows < len(f.fields) {
+		pane.Note = "field " + strconv.Itoa(f.list.Cursor+1) + " of " + strconv.Itoa(len(f.fields))
+	}
+	return box(t, pane, append(body, below...), width, height)
+}
+
+func (f *Form) row(t *themes.Theme, field Field, focused bool, labelWidth, width int) string {
+	label := views.Fit(views.Clean(cmp.Or(field.Label, field.Key)), labelWidth)
+	lead := "  " + t.Muted.Render(label)
+	if focused {
+		lead = t.Key.Render(themes.GlyphMarker + " " + label)
+	}
+	mark := " "
+	if i := slices.IndexFunc(f.notes, func(n Note) bool { return n.Key == field.Key }); i >= 0 {
+		style, glyph := views.Severity(t, f.notes[i].Severity)
+		mark = style.Render(glyph)
+	}
+	return lead + " " + mark + " " + f.value(t, field, focused, width-labelWidth-5)
+}
+
+func (f *Form) value(t *themes.Theme, field Field, focused bool, width int) string {
+	text := views.Clean(field.Value)
+	if field.Secret && text != "" {
+		text = topology.Masked
+	}
+	if text == "" {
+		text = t.Faint.Render(views.Clean(field.Placeholder))
+	}
+	switch {
+	case !focused:
+		return text
+	case field.Closed:
+		return t.Accent.Render("‹") + t.Selected.Over(" "+views.Truncate(text, width-4)+" ") + t.Accent.Render("›")
+	case field.Secret && field.Value != "":
+		return strings.Repeat("*", min(len(field.Value), max(width-1, 0))) + t.Cursor.Render(" ")
+	}
+	return f.input.View(t, width, field.Placeholder)
+}
+
+func (f *Form) help(t *themes.Theme, width int) []string {
+	field := f.current()
+	help := field.Help
+	at := field.choice(field.Value)
+	if at >= 0 && field.Choices[at].Help != "" {
+		help = field.Value + ": " + field.Choices[at].Help
+	}
+	var lines []string
+	if len(field.Choices) > 0 {
+		lines = append(lines, choiceStrip(t, field, at, width))
+	}
+	return append(lines, styled(t.Muted, clip(prose(help, width), helpRows-len(lines), width))...)
+}
+
+// choiceStrip lays the choices side by side, from far enough on to show the one at.
+func choiceStrip(t *themes.Theme, field Field, at, width int) string {
+	first, used := max(at, 0), 0
+	for ; first > 0; first-- {
+		used += views.Width(field.Choices[first].Value) + 2
+		if used+views.Width(field.Choices[first-1].Value) > width*3/4 {
+			break
+		}
+	}
+	var parts []string
+	if first > 0 {
+		parts = append(parts, themes.GlyphEllipsis)
+	}
+	chosen := SplitList(field.Value)
+	for _, c := range field.Choices[first:min(len(field.Choices), first+max(width, 1))] {
+		name := views.Clean(cmp.Or(c.Value, "(unset)"))
+		if c.Value == field.Value || field.Many && slices.Contains(chosen, c.Value) {
+			name = t.Match.Render(name)
+		}
+		parts = append(parts, name)
+	}
+	return views.Truncate(strings.Join(parts, "  "), width)
+}
+
+func (f *Form) noteLines(t *themes.Theme, width int) []string {
+	if len(f.notes) == 0 {
+		return []string{t.OK.Render(themes.GlyphOK) + t.Muted.Render(" nothing wrong here")}
+	}
+	var lines []string
+	offered := false
+	for _, note := range f.sortedNotes() {
+		style, glyph := views.Severity(t, note.Severity)
+		text := views.Clean(note.Text)
+		if note.Fix != nil && !offered {
+			text, offered = text+"  "+views.KeyHint(t, "ctrl+f", views.Clean(note.FixLabel)), true
+		}
+		if lines = append(lines, views.Hang(style.Render(glyph)+" ", text, width)...); len(lines) > noteRows {
+			break
+		}
+	}
+	return clip(lines, noteRows, width)
+}
+
+// Hints implements Dialog.
+func (f *Form) Hints() []Hint {
+	hints := []Hint{{"enter", cmp.Or(f.Verb, "accept")}, {"esc", "cancel"}}
+	if _, ok := f.fixable(); ok {
+		hints = append(hints, Hint{"ctrl+f", "fix"})
+	}
+	if len(f.fields) > 1 {
+		hints = append(hints, Hint{"↑↓", "field"})
+	}
+	if field := f.current(); field.Closed {
+		hints = append(hints, Hint{"←→", "choose"})
+	} else if len(field.Choices) > 0 {
+		hints = append(hints, Hint{"→", "complete"})
+	}
+	return hints
+}
