@@ -7,9 +7,13 @@ import (
 	"unicode/utf8"
 )
 
-// chunkDir holds the parts of large records in ZooKeeper. No caller sees it,
-// and both stores refuse the name.
-const chunkDir = "/.chunks"
+// privateDir holds the ZooKeeper store's own nodes. No caller sees it, and both
+// stores refuse the name.
+const (
+	privateDir = "/.store"
+	chunkDir   = privateDir + "/chunks"
+	receiptDir = privateDir + "/receipts"
+)
 
 // ValidName reports whether name can be a node's, in either store. The list is
 // what both ZooKeeper's client and its server accept, less what cannot be seen.
@@ -46,7 +50,7 @@ func ValidPath(path string) bool {
 	if path == "/" {
 		return true
 	}
-	if !strings.HasPrefix(path, "/") || within(path, chunkDir) {
+	if !strings.HasPrefix(path, "/") || within(path, privateDir) {
 		return false
 	}
 	for name := range strings.SplitSeq(path[1:], "/") {

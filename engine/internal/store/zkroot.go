@@ -1,0 +1,141 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-zookeeper/zk"
+)
+
+// enter logs in and readies the root. ZooKeeper's ACLs are not inherited, so
+// the root's is read here and given to every node that we make: whoever the
+// root lets in can then work with everyone else's nodes.
+func (s *session) enter() error {
+	if o := s.options; o.User != "" {
+		// A wrong password is accepted here, and shows only when the root is read.
+		_, err := repeatable(s.link, func() (bool, error) {
+			return true, s.conn.AddAuth("digest", []byte(o.User+":"+o.Password))
+		})
+		if err != nil {
+			return s.refusal(err)
+		}
+	}
+	if err := s.catchUp(); err != nil {
+		return err
+	}
+	err := s.enterRoot()
+	if errors.Is(err, ErrBadVersion) {
+		// Another process protected the root at the same moment.
+		err = s.enterRoot()
+	}
+	if err == nil && s.acl != nil {
+		err = s.makePrivateDirs()
+	}
+	return s.refusal(err)
+}
+
+func (s *session) enterRoot() error {
+	names, err := s.list("/", false)
+	if errors.Is(err, ErrNoNode) {
+		if err = s.makeRoot(); err == nil {
+			names, err = s.list("/", false)
+		}
+	}
+	if err == nil && s.options.Inspect != nil {
+		err = s.options.Inspect(s)
+	}
+	if err != nil {
+		return err
+	}
+	return s.adoptACL(len(names) == 0)
+}
+
+func (s *session) ownACL() []zk.ACL {
+	if s.options.User == "" {
+		return zk.WorldACL(zk.PermAll)
+	}
+	return zk.DigestACL(zk.PermAll, s.options.User, s.options.Password)
+}
+
+func (s *session) makeRoot() error {
+	root, above := s.options.Root, s.ownACL()
+	if s.options.User != "" {
+		// Others may put their roots beside ours, but not remove it.
+		above = append(above, zk.WorldACL(zk.PermRead|zk.PermCreate)...)
+	}
+	for i := 1; i < len(root); i++ {
+		if root[i] == '/' {
+			// One that we may not make can still be there, and open to us.
+			if err := s.ensure(root[:i], above); err != nil && !errors.Is(err, ErrNoAuth) {
+				return err
+			}
+		}
+	}
+	err := s.ensure(root, s.ownACL())
+	if errors.Is(err, ErrNoNode) {
+		return ErrNoAuth
+	}
+	return err
+}
+
+func (s *session) ensure(absolute string, acl []zk.ACL) error {
+	_, err := repeatable(s.link, func() (string, error) { return s.conn.Create(absolute, []byte{}, 0, acl) })
+	if errors.Is(err, ErrNodeExists) {
+		return nil
+	}
+	return err
+}
+
+func (s *session) adoptACL(empty bool) error {
+	type reply struct {
+		acl  []zk.ACL
+		stat *zk.Stat
+	}
+	root, err := repeatable(s.link, func() (reply, error) {
+		acl, stat, err := s.conn.GetACL(s.options.Root)
+		return reply{acl, stat}, err
+	})
+	if err != nil {
+		return err
+	}
+	open := slices.ContainsFunc(root.acl, func(a zk.ACL) bool { return a.Scheme == "world" && a.Perms&zk.PermWrite != 0 })
+	// The server hides the digests from those who lack the admin right.
+	hidden := slices.ContainsFunc(root.acl, func(a zk.ACL) bool { return a.Scheme == "digest" && strings.HasSuffix(a.ID, ":x") })
+	switch {
+	case open && s.options.User != "" && !empty:
+		return &explained{ErrNoAuth, fmt.Sprintf("%s was made without a password, so anyone can change it; "+
+			"connect without one, or choose a new root to protect", s.options.Root)}
+	case open && s.options.User != "":
+		s.acl = s.ownACL()
+		_, err = repeatable(s.link, func() (*zk.Stat, error) { return s.conn.SetACL(s.options.Root, s.acl, root.stat.Aversion) })
+	case !hidden:
+		s.acl = root.acl
+	}
+	return err
+}
+
+func (s *session) makePrivateDirs() error {
+	if _, err := s.stat(receiptDir, false); !errors.Is(err, ErrNoNode) {
+		return err
+	}
+	for _, dir := range []string{privateDir, chunkDir, receiptDir} {
+		if err := s.ensure(s.absolute(dir), s.acl); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// refusal says in plain words why the server would not let us in.
+func (s *session) refusal(err error) error {
+	if _, said := errors.AsType[*explained](err); said || !errors.Is(err, ErrNoAuth) {
+		return err
+	}
+	if s.options.User == "" {
+		return &explained{ErrNoAuth, fmt.Sprintf("%s in ZooKeeper is protected, and no user and password were given", s.options.Root)}
+	}
+	return &explained{ErrNoAuth, fmt.Sprintf("ZooKeeper does not let user %q into %s: the user or the password is wrong",
+		s.options.User, s.options.Root)}
+}
