@@ -1,0 +1,136 @@
+package rules
+
+import (
+	"math"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"stormtui/engine/topology"
+)
+
+// Hash returns Java's hashCode of the list of the values at indexes: the hash
+// of a fields grouping in both engines.
+func Hash(values []topology.Value, indexes []int) int32 {
+	h := int32(1)
+	for _, i := range indexes {
+		if s, ok := values[i].AsString(); ok {
+			h = 31*h + hashString(s)
+		} else {
+			h = 31*h + hashValue(values[i])
+		}
+	}
+	return h
+}
+
+// Modulus returns which of n tasks gets the hash h. The engines differ when h
+// is negative.
+func (s *Set) Modulus(h int32, n int) int {
+	r := int(h % int32(n))
+	if r >= 0 {
+		return r
+	}
+	if s.floorMod {
+		return r + n
+	}
+	return -r
+}
+
+func hashValue(v topology.Value) int32 {
+	switch v.Type() {
+	case topology.StringType:
+		s, _ := v.AsString()
+		return hashString(s)
+	case topology.IntType:
+		n, _ := v.AsInt()
+		if v.IsLong() {
+			return hashLong(uint64(n))
+		}
+		return int32(n)
+	case topology.FloatType:
+		if f, _ := v.AsFloat(); !math.IsNaN(f) {
+			return hashLong(math.Float64bits(f))
+		}
+		return hashLong(0x7ff8000000000000)
+	case topology.BoolType:
+		if b, _ := v.AsBool(); b {
+			return 1231
+		}
+		return 1237
+	default:
+		return hashNested(v)
+	}
+}
+
+func hashNested(v topology.Value) (h int32) {
+	if items, ok := v.AsList(); ok {
+		h = 1
+		for _, item := range items {
+			h = 31*h + hashValue(item)
+		}
+	}
+	entries, _ := v.AsMap()
+	for _, e := range entries {
+		h += hashString(e.Key) ^ hashValue(e.Value)
+	}
+	return h
+}
+
+func hashLong(bits uint64) int32 { return int32(bits ^ bits>>32) }
+
+func hashString(s string) (h int32) {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return hashRunes(h, s[i:])
+		}
+		h = 31*h + int32(s[i])
+	}
+	return h
+}
+
+// hashRunes goes on from h over the UTF-16 units of s.
+func hashRunes(h int32, s string) int32 {
+	for _, r := range s {
+		if utf16.RuneLen(r) == 2 {
+			high, low := utf16.EncodeRune(r)
+			h, r = 31*h+high, low
+		}
+		h = 31*h + r
+	}
+	return h
+}
+
+// PartialKey returns the two of n tasks that may get the key at indexes. They
+// differ unless n is 1. The sender takes the one it has used less, or the first.
+func PartialKey(values []topology.Value, indexes []int, n int) (first, second int) {
+	seed := int32(1)
+	for _, i := range indexes {
+		h := hashValue(values[i])
+		for shift := 24; shift >= 0; shift -= 8 {
+			seed = 31*seed + int32(int8(h>>shift))
+		}
+	}
+	random := javaRandom(uint64(seed) ^ javaMultiplier)
+	first, second = random.intN(n), random.intN(n)
+	if first == second {
+		second = (first + 1) % n
+	}
+	return first, second
+}
+
+// javaRandom is the generator that java.util.Random specifies.
+type javaRandom uint64
+
+const javaMultiplier = 0x5DEECE66D
+
+func (r *javaRandom) intN(n int) int {
+	for {
+		*r = (*r*javaMultiplier + 11) & (1<<48 - 1)
+		draw, bound := int64(*r>>17), int64(n)
+		if n&(n-1) == 0 {
+			return int(bound * draw >> 31)
+		}
+		if index := draw % bound; draw-index+bound-1 < 1<<31 {
+			return int(index)
+		}
+	}
+}

@@ -1,0 +1,260 @@
+package rules
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"stormtui/engine/catalog"
+	"stormtui/engine/topology"
+)
+
+// Key is a conf key that a rule set knows.
+type Key struct {
+	catalog.ConfKey
+	// Inert is set when the engine knows the key and never acts on it.
+	Inert bool
+
+	floor   floor
+	notNull bool
+	// orText lets one string stand for a list of them.
+	orText bool
+	// items is the type of a map's values, if they have one.
+	items catalog.Type
+	// enforced is set when nimbus refuses a value that does not fit.
+	enforced bool
+}
+
+// floor is the least that a number may be.
+type floor uint8
+
+const (
+	anySign floor = iota
+	zeroUp
+	aboveZero
+)
+
+func newKey(name string, t catalog.Type, help string) Key {
+	return Key{ConfKey: catalog.ConfKey{Setting: catalog.Setting{Name: name, Type: t, Help: help}}}
+}
+
+func text(name, help string) Key     { return newKey(name, catalog.Text, help) }
+func texts(name, help string) Key    { return newKey(name, catalog.TextList, help) }
+func boolean(name, help string) Key  { return newKey(name, catalog.Boolean, help) }
+func list(name, help string) Key     { return newKey(name, catalog.List, help) }
+func anything(name, help string) Key { return newKey(name, catalog.Anything, help) }
+
+func textOrTexts(name, help string) Key {
+	k := texts(name, help)
+	k.orText = true
+	return k
+}
+
+func mapOf(name string, items catalog.Type, help string) Key {
+	k := newKey(name, catalog.Map, help)
+	k.items = items
+	return k
+}
+
+func integer(name string, least floor, help string) Key {
+	k := newKey(name, catalog.Integer, help)
+	k.floor = least
+	return k
+}
+
+func number(name string, least floor, help string) Key {
+	k := integer(name, least, help)
+	k.Type = catalog.Number
+	return k
+}
+
+func choice(name, help string, choices ...string) Key {
+	k := newKey(name, catalog.Choice, help)
+	k.Choices = choices
+	return k
+}
+
+// is gives a numeric key its default, and set a boolean one.
+func (k Key) is(n float64) Key {
+	k.Default = topology.Float(n)
+	if k.Type == catalog.Integer {
+		k.Default = topology.Int(int64(n))
+	}
+	return k
+}
+
+func (k Key) set(b bool) Key          { k.Default = topology.Bool(b); return k }
+func (k Key) says(s string) Key       { k.Default = topology.String(s); return k }
+func (k Key) example(s string) Key    { k.Example = s; return k }
+func (k Key) perComponent() Key       { k.PerComponent = true; return k }
+func (k Key) neverNull() Key          { k.notNull = true; return k }
+func (k Key) enforcedByNimbus() Key   { k.enforced = true; return k }
+func (k Key) ignoredByTheEngine() Key { k.Inert = true; return k }
+
+func withKeys(s *Set, keys []Key) *Set {
+	s.keys, s.byName = keys, make(map[string]*Key, len(keys))
+	for i, k := range keys {
+		s.byName[k.Name] = &keys[i]
+		if !k.Default.IsNull() {
+			s.defaults = append(s.defaults, topology.Entry{Key: k.Name, Value: k.Default})
+		}
+	}
+	s.defaults = slices.Clip(s.defaults)
+	return s
+}
+
+// Key returns the known key of that name, or nil.
+func (s *Set) Key(name string) *Key { return s.byName[name] }
+
+// ConfKeys returns the known keys, the most used first.
+func (s *Set) ConfKeys() []catalog.ConfKey {
+	keys := make([]catalog.ConfKey, len(s.keys))
+	for i, k := range s.keys {
+		keys[i] = k.ConfKey
+	}
+	return keys
+}
+
+// Misfit is how a value fails its key.
+type Misfit struct {
+	// WrongType is unset for null, and for a number out of range.
+	WrongType bool
+	// Refused is set when nimbus refuses such a value in a topology's conf.
+	Refused bool
+	// Want is what the key takes, such as "an integer of 1 or more".
+	Want string
+	// Meant is the value that was plainly intended, or null.
+	Meant topology.Value
+}
+
+// Vet returns how v fails k, or nil if it fits.
+func (s *Set) Vet(k *Key, v topology.Value) *Misfit {
+	read := s.read(k.Type, v)
+	if k.fits(read, s) {
+		return nil
+	}
+	m := &Misfit{WrongType: !v.IsNull() && !k.typeFits(read, s), Refused: k.enforced, Want: k.want()}
+	if meant := intended(k.Type, v); m.WrongType && k.fits(meant, s) {
+		m.Meant = meant
+	}
+	return m
+}
+
+func (k *Key) fits(v topology.Value, s *Set) bool {
+	if v.IsNull() {
+		return !k.notNull
+	}
+	n, isNumber := v.AsFloat()
+	switch {
+	case !k.typeFits(v, s):
+		return false
+	case k.Type == catalog.Choice:
+		return slices.Contains(k.Choices, v.String())
+	case !isNumber:
+		return true
+	case k.Type == catalog.Integer && !s.lenient && (n > math.MaxInt32 || n < math.MinInt32):
+		return false
+	default:
+		return k.floor == anySign || n > 0 || (n == 0 && k.floor == zeroUp)
+	}
+}
+
+func (k *Key) typeFits(v topology.Value, s *Set) bool {
+	if entries, ok := v.AsMap(); ok && k.Type == catalog.Map {
+		return !slices.ContainsFunc(entries, func(e topology.Entry) bool {
+			return !e.Value.IsNull() && !hasType(s.read(k.items, e.Value), k.items)
+		})
+	}
+	return hasType(v, k.Type) || (k.orText && v.Type() == topology.StringType)
+}
+
+func hasType(v topology.Value, t catalog.Type) bool {
+	switch t {
+	case catalog.Integer:
+		return v.Type() == topology.IntType
+	case catalog.Number:
+		n, ok := v.AsFloat()
+		return ok && !math.IsNaN(n) && !math.IsInf(n, 0)
+	case catalog.Boolean:
+		return v.Type() == topology.BoolType
+	case catalog.Text, catalog.Choice:
+		return v.Type() == topology.StringType
+	case catalog.List:
+		return v.Type() == topology.ListType
+	case catalog.Map:
+		return v.Type() == topology.MapType
+	case catalog.TextList:
+		items, ok := v.AsList()
+		return ok && !slices.ContainsFunc(items, func(item topology.Value) bool { return !hasType(item, catalog.Text) })
+	default:
+		return true
+	}
+}
+
+func (k *Key) want() string {
+	switch k.Type {
+	case catalog.Integer:
+		return [...]string{"an integer", "an integer from 0 to 2147483647", "an integer from 1 to 2147483647"}[k.floor]
+	case catalog.Number:
+		return [...]string{"a number", "a number of 0 or more", "a number above 0"}[k.floor]
+	case catalog.Boolean:
+		return "true or false"
+	case catalog.Choice:
+		return "one of " + strings.Join(k.Choices, ", ")
+	case catalog.Text:
+		return "a string"
+	case catalog.TextList:
+		return "a list of strings"
+	case catalog.Map:
+		return "a map of names to " + string(k.items) + " values"
+	default:
+		return "a " + string(k.Type)
+	}
+}
+
+// read returns v as the engine reads it for a key of type t.
+func (s *Set) read(t catalog.Type, v topology.Value) topology.Value {
+	if s.lenient {
+		return unquoted(t, v)
+	}
+	return v
+}
+
+// unquoted returns the number or boolean that a string spells, or else v.
+func unquoted(t catalog.Type, v topology.Value) topology.Value {
+	word, ok := v.AsString()
+	if !ok {
+		return v
+	}
+	switch t {
+	case catalog.Integer:
+		if n, err := strconv.ParseInt(word, 10, 64); err == nil {
+			return topology.Int(n)
+		}
+	case catalog.Number:
+		if f, err := strconv.ParseFloat(word, 64); err == nil {
+			return topology.Float(f)
+		}
+	case catalog.Boolean:
+		if yes := strings.EqualFold(word, "true"); yes || strings.EqualFold(word, "false") {
+			return topology.Bool(yes)
+		}
+	}
+	return v
+}
+
+// intended guesses what someone who wrote v for a key of type t had in mind.
+func intended(t catalog.Type, v topology.Value) topology.Value {
+	f, isNumber := v.AsFloat()
+	switch {
+	case t == catalog.Integer && isNumber && f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32:
+		return topology.Int(int64(f))
+	case t == catalog.Text && (isNumber || v.Type() == topology.BoolType):
+		return topology.String(v.String())
+	case t == catalog.TextList && v.Type() == topology.StringType:
+		return topology.List(v)
+	default:
+		return unquoted(t, v)
+	}
+}
