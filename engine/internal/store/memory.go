@@ -60,33 +60,20 @@ func (m *Memory) Sync() error {
 	return err
 }
 
-func (m *Memory) find(path string) (*Tree, error) {
-	if m.closed.Load() {
-		return nil, errClosed
-	}
-	if !ValidPath(path) {
-		return nil, pathError(path, ErrBadPath)
-	}
-	t := m.Tree().Find(path)
-	if t == nil {
-		return nil, pathError(path, ErrNoNode)
-	}
-	return t, nil
-}
-
 // Get implements Store.
 func (m *Memory) Get(path string) (Node, error) {
-	t, err := m.find(path)
-	if err != nil {
-		return Node{}, err
+	if m.closed.Load() {
+		return Node{}, errClosed
 	}
-	return t.Node, nil
+	return m.Tree().Reader().Get(path)
 }
 
 // Children implements Store.
 func (m *Memory) Children(path string) ([]string, error) {
-	t, err := m.find(path)
-	return t.Names(), err
+	if m.closed.Load() {
+		return nil, errClosed
+	}
+	return m.Tree().Reader().Children(path)
 }
 
 // Watch implements Store.

@@ -40,6 +40,35 @@ func (t *Tree) Names() []string {
 	return names
 }
 
+// Reader returns t as something to read by path.
+func (t *Tree) Reader() Reader { return treeReader{t} }
+
+type treeReader struct{ root *Tree }
+
+func (r treeReader) find(path string) (*Tree, error) {
+	if !ValidPath(path) {
+		return nil, pathError(path, ErrBadPath)
+	}
+	t := r.root.Find(path)
+	if t == nil {
+		return nil, pathError(path, ErrNoNode)
+	}
+	return t, nil
+}
+
+func (r treeReader) Get(path string) (Node, error) {
+	t, err := r.find(path)
+	if err != nil {
+		return Node{}, err
+	}
+	return t.Node, nil
+}
+
+func (r treeReader) Children(path string) ([]string, error) {
+	t, err := r.find(path)
+	return t.Names(), err
+}
+
 func (t *Tree) search(name string) (int, bool) {
 	return slices.BinarySearchFunc(t.Children, name, func(c *Tree, name string) int {
 		return strings.Compare(c.Name, name)

@@ -25,6 +25,9 @@ func (s *session) enter() error {
 	if err := s.catchUp(); err != nil {
 		return err
 	}
+	if err := s.inspectAbove(); err != nil {
+		return err
+	}
 	err := s.enterRoot()
 	if errors.Is(err, ErrBadVersion) {
 		// Another process protected the root at the same moment.
@@ -34,6 +37,32 @@ func (s *session) enter() error {
 		err = s.makePrivateDirs()
 	}
 	return s.refusal(err)
+}
+
+// ancestors returns the nodes between "/" and the root, from the top.
+func (s *session) ancestors() (paths []string) {
+	for i, r := range s.options.Root {
+		if r == '/' && i > 0 {
+			paths = append(paths, s.options.Root[:i])
+		}
+	}
+	return paths
+}
+
+func (s *session) inspectAbove() error {
+	for _, path := range s.ancestors() {
+		names, err := repeatable(s.link, func() ([]string, error) {
+			names, _, err := s.conn.Children(path)
+			return names, err
+		})
+		if err == nil && s.options.InspectAbove != nil {
+			err = s.options.InspectAbove(path, names)
+		}
+		if err != nil && !errors.Is(err, ErrNoNode) && !errors.Is(err, ErrNoAuth) {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *session) enterRoot() error {
@@ -60,20 +89,18 @@ func (s *session) ownACL() []zk.ACL {
 }
 
 func (s *session) makeRoot() error {
-	root, above := s.options.Root, s.ownACL()
+	above := s.ownACL()
 	if s.options.User != "" {
 		// Others may put their roots beside ours, but not remove it.
 		above = append(above, zk.WorldACL(zk.PermRead|zk.PermCreate)...)
 	}
-	for i := 1; i < len(root); i++ {
-		if root[i] == '/' {
-			// One that we may not make can still be there, and open to us.
-			if err := s.ensure(root[:i], above); err != nil && !errors.Is(err, ErrNoAuth) {
-				return err
-			}
+	for _, path := range s.ancestors() {
+		// One that we may not make can still be there, and open to us.
+		if err := s.ensure(path, above); err != nil && !errors.Is(err, ErrNoAuth) {
+			return err
 		}
 	}
-	err := s.ensure(root, s.ownACL())
+	err := s.ensure(s.options.Root, s.ownACL())
 	if errors.Is(err, ErrNoNode) {
 		return ErrNoAuth
 	}

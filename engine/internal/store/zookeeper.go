@@ -30,6 +30,8 @@ type Options struct {
 	Patience time.Duration
 	// Inspect may refuse a root that exists. It runs in each session, before any write.
 	Inspect func(Reader) error
+	// InspectAbove may refuse the root for the children of a node above it.
+	InspectAbove func(path string, children []string) error
 	// Bulky are the subtrees whose larger nodes Tree holds without their Data.
 	Bulky []string
 	// Busy are the subtrees that change all the time. Tree shows each Multi

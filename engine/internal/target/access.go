@@ -9,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
@@ -26,7 +27,11 @@ const (
 	envKey          = "STORMTUI_TLS_KEY"
 	envServerName   = "STORMTUI_TLS_SERVER_NAME"
 	envNoDiscovery  = "STORMTUI_NO_DISCOVERY"
+	envTimeout      = "STORMTUI_ZK_SESSION_TIMEOUT"
 )
+
+// CredentialsHint says where a ZooKeeper's user and password go.
+const CredentialsHint = "set " + envUser + " and " + envPassword + ", or name the cluster in the config file"
 
 // Access is how to get into a cluster.
 type Access struct {
@@ -37,6 +42,8 @@ type Access struct {
 	// PasswordEnv names the variable, or PasswordFile the file, with User's password.
 	PasswordEnv, PasswordFile string
 	TLS                       TLS
+	// SessionTimeout is how long a ZooKeeper takes to give a silent process up; 0 is the default.
+	SessionTimeout time.Duration
 	// NoDiscovery keeps to the Nimbus seeds, whatever leader they name.
 	NoDiscovery bool
 }
@@ -60,7 +67,17 @@ func (a *Access) fillFromEnvironment() error {
 			a.PasswordEnv = envPassword
 		}
 	}
+	if text := os.Getenv(envTimeout); text != "" && a.SessionTimeout == 0 && !parseTimeout(&a.SessionTimeout, text) {
+		return fmt.Errorf("%s must be %s", envTimeout, timeoutForm)
+	}
 	return errors.Join(turnOn(&a.TLS.On, envTLS), turnOn(&a.NoDiscovery, envNoDiscovery))
+}
+
+const timeoutForm = "a duration from 1s to 10m"
+
+func parseTimeout(into *time.Duration, text string) bool {
+	*into, _ = time.ParseDuration(text)
+	return time.Second <= *into && *into <= 10*time.Minute
 }
 
 func turnOn(setting *bool, variable string) error {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v4"
 
@@ -80,7 +81,7 @@ func (f configFile) cluster(key, value *yaml.Node) (Target, error) {
 			return f.mapping(n, fields{
 				"url": f.text(&url), "owner": f.text(&a.Owner), "user": f.text(&a.User),
 				"password_env": f.text(&a.PasswordEnv), "password_file": f.file(&a.PasswordFile),
-				"tls": f.tls(&a.TLS), "no_discovery": f.flag(&a.NoDiscovery),
+				"tls": f.tls(&a.TLS), "no_discovery": f.flag(&a.NoDiscovery), "session_timeout": f.timeout(&a.SessionTimeout),
 			})
 		}
 	}
@@ -187,6 +188,15 @@ func (f configFile) flag(into *bool) func(*yaml.Node) error {
 		*into = slices.Contains([]string{"true", "yes", "on"}, word)
 		if n.Kind != yaml.ScalarNode || !*into && !slices.Contains([]string{"false", "no", "off", ""}, word) {
 			return f.errorf(n, "expected true or false")
+		}
+		return nil
+	}
+}
+
+func (f configFile) timeout(into *time.Duration) func(*yaml.Node) error {
+	return func(n *yaml.Node) error {
+		if !parseTimeout(into, n.Value) {
+			return f.errorf(n, "expected %s", timeoutForm)
 		}
 		return nil
 	}

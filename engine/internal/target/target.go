@@ -52,8 +52,7 @@ func Parse(text string) (Target, error) {
 		return Target{Kind: cluster.Local}, nil
 	}
 	if strings.ContainsAny(text, "@?#") {
-		return Target{}, errors.New("a cluster URL takes no user, password or options: set " +
-			envUser + " and " + envPassword + ", or name the cluster in the config file")
+		return Target{}, errors.New("a cluster URL takes no user, password or options: " + CredentialsHint)
 	}
 	scheme, rest, found := strings.Cut(text, "://")
 	hosts, root, _ := strings.Cut(rest, "/")
