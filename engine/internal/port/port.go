@@ -16,6 +16,10 @@ const AnyTask = 0
 // polling: a timer, a posted function, an Ack or a Fail will wake it.
 var ErrAsleep = errors.New("nothing to emit yet")
 
+// ErrUnroutable is wrapped by a custom grouping's error about one tuple. No
+// replay would mend it, so the sender rejects that copy and carries on.
+var ErrUnroutable = errors.New("cannot route a tuple")
+
 // ErrOutput is wrapped by the errors that mean that output was lost.
 var ErrOutput = errors.New("cannot write output")
 

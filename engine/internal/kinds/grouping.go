@@ -1,0 +1,129 @@
+package kinds
+
+import (
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"time"
+
+	"stormtui/engine/component"
+	"stormtui/engine/draft"
+	"stormtui/engine/internal/kinds/formula"
+	"stormtui/engine/internal/near"
+	"stormtui/engine/internal/port"
+	"stormtui/engine/topology"
+)
+
+// tasksVariable is the number of the subscriber's tasks, in a grouping's expression.
+const tasksVariable = "tasks"
+
+// NewGrouping makes the custom grouping of an input, for one sending task.
+func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
+	switch {
+	case in.Expr != "":
+		program, err := compile(in.Expr, false)
+		if err != nil {
+			return nil, fmt.Errorf("the grouping has a bad expression, %q: %w", in.Expr, err)
+		}
+		// A grouping has no clock, and one that read the wall's would not repeat.
+		return &exprGrouping{text: in.Expr, runner: program.Runner(func() time.Time { return time.Unix(0, 0) })}, nil
+	case c.groupings[in.Name] != nil:
+		return c.groupings[in.Name](), nil
+	case in.Name != "":
+		return nil, fmt.Errorf("this program has no grouping named %q", in.Name)
+	case in.Class != "":
+		return &standInGrouping{}, nil
+	}
+	return nil, errors.New("a custom grouping needs an expr, a name or a class")
+}
+
+func (c *Catalog) checkGrouping(r *reader, index int, in input) {
+	at := draft.Path{"inputs", strconv.Itoa(index)}
+	ways := slices.DeleteFunc([]string{in.Expr, in.Name, in.Class}, func(s string) bool { return s == "" })
+	switch {
+	case len(ways) != 1:
+		r.report(topology.Error, codeGroupingInvalid, at.Key("grouping"), "%s reads %s by a custom grouping, which needs one of expr, name and class", r.subject(), in.From).
+			hint("for example: expr: len(word) %% tasks")
+	case in.Expr != "":
+		r.expression(in.Expr, false, at.Key("expr"), []input{in}, tasksVariable)
+	case in.Class != "":
+		r.report(topology.Note, codeStandIn, at.Key("class"), "%s reads %s through %s, which runs only on Storm; elsewhere a round robin stands in", r.subject(), in.From, in.Class).
+			hint("to model it, give the input an expr in place of the class")
+	case c.groupings[in.Name] == nil:
+		p := r.report(topology.Error, codeGroupingInvalid, at.Key("name"), "%s reads %s by grouping %q, which this program does not have", r.subject(), in.From, in.Name).
+			hint("it has: %s", listOr(c.GoGroupings(), "none; register yours in a component.Registry"))
+		if nearest, ok := near.Nearest(in.Name, c.GoGroupings()); ok {
+			p.suggest(nearest, draft.Set(r.path(at.Key("name")...), topology.String(nearest)))
+		}
+	}
+}
+
+// groupingWants returns the fields that an input's expression reads.
+func groupingWants(in topology.Input) (fields []string) {
+	if in.Expr == "" {
+		return nil
+	}
+	if program, err := compile(in.Expr, false); err == nil {
+		for _, n := range program.Names {
+			if n.Name != tasksVariable {
+				fields = append(fields, n.Name)
+			}
+		}
+	}
+	return fields
+}
+
+// exprGrouping takes an integer for a task's index, wrapped round; a list for
+// several; nil for none; and anything else for a key to hash.
+type exprGrouping struct {
+	text   string
+	runner *formula.Runner
+	fields []string
+	tasks  []int
+}
+
+func (g *exprGrouping) Prepare(fields []string, tasks []int) error {
+	g.fields, g.tasks = fields, tasks
+	g.runner.Set(tasksVariable, topology.Int(int64(len(tasks))))
+	return nil
+}
+
+func (g *exprGrouping) ChooseTasks(dst []int, values []topology.Value) ([]int, error) {
+	result, err := g.runner.Run(g.fields, values)
+	if err != nil {
+		return dst, fmt.Errorf("%w by %s: %w, in %s", port.ErrUnroutable, g.text, err, describe(g.fields, values))
+	}
+	n, base := int64(len(g.tasks)), len(dst)
+	for _, v := range toList(result) {
+		i, ok := v.AsInt()
+		if f, isNumber := v.AsFloat(); isNumber && !ok {
+			i = int64(f)
+		} else if b, isBool := v.AsBool(); isBool && b {
+			i = 1
+		} else if !ok && !isBool {
+			i = int64(crc32.ChecksumIEEE([]byte(v.String())))
+		}
+		if task := g.tasks[(i%n+n)%n]; !slices.Contains(dst[base:], task) {
+			dst = append(dst, task)
+		}
+	}
+	return dst, nil
+}
+
+// standInGrouping deals tuples round, in place of a Java class.
+type standInGrouping struct {
+	tasks []int
+	turn  int
+}
+
+func (g *standInGrouping) Prepare(_ []string, tasks []int) error {
+	g.tasks = tasks
+	return nil
+}
+
+func (g *standInGrouping) ChooseTasks(dst []int, _ []topology.Value) ([]int, error) {
+	g.turn = (g.turn + 1) % len(g.tasks)
+	return append(dst, g.tasks[g.turn]), nil
+}

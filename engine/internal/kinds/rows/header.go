@@ -1,0 +1,182 @@
+package rows
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// sampleRecords is how many records decide a file's delimiter and header.
+const sampleRecords = 200
+
+var separatorLine = regexp.MustCompile(`^"?sep=(.)"?\n`)
+
+type record struct {
+	line  int
+	cells []string
+}
+
+// begin finds the delimiter and the header, and stops at the first row.
+func (d *csvDecoder) begin() ([]string, error) {
+	text := d.sample(d.live)
+	if m := separatorLine.FindSubmatch(text); m != nil {
+		d.Delimiter, text = m[1][0], text[len(m[0]):]
+		_, _ = d.next() // it is in the sample
+	}
+	if d.Delimiter == 0 {
+		d.Delimiter = findDelimiter(text)
+	}
+	sample := readSample(text, d.Delimiter, d.line)
+	d.records = records{lines: &d.scanner, delimiter: d.Delimiter}
+	if d.Decimal == 0 {
+		d.Decimal = findDecimal(sample, d.Delimiter)
+	}
+	if len(sample) == 0 {
+		return nil, d.bind(d.Columns)
+	}
+	if d.Header == Absent {
+		names := d.Columns
+		if names == nil {
+			names = nameColumns(make([]string, len(sample[0].cells)))
+		}
+		return names, d.bind(names)
+	}
+	return d.readHeader(sample)
+}
+
+func (d *csvDecoder) readHeader(sample []record) ([]string, error) {
+	at := findHeader(sample, d.Columns)
+	header := sample[at]
+	if at > 0 {
+		d.notice(": the header is on line %d; what is above it is skipped, from %.40q", header.line, sample[0].cells[0])
+	}
+	if i := slices.IndexFunc(header.cells, looksLikeData); i >= 0 && d.Header == Detect {
+		return nil, fmt.Errorf("%s:%d: this looks like data (%q), not a header; set header: false and name the columns, or header: true",
+			d.name, header.line, header.cells[i])
+	}
+	for d.records.start < header.line {
+		if err := d.records.next(); err != nil && !malformed(err) {
+			return nil, fmt.Errorf("%s: %w", d.name, err)
+		}
+	}
+	d.header = filled(header.cells)
+	names := nameColumns(d.header)
+	return names, d.bind(names)
+}
+
+// bind finds the wanted columns among the file's, whose case and order may differ.
+func (d *csvDecoder) bind(names []string) error {
+	d.width = len(names)
+	for _, want := range d.Columns {
+		i := slices.Index(names, want)
+		if i < 0 {
+			i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, want) })
+		}
+		if i < 0 {
+			return fmt.Errorf("%s has no column %q, only: %s", d.name, want, strings.Join(names, ", "))
+		}
+		d.from, d.text = append(d.from, i), append(d.text, slices.Contains(d.Text, want))
+	}
+	return nil
+}
+
+// readSample returns the first records of text that hold anything; it begins after line.
+func readSample(text []byte, delimiter byte, line int) []record {
+	c := records{lines: scannerOf(text), delimiter: delimiter}
+	c.lines.line = line
+	var sample []record
+	for range 5 * sampleRecords {
+		err := c.next()
+		if err != nil && !malformed(err) || len(sample) == sampleRecords {
+			break
+		}
+		if err == nil && len(filled(c.cells)) > 0 {
+			sample = append(sample, record{c.start, slices.Clone(c.cells)})
+		}
+	}
+	return sample
+}
+
+// findDelimiter picks the one that gives most records the same number of cells.
+func findDelimiter(text []byte) byte {
+	best, bestCount, bestWidth := byte(','), 0, 0
+	for _, delimiter := range []byte(",;\t|") {
+		sample := readSample(text, delimiter, 0)
+		width, count := commonWidth(sample, func(r record) int { return len(r.cells) })
+		first := slices.IndexFunc(sample, func(r record) bool { return len(r.cells) > 1 })
+		if count == 0 || first > 0 && (count < 2 || 2*count <= len(sample)-first) {
+			continue
+		}
+		if count > bestCount || count == bestCount && width > bestWidth {
+			best, bestCount, bestWidth = delimiter, count, width
+		}
+	}
+	return best
+}
+
+// commonWidth returns the commonest width above 1, and how many records have it.
+func commonWidth(sample []record, widthOf func(record) int) (width, count int) {
+	counts := map[int]int{}
+	for _, r := range sample {
+		w := widthOf(r)
+		counts[w]++
+		if w > 1 && (counts[w] > count || counts[w] == count && w > width) {
+			width, count = w, counts[w]
+		}
+	}
+	return width, count
+}
+
+// findHeader returns the first record that is not a title, a note or a comment.
+func findHeader(sample []record, wanted []string) int {
+	for i, r := range sample {
+		if len(wanted) > 1 && !slices.ContainsFunc(wanted, func(name string) bool { return !slices.Contains(r.cells, name) }) {
+			return i
+		}
+	}
+	width, count := commonWidth(sample, func(r record) int { return len(filled(r.cells)) })
+	table := slices.IndexFunc(sample, func(r record) bool { return len(filled(r.cells)) >= width })
+	if count == 0 || count == 1 && len(sample) > 2 && table > 0 && len(sample[0].cells) == 1 {
+		return singleColumnHeader(sample)
+	}
+	for i, r := range sample[:table] {
+		cells := len(filled(r.cells))
+		setApart := sample[table].line-r.line > table-i
+		if cells > 1 && 2*cells > width && !setApart && !strings.HasPrefix(r.cells[0], "#") {
+			return i
+		}
+	}
+	return table
+}
+
+// singleColumnHeader has only comment marks to go by.
+func singleColumnHeader(sample []record) int {
+	return max(0, slices.IndexFunc(sample, func(r record) bool { return !strings.HasPrefix(r.cells[0], "# ") }))
+}
+
+var datePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d`)
+
+func looksLikeData(cell string) bool {
+	_, isNumber := number(cell, '.')
+	return isNumber || datePattern.MatchString(cell)
+}
+
+// nameColumns gives every column a name of its own.
+func nameColumns(header []string) []string {
+	names, taken := make([]string, len(header)), map[string]int{}
+	for i, cell := range header {
+		base := strings.Clone(strings.Join(strings.Fields(strings.TrimPrefix(cell, "\ufeff")), " "))
+		if base == "" {
+			base = "column_" + strconv.Itoa(i+1)
+		}
+		names[i] = base
+		for taken[names[i]] > 0 {
+			taken[base]++
+			names[i] = base + "_" + strconv.Itoa(taken[base])
+		}
+		taken[names[i]] = 1
+	}
+	return names
+}

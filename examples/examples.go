@@ -1,0 +1,35 @@
+// Package examples holds the topologies that ship in the binary. It serves the
+// application and is not a stable API.
+package examples
+
+import (
+	"embed"
+	"io/fs"
+	"slices"
+)
+
+//go:embed */*
+var files embed.FS
+
+// Example is a topology with its data.
+type Example struct {
+	Name string
+	// About is one line for a list.
+	About string
+}
+
+// List returns the examples, the simplest first.
+func List() []Example {
+	return []Example{
+		{"wordcount", "split lines into words and count them: shuffle and fields groupings"},
+	}
+}
+
+// FS returns an example's folder, in which its topology is NAME.yaml.
+func FS(name string) (fs.FS, bool) {
+	if !slices.ContainsFunc(List(), func(e Example) bool { return e.Name == name }) {
+		return nil, false
+	}
+	folder, err := fs.Sub(files, name)
+	return folder, err == nil
+}
