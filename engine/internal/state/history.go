@@ -2,6 +2,7 @@ package state
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -91,4 +92,17 @@ func RecordEvents(st store.Store, added ...cluster.Event) error {
 			return err
 		}
 	}
+}
+
+// Some lists the first few items and counts the rest, for a line of the timeline.
+func Some[T any](items []T) string {
+	const most = 6
+	var words []string
+	for _, item := range items[:min(len(items), most)] {
+		words = append(words, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		words = append(words, fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return strings.Join(words, ", ")
 }
