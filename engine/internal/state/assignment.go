@@ -36,6 +36,8 @@ type Assignment struct {
 	TaskTimeoutSecs float64  `json:"task_timeout_secs"`
 	Hosts           []string `json:"node_hosts"`
 	Workers         []Worker `json:"workers"`
+	// Unplaced executors wait for a slot, which only Storm's rules allow.
+	Unplaced []Executor `json:"unplaced,omitempty"`
 }
 
 // Worker is a slot and what it is to run.
@@ -95,6 +97,9 @@ func (a *Assignment) Plan(graph *topology.Topology) cluster.Plan {
 	for _, w := range plan.Workers {
 		plan.Executors = append(plan.Executors, w.Executors...)
 	}
+	for _, e := range a.Unplaced {
+		plan.Executors = append(plan.Executors, cluster.Executor(e))
+	}
 	slices.SortFunc(plan.Executors, func(a, b cluster.Executor) int { return a.First - b.First })
 	spouts := map[string]bool{}
 	for role, c := range graph.Components() {
@@ -113,7 +118,12 @@ func (a *Assignment) Plan(graph *topology.Topology) cluster.Plan {
 	return plan
 }
 
-func (a *Assignment) validate() error { return validateWorkers(a.Workers) }
+func (a *Assignment) validate() error {
+	if len(a.Unplaced) == 0 {
+		return validateWorkers(a.Workers)
+	}
+	return validateWorkers(append(slices.Clip(a.Workers), Worker{Executors: a.Unplaced}))
+}
 
 func (b *Backup) validate() error { return validateWorkers(b.Workers) }
 

@@ -68,7 +68,7 @@ func Decode[R Record](data []byte) (*R, error) {
 }
 
 // Get reads the record at path, and its node's version.
-func Get[R Record](st store.Store, path string) (*R, int32, error) {
+func Get[R Record](st store.Reader, path string) (*R, int32, error) {
 	node, err := st.Get(path)
 	if err != nil {
 		return nil, 0, err

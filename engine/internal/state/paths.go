@@ -71,12 +71,12 @@ type marker struct {
 
 // Recognize accepts a root that is empty or holds a cluster that this release
 // can use. Otherwise its error says what is there.
-func Recognize(st store.Store) error {
+func Recognize(st store.Reader) error {
 	_, err := recognize(st)
 	return err
 }
 
-func recognize(st store.Store) (names []string, err error) {
+func recognize(st store.Reader) (names []string, err error) {
 	if names, err = st.Children("/"); err != nil || len(names) == 0 {
 		return nil, err
 	}
