@@ -172,14 +172,13 @@ struct RebalanceOptions {
   5: optional string conf
 }
 
-// Nimbus's exceptions all look alike; the field of the reply tells them apart.
+// The field of a reply tells these apart.
 exception AlreadyAlive { 1: string message }
 exception NotAlive { 1: string message }
 exception Invalid { 1: string message }
 exception Denied { 1: string message }
 
 service Nimbus {
-  Master getLeader() throws (1: Denied denied)
   Summary getClusterInfo() throws (1: Denied denied)
   string getNimbusConf() throws (1: Denied denied)
 

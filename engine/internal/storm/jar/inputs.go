@@ -1,0 +1,57 @@
+package jar
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+
+	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/textio"
+	"stormtui/engine/topology"
+)
+
+// ShipsInput reports whether c is a file spout whose input goes into the jar.
+func ShipsInput(c *topology.Component) bool {
+	onWorkers, _ := c.With.Get("on_workers").AsBool()
+	return c.Kind == "file" && !onWorkers
+}
+
+// addInputs packs a file spout's files under folder, and points its path there.
+// Each keeps its name, which gives its format, and its place in the order.
+func (w *writer) addInputs(c *topology.Component, dir, folder string) error {
+	if !ShipsInput(c) {
+		return nil
+	}
+	pattern := Resolve(dir, c.With.Get("path").String())
+	files, place := []string{pattern}, "000000"
+	if _, err := os.Stat(pattern); err != nil {
+		if files, _ = filepath.Glob(pattern); len(files) == 0 {
+			return err
+		}
+		place = "*"
+	}
+	for i, file := range files {
+		if err := w.addInput(file, fmt.Sprintf("%s%s/%06d/%s", root, folder, i, filepath.Base(file))); err != nil {
+			return err
+		}
+	}
+	c.With = c.With.With("path", topology.String(path.Join(folder, place, filepath.Base(pattern))))
+	return nil
+}
+
+func (w *writer) addInput(file, name string) error {
+	const wayOut = "put it on the workers' machines, and set on_workers: true"
+	info, err := os.Stat(file)
+	switch {
+	case err != nil || info.IsDir():
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a plain file; %s", file, wayOut)
+	}
+	w.tally.Inputs++
+	if w.inputBytes += info.Size(); w.inputBytes > limits.ArchiveBytes || w.tally.Inputs > limits.ArchiveFiles {
+		return fmt.Errorf("over the limit of %s or %d files for shipped input; %s", textio.Size(limits.ArchiveBytes), limits.ArchiveFiles, wayOut)
+	}
+	return w.addFile(name, file)
+}
