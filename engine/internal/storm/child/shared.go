@@ -20,7 +20,7 @@ func (t *task) Shared(key string, open func(fresh bool) (io.Closer, error)) (io.
 	if path, ok := t.component.With.Get("path").AsString(); ok && t.component.Kind == "write" {
 		var done func()
 		fresh, done = claim(t.Path(path), t.conf.Get("topology.name").String(), t.conf.Get("storm.id").String())
-		defer done()
+		t.Post(done) // after this turn, in which the header is written
 	}
 	c, err := open(fresh)
 	if err == nil {

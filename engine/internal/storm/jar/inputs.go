@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
@@ -24,12 +25,16 @@ func (w *writer) addInputs(c *topology.Component, dir, folder string) error {
 		return nil
 	}
 	pattern := Resolve(dir, c.With.Get("path").String())
-	files, place := []string{pattern}, "000000"
-	if _, err := os.Stat(pattern); err != nil {
-		if files, _ = filepath.Glob(pattern); len(files) == 0 {
-			return err
-		}
-		place = "*"
+	var files []string
+	for _, effect := range kinds.Effects(&topology.Topology{Spouts: []topology.Component{*c}}, dir) {
+		files = effect.Reads
+	}
+	place := "*"
+	switch {
+	case len(files) == 0:
+		return fmt.Errorf("no file matches %s", pattern)
+	case files[0] == pattern: // no glob, whatever marks its name has
+		place = "000000"
 	}
 	for i, file := range files {
 		if err := w.addInput(file, fmt.Sprintf("%s%s/%06d/%s", root, folder, i, filepath.Base(file))); err != nil {
@@ -44,7 +49,7 @@ func (w *writer) addInput(file, name string) error {
 	const wayOut = "put it on the workers' machines, and set on_workers: true"
 	info, err := os.Stat(file)
 	switch {
-	case err != nil || info.IsDir():
+	case err != nil:
 		return err
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file; %s", file, wayOut)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/topology"
 )
 
@@ -59,16 +60,10 @@ func shellScript(c *topology.Component) string {
 
 // Command returns a shell component's argv.
 func Command(c *topology.Component) []string {
-	setting := c.With.Get("command")
-	words, ok := setting.AsList()
-	if !ok {
-		words = []topology.Value{setting}
+	for _, effect := range kinds.Effects(&topology.Topology{Bolts: []topology.Component{*c}}, "") {
+		return effect.Program
 	}
-	argv := make([]string, len(words))
-	for i, word := range words {
-		argv[i] = word.String()
-	}
-	return argv
+	return nil
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
