@@ -23,17 +23,35 @@ var ErrUnroutable = errors.New("cannot route a tuple")
 // ErrOutput is wrapped by the errors that mean that output was lost.
 var ErrOutput = errors.New("cannot write output")
 
-// Staller is a bolt that holds tuples until more of them come. Unstall is
-// called when none can, because the spouts wait for those very tuples.
-type Staller interface {
-	Unstall() error
-}
-
 // Ref is the runtime's hold on a tuple: what it needs to anchor to it and ack it.
 type Ref struct {
 	// ID tells the tuple from others that the task holds.
 	ID uint64
+	// Tree is the first tree that the tuple belongs to; its Root is 0 for an
+	// untracked tuple. More holds the others, after anchoring to several.
+	Tree
+	More []Tree
+	// Children is the XOR of the edges anchored to the tuple so far.
+	Children uint64
+	State    RefState
 }
+
+// Tree is a tuple's place in one tuple tree.
+type Tree struct{ Root, Edge uint64 }
+
+// RefState says what may still be done with a Ref.
+type RefState uint8
+
+// The states of a Ref.
+const (
+	// Lent is good until Execute returns, and Kept until acked or failed.
+	Lent RefState = iota
+	Kept
+	// Settled was acked or failed, or is a tick, which needs neither.
+	Settled
+	// Expired was lent to a call that has returned.
+	Expired
+)
 
 // Emit is a tuple on its way out. It and its slices are borrowed for the call.
 type Emit struct {

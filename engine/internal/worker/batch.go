@@ -1,0 +1,113 @@
+package worker
+
+import (
+	"sync"
+	"time"
+
+	"stormtui/engine/internal/port"
+	"stormtui/engine/topology"
+)
+
+const (
+	// batchSize is how many tuples a sender gathers before it hands them over.
+	batchSize = 512
+	// Batches under smallBatch are copied into the one before them, so that a
+	// trickle into a long queue does not hold a whole batch for each tuple.
+	smallBatch = batchSize / 4
+)
+
+// batch is what one executor hands another at once: tuples for bolts, or
+// notices for ackers and spouts. Batches are reused.
+type batch struct {
+	to   *mailbox
+	next *batch
+
+	tuples []envelope
+	// values and trees hold those of each tuple in turn.
+	values  []topology.Value
+	trees   []port.Tree
+	notices []notice
+
+	// size counts tuples and messages, and room is how many it may take.
+	size, room int
+	// back is set on tuples going round a loop, whose sender must never wait.
+	back bool
+	// leaves is when it departs, if its sender was at work when it made it.
+	leaves time.Duration
+}
+
+// envelope is a tuple in a batch.
+type envelope struct {
+	stream   *stream
+	tree     port.Tree
+	from, to int32
+	// more counts the trees beyond the first.
+	more int32
+}
+
+type noticeKind uint8
+
+const (
+	initNotice noticeKind = iota
+	ackNotice
+	failNotice
+)
+
+func (k noticeKind) String() string { return [...]string{"init", "ack", "fail"}[k] }
+
+// notice is a message about a tree, to its acker or from there to its spout.
+type notice struct {
+	root, value uint64
+	from        int32
+	// count is how many messages were merged into it.
+	count int32
+	kind  noticeKind
+}
+
+// traced reports whether a tree is followed. Keeping that in the root's lowest
+// bit is what makes tracing free for all other trees.
+func traced(root uint64) bool { return root&1 != 0 }
+
+// merge adds a notice to a list. Acks of one tree in a row become one, since
+// XOR does not care how its terms are grouped.
+func merge(list []notice, n notice) []notice {
+	if i := len(list) - 1; i >= 0 && n.kind == ackNotice {
+		if last := &list[i]; last.root == n.root && last.kind == ackNotice && !traced(n.root) {
+			last.value ^= n.value
+			last.count += n.count
+			return list
+		}
+	}
+	return append(list, n)
+}
+
+// Batches of tuples and of notices grow different slices, so each has its pool.
+var tupleBatches, noticeBatches sync.Pool
+
+func newBatch(to *mailbox, pool *sync.Pool) *batch {
+	b, ok := pool.Get().(*batch)
+	if !ok {
+		b = &batch{}
+	}
+	b.to, b.room = to, min(batchSize, int(to.limit.Load()))
+	return b
+}
+
+func (b *batch) recycle() {
+	pool := &tupleBatches
+	if len(b.notices) > 0 {
+		pool = &noticeBatches
+	}
+	clear(b.values) // they may pin large buffers
+	*b = batch{tuples: b.tuples[:0], values: b.values[:0], trees: b.trees[:0], notices: b.notices[:0]}
+	pool.Put(b)
+}
+
+func (b *batch) absorb(other *batch) {
+	b.tuples = append(b.tuples, other.tuples...)
+	b.values = append(b.values, other.values...)
+	b.trees = append(b.trees, other.trees...)
+	b.notices = append(b.notices, other.notices...)
+	b.size += other.size
+	other.recycle()
+}

@@ -1,0 +1,229 @@
+package worker
+
+import (
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"stormtui/engine/internal/clock"
+)
+
+const (
+	// A drain waits one message timeout for quiet, within these bounds. After
+	// that it drops the queues and allows each remaining step hastyStep.
+	leastPatience = 5 * time.Second
+	mostPatience  = 30 * time.Second
+	hastyStep     = time.Second
+	// drainCommits is how many checkpoints a drain tries before it ends without.
+	drainCommits = 3
+	// stallGap spaces the checkpoints that free spouts from their pending cap.
+	stallGap = 10 * time.Millisecond
+)
+
+// ending takes a topology from the end of its input to Finished. Each time
+// that nothing moves, it takes one step: flush the bolts furthest upstream,
+// commit, or replay what is lost. Then it waits for quiet again.
+type ending struct {
+	finished bool
+	// lost is set when a worker has ended since pending trees were last given up.
+	lost       bool
+	commits    int
+	nextCommit time.Duration
+	// graced is set once a drain has let bolts ack what they keep.
+	graced    bool
+	patience  *clock.Timer
+	abandoned atomic.Bool
+}
+
+// reopen takes back the end, since a new worker's spouts may have more.
+func (end *ending) reopen(r *Runtime) {
+	end.finished = end.finished && r.draining.Load()
+	r.activity.watch()
+	r.activity.onQuiet.Reset(0)
+}
+
+// Finished reports whether the input has ended or been drained, and all is flushed.
+func (r *Runtime) Finished() bool { return r.end.finished }
+
+// Drain stops the spouts for good, lets what is under way finish, and flushes.
+func (r *Runtime) Drain() {
+	if r.closed != nil || r.draining.Swap(true) {
+		return
+	}
+	lay := r.layout.Load()
+	r.activity.watch()
+	for _, box := range lay.boxes {
+		box.liftPressure()
+	}
+	r.nudge(lay.spouts)
+	r.renewPatience()
+	r.activity.onQuiet.Reset(0)
+}
+
+// spoutView is the spouts of a topology taken together.
+type spoutView struct {
+	pending          int
+	allEnded, capped bool
+	anyEnded         bool
+}
+
+func (l *layout) viewSpouts() spoutView {
+	v := spoutView{allEnded: len(l.spouts) > 0}
+	for _, box := range l.spouts {
+		s := box.read().status
+		v.pending += s.pending
+		v.allEnded, v.anyEnded = v.allEnded && s.doing == atEnd, v.anyEnded || s.doing == atEnd
+		v.capped = v.capped || s.doing == atCap
+	}
+	return v
+}
+
+// settle runs when the topology may have gone quiet.
+func (r *Runtime) settle() {
+	mark, quiet := r.activity.quiet()
+	if !quiet || r.closed != nil || r.end.finished {
+		return
+	}
+	lay, draining := r.layout.Load(), r.draining.Load()
+	// A spout that has reason to sets it again, at the latest on its next turn.
+	r.activity.watched.Store(draining)
+	spouts := lay.viewSpouts()
+	if spouts.anyEnded || spouts.capped {
+		r.activity.watch()
+	}
+	if again, _ := r.activity.quiet(); again != mark {
+		r.activity.onQuiet.Reset(0)
+		return
+	}
+	switch {
+	case draining:
+		r.drainStep(lay, spouts.pending)
+	case len(r.workers) < len(lay.plan.Workers):
+	case spouts.allEnded:
+		r.endStep(lay, spouts.pending)
+	case spouts.capped && lay.uncommitted():
+		r.relieveStall()
+	}
+}
+
+func (r *Runtime) endStep(lay *layout, pending int) {
+	switch {
+	case r.flushNext(lay):
+	case lay.uncommitted():
+		r.tellCoordinator((*coordinator).hurry)
+	case pending == 0:
+		r.finish()
+	case r.end.lost && !lay.keepsTuples():
+		// Nobody has these trees, so their timeout could only confirm it.
+		r.end.lost = false
+		for _, box := range lay.spouts {
+			box.run(nil, func(e *executor) {
+				if crew, ok := e.crew.(*spouts); ok {
+					crew.expire(never)
+				}
+			})
+		}
+	}
+}
+
+func (r *Runtime) drainStep(lay *layout, pending int) {
+	switch {
+	case r.flushNext(lay):
+		r.renewPatience()
+	case lay.uncommitted() && r.end.commits < drainCommits:
+		r.end.commits++
+		r.tellCoordinator((*coordinator).hurry)
+		r.renewPatience()
+		r.activity.onQuiet.Reset(0) // the coordinator may be dead
+	case pending > 0 && lay.keepsTuples() && !r.end.abandoned.Load():
+		if !r.end.graced {
+			r.end.graced = true
+			r.end.patience.Reset(hastyStep)
+		}
+	default:
+		r.finish()
+	}
+}
+
+// relieveStall commits early, when spouts wait for acks that wait for a commit.
+func (r *Runtime) relieveStall() {
+	now := r.now()
+	if now < r.end.nextCommit {
+		r.activity.onQuiet.Reset(r.end.nextCommit - now)
+		return
+	}
+	r.end.nextCommit = now + stallGap
+	r.tellCoordinator((*coordinator).hurry)
+}
+
+// flushNext flushes the bolts furthest upstream that need it, and reports whether any did.
+func (r *Runtime) flushNext(lay *layout) bool {
+	first := slices.IndexFunc(lay.bolts, func(box *mailbox) bool { return box.unflushed.Load() })
+	if first < 0 {
+		return false
+	}
+	for _, box := range lay.bolts[first:] {
+		if lay.node(box).rank > lay.node(lay.bolts[first]).rank {
+			break
+		}
+		if box.unflushed.Swap(false) {
+			box.run(nil, func(e *executor) {
+				if crew, ok := e.crew.(*bolts); ok {
+					crew.flush()
+				}
+			})
+		}
+	}
+	r.activity.onQuiet.Reset(0) // in case their workers have just ended
+	return true
+}
+
+func (l *layout) uncommitted() bool {
+	return l.stateful && slices.ContainsFunc(l.bolts, func(box *mailbox) bool { return box.uncommitted.Load() })
+}
+
+func (l *layout) keepsTuples() bool {
+	return slices.ContainsFunc(l.bolts, func(box *mailbox) bool { return box.read().status.kept })
+}
+
+func (r *Runtime) renewPatience() {
+	if r.end.abandoned.Load() {
+		r.end.patience.Reset(hastyStep)
+	} else {
+		r.end.patience.Reset(min(max(r.layout.Load().timeout, leastPatience), mostPatience))
+	}
+}
+
+// losePatience moves on a drain that quiet has not come to: a bolt is too slow
+// or stuck, or tuples go round a loop for ever.
+func (r *Runtime) losePatience() {
+	lay := r.layout.Load()
+	if r.end.finished {
+		return
+	}
+	if r.end.abandoned.Swap(true) {
+		r.drainStep(lay, 0)
+		return
+	}
+	for _, box := range lay.bolts {
+		if dropped := box.purge(); dropped > 0 {
+			lay.node(box).count(abandoned, dropped)
+			r.log(lay.place(int32(box.executor.First)), slog.LevelWarn,
+				fmt.Sprintf("the drain took too long, and dropped the %d tuples that were still queued", dropped))
+		}
+	}
+	r.nudge(lay.bolts)
+	r.renewPatience()
+	r.activity.onQuiet.Reset(0)
+}
+
+func (r *Runtime) finish() {
+	r.end.finished = true
+	r.end.patience.Stop()
+	r.touch()
+	if r.cfg.OnFinished != nil {
+		r.cfg.OnFinished()
+	}
+}

@@ -1,0 +1,197 @@
+package inspect
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+)
+
+const (
+	// Up to burst trees are followed at once, and then one each gap.
+	gap   = 4 * time.Millisecond
+	burst = 100
+	// maxOpen trees are followed at a time, each for up to maxHops deliveries.
+	maxOpen = 2000
+	maxHops = 500
+
+	keptAcked    = 15
+	keptFailed   = 30
+	shownPending = 5
+)
+
+// Tracer follows some tuple trees. Times count from its origin.
+type Tracer struct {
+	origin time.Time
+	// next is when the allowance of new trees will be whole again.
+	next atomic.Int64
+
+	mu            sync.Mutex
+	begun         int
+	open          map[uint64]*tree
+	acked, failed []*tree
+}
+
+// NewTracer returns a tracer that follows nothing yet.
+func NewTracer(origin time.Time) *Tracer { return &Tracer{origin: origin, open: map[uint64]*tree{}} }
+
+// Place is a task and its component.
+type Place struct {
+	Component string
+	Task      int
+}
+
+// Tuple is what was emitted. Its values are borrowed.
+type Tuple struct {
+	Fields []string
+	Values []topology.Value
+}
+
+func (t Tuple) clone() Tuple { return Tuple{t.Fields, slices.Clone(t.Values)} }
+
+// Begin offers a new tree, and reports whether it will be followed.
+func (tr *Tracer) Begin(at time.Duration, root uint64, spout, acker Place, t Tuple) bool {
+	next := time.Duration(tr.next.Load())
+	if next > at+burst*gap {
+		return false
+	}
+	tr.next.Store(int64(max(next, at) + gap))
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if len(tr.open) >= maxOpen {
+		return false
+	}
+	tr.begun++
+	tr.open[root] = &tree{order: tr.begun, root: root, spout: spout, acker: acker, tuple: t.clone(), started: at}
+	return true
+}
+
+func (tr *Tracer) with(root uint64, f func(*tree)) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	if t := tr.open[root]; t != nil {
+		f(t)
+	}
+}
+
+// Delivery is one copy of a tuple on its way to a task.
+type Delivery struct {
+	Root, Edge uint64
+	// Parent is the edge of its anchor, or 0 if the spout emitted it.
+	Parent uint64
+	To     Place
+	Tuple  Tuple
+	// Lost is set when the task's worker is dead.
+	Lost bool
+}
+
+// Sent notes a delivery.
+func (tr *Tracer) Sent(at time.Duration, d Delivery) {
+	tr.with(d.Root, func(t *tree) {
+		if len(t.hops) == maxHops {
+			t.cut = true
+			return
+		}
+		h := hop{edge: d.Edge, parent: d.Parent, to: d.To, tuple: d.Tuple.clone(), sent: at, state: queued}
+		if d.Lost {
+			h.state = lost
+		}
+		t.hops = append(t.hops, h)
+	})
+}
+
+// Taken notes that a delivery has left its queue.
+func (tr *Tracer) Taken(at time.Duration, root, edge uint64) {
+	tr.with(root, func(t *tree) {
+		if h := t.hop(edge); h != nil {
+			h.state, h.waited = held, max(at-h.sent, 0)
+		}
+	})
+}
+
+// Acked notes a task's ack of a delivery.
+func (tr *Tracer) Acked(root, edge uint64) {
+	tr.with(root, func(t *tree) {
+		if h := t.hop(edge); h != nil {
+			h.state = acked
+		}
+	})
+}
+
+// Failed notes that a delivery was failed; why may say what made the task do so.
+func (tr *Tracer) Failed(root, edge uint64, by Place, why string) {
+	tr.with(root, func(t *tree) {
+		if h := t.hop(edge); h != nil {
+			h.state = failed
+		}
+		if t.cause == "" {
+			t.cause = "failed by " + by.String()
+			if why != "" {
+				t.cause += ": " + why
+			}
+		}
+	})
+}
+
+// Heard notes a message to a tree's acker. Its At counts from the origin.
+func (tr *Tracer) Heard(root uint64, m cluster.AckerMessage) {
+	tr.with(root, func(t *tree) {
+		if m.At -= t.started; len(t.messages) <= maxHops {
+			t.messages = append(t.messages, m)
+		}
+	})
+}
+
+// End notes what the spout was told.
+func (tr *Tracer) End(at time.Duration, root uint64, outcome cluster.Outcome) {
+	tr.with(root, func(t *tree) { tr.end(at, t, outcome) })
+}
+
+func (tr *Tracer) end(at time.Duration, t *tree, outcome cluster.Outcome) {
+	delete(tr.open, t.root)
+	t.outcome, t.ended = outcome, at
+	if outcome == cluster.TreeAcked {
+		tr.acked = appendBounded(tr.acked, t, keptAcked)
+	} else {
+		tr.failed = appendBounded(tr.failed, t, keptFailed)
+	}
+}
+
+// Lose notes that the tasks for which died is true have gone with their worker.
+func (tr *Tracer) Lose(at time.Duration, died func(task int) bool) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	for _, t := range slices.SortedFunc(maps.Values(tr.open), older) {
+		for i := range t.hops {
+			if h := &t.hops[i]; h.open() && died(h.to.Task) {
+				h.state = lost
+			}
+		}
+		t.ackerLost = t.ackerLost || died(t.acker.Task)
+		if died(t.spout.Task) {
+			t.cause = "lost with the worker of its spout, " + t.spout.String()
+			tr.end(at, t, cluster.TreeFailed)
+		}
+	}
+}
+
+func older(a, b *tree) int { return cmp.Compare(a.order, b.order) }
+
+// Read returns the trees that ended last and the oldest open ones, oldest first.
+func (tr *Tracer) Read(now time.Duration) []cluster.Trace {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	open := slices.SortedFunc(maps.Values(tr.open), older)
+	trees := slices.Concat(tr.acked, tr.failed, open[:min(len(open), shownPending)])
+	slices.SortFunc(trees, older)
+	traces := make([]cluster.Trace, len(trees))
+	for i, t := range trees {
+		traces[i] = t.trace(tr.origin, now)
+	}
+	return traces
+}

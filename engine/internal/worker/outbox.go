@@ -1,0 +1,129 @@
+package worker
+
+import (
+	"fmt"
+	"math/bits"
+	"sync"
+	"time"
+
+	"stormtui/engine/internal/port"
+)
+
+// maxLanes bounds the batches that one executor has open. With more receivers
+// than that, they share lanes and their batches leave sooner.
+const maxLanes = 64
+
+// The counters of tuples that the runtime dropped.
+const (
+	overflowed = "overflowed"
+	abandoned  = "abandoned"
+)
+
+// outbox holds what an executor has sent and not yet handed over.
+type outbox struct {
+	lanes []*batch
+	// used lists the lanes that have a batch.
+	used []int
+	// departures wait for the Work before them to end, oldest first.
+	departures []*batch
+}
+
+func newOutbox(receivers int) outbox {
+	return outbox{lanes: make([]*batch, min(1<<bits.Len(uint(receivers)), maxLanes))}
+}
+
+// batchFor returns the open batch for a mailbox, with room for one more tuple.
+func (e *executor) batchFor(box *mailbox) *batch {
+	if b := e.lanes[box.lane&(len(e.lanes)-1)]; b != nil && b.to == box && b.size < b.room {
+		return b
+	}
+	return e.openBatch(box, &tupleBatches)
+}
+
+func (e *executor) openBatch(box *mailbox, pool *sync.Pool) *batch {
+	lane := box.lane & (len(e.lanes) - 1)
+	if b := e.lanes[lane]; b != nil {
+		e.dispatch(b)
+	} else {
+		e.used = append(e.used, lane)
+	}
+	e.lanes[lane] = newBatch(box, pool)
+	return e.lanes[lane]
+}
+
+// notify sends a notice. The turn's budget bounds how many share a batch.
+func (e *executor) notify(box *mailbox, n notice) {
+	b := e.lanes[box.lane&(len(e.lanes)-1)]
+	if b == nil || b.to != box {
+		b = e.openBatch(box, &noticeBatches)
+	}
+	b.notices = merge(b.notices, n)
+	b.size += int(n.count)
+}
+
+// tellAcker sends a notice to the acker of its tree.
+func (e *executor) tellAcker(n notice) {
+	if len(e.lay.ackers) > 0 { // a rebalance may have removed them
+		e.notify(e.lay.acker(n.root).box, n)
+	}
+}
+
+// seal sends off every open batch.
+func (e *executor) seal() {
+	for i := 0; i < len(e.used); i++ { // dispatching may open more
+		b := e.lanes[e.used[i]]
+		e.lanes[e.used[i]] = nil
+		e.dispatch(b)
+	}
+	e.used = e.used[:0]
+}
+
+func (e *executor) dispatch(b *batch) {
+	if e.delayed {
+		b.leaves = e.readyAt
+		e.departures = append(e.departures, b)
+		return
+	}
+	e.handOver(b)
+}
+
+// depart hands over what is due, and returns when more is or the delay ends.
+func (e *executor) depart() time.Duration {
+	for i, b := range e.departures {
+		if b.leaves > e.now {
+			e.departures = append(e.departures[:0], e.departures[i:]...)
+			return b.leaves
+		}
+		e.handOver(b)
+	}
+	e.departures = e.departures[:0]
+	return e.readyAt
+}
+
+func (e *executor) handOver(b *batch) {
+	switch {
+	case e.stopped.Load():
+	case b.back && e.rt.end.abandoned.Load():
+		e.node.count(abandoned, b.size)
+	case !b.to.post(b, e):
+		e.overflow(b)
+	}
+}
+
+// overflow drops tuples that a loop has no room for. Their trees time out.
+func (e *executor) overflow(b *batch) {
+	e.node.count(overflowed, b.size)
+	e.tasks[0].ReportError(fmt.Errorf("the loop back to %s holds over %d tuples and drops the rest: "+
+		"make it emit fewer tuples than it takes", b.to.executor.Component, loopOverflow))
+	b.recycle()
+}
+
+// eachTree calls f for every tree of a tuple.
+func eachTree(first port.Tree, more []port.Tree, f func(port.Tree)) {
+	if first.Root != 0 {
+		f(first)
+	}
+	for _, tree := range more {
+		f(tree)
+	}
+}
