@@ -5,7 +5,23 @@ import (
 )
 
 // Marshal returns t as a YAML topology file.
-func Marshal(t *topology.Topology) []byte { return layout.Marshal(Fields(t)) }
+func Marshal(t *topology.Topology) []byte { return layout.Marshal(writer{}.topology(t)) }
+
+// MarshalJSON returns t as a JSON topology file on one line. Scripts read it, so
+// it spells out kind, parallelism, stream and grouping where they are the default.
+func MarshalJSON(t *topology.Topology) []byte {
+	return append(topology.Object(writer{defaults: true}.topology(t)).AppendJSON(nil), '\n')
+}
+
+type writer struct{ defaults bool }
+
+// usual returns the value that is left out, for a key with that default.
+func (w writer) usual(value string) string {
+	if w.defaults {
+		return ""
+	}
+	return value
+}
 
 // fields builds a map without the keys that hold their default.
 type fields topology.Map
@@ -42,8 +58,7 @@ func putList[T any](f *fields, key string, list []T, convert func(T) fields) {
 	}
 }
 
-// Fields returns t under the keys of a topology file, without defaults.
-func Fields(t *topology.Topology) topology.Map {
+func (w writer) topology(t *topology.Topology) topology.Map {
 	var f fields
 	f.put("name", topology.String(t.Name))
 	f.text("rules", t.Rules, "")
@@ -52,9 +67,9 @@ func Fields(t *topology.Topology) topology.Map {
 	f.text("resources", t.Resources, "")
 	f.texts("ignore", t.Ignore)
 	putList(&f, "helpers", t.Helpers, func(m topology.Map) fields { return fields(m) })
-	putList(&f, "spouts", t.Spouts, componentFields)
-	putList(&f, "bolts", t.Bolts, componentFields)
-	putList(&f, "state_spouts", t.StateSpouts, componentFields)
+	putList(&f, "spouts", t.Spouts, w.component)
+	putList(&f, "bolts", t.Bolts, w.component)
+	putList(&f, "state_spouts", t.StateSpouts, w.component)
 	putList(&f, "hooks", t.Hooks, func(h topology.Hook) (f fields) {
 		f.put("kind", topology.String(h.Kind))
 		f.object("with", h.With)
@@ -63,12 +78,12 @@ func Fields(t *topology.Topology) topology.Map {
 	return topology.Map(f)
 }
 
-func componentFields(c topology.Component) (f fields) {
+func (w writer) component(c topology.Component) (f fields) {
 	f.put("id", topology.String(c.ID))
 	if c.Kind != "" {
-		f.text("kind", c.Kind, defaultKind)
+		f.text("kind", c.Kind, w.usual(defaultKind))
 	}
-	if c.Parallelism != 1 {
+	if c.Parallelism != 1 || w.defaults {
 		f.put("parallelism", topology.Int(int64(c.Parallelism)))
 	}
 	if c.Stateful {
@@ -81,7 +96,7 @@ func componentFields(c topology.Component) (f fields) {
 		f.put("outputs", outputsValue(c.Outputs))
 	}
 	f.texts("ignore", c.Ignore)
-	putList(&f, "inputs", c.Inputs, inputFields)
+	putList(&f, "inputs", c.Inputs, w.input)
 	return f
 }
 
@@ -97,11 +112,11 @@ func outputsValue(streams []topology.Stream) topology.Value {
 	return topology.Object(topology.Map(f))
 }
 
-func inputFields(in topology.Input) (f fields) {
+func (w writer) input(in topology.Input) (f fields) {
 	f.put("from", topology.String(in.From))
-	f.text("stream", in.Stream, topology.DefaultStream)
+	f.text("stream", in.Stream, w.usual(topology.DefaultStream))
 	if in.Grouping != "" {
-		f.text("grouping", string(in.Grouping), string(topology.Shuffle))
+		f.text("grouping", string(in.Grouping), w.usual(string(topology.Shuffle)))
 	}
 	f.texts("fields", in.Fields)
 	f.text("expr", in.Expr, "")

@@ -24,6 +24,8 @@ type Layout struct {
 	// Block reports whether the list or map at path takes a line for each
 	// entry, even when it would fit on one.
 	Block func(path draft.Path) bool
+	// Dialect is that of the format's other readers.
+	Dialect Dialect
 }
 
 // rank places key among the keys of the map at path; an unknown one goes last.
@@ -147,7 +149,7 @@ func (w writer) blockEntry(keyed bool, path draft.Path, v topology.Value, indent
 }
 
 func (w writer) key(key string) string {
-	if key == "on" && !w.json { // a join's setting; we never read a key as a boolean
+	if key == "on" && !w.json && w.Dialect != Java { // a join's setting; we never read a key as a boolean
 		return key
 	}
 	return w.scalar(topology.String(key), true)
