@@ -32,7 +32,7 @@ func (jstorm) size(z *Sizer, role topology.Role, c *topology.Component) Size {
 		if n, ok := hints[c.ID]; ok {
 			size = asked(n, key)
 		}
-		size.capAt(z.over(z.limit, c, MaxParallelism))
+		size.capAt(over(z.limit, c, MaxParallelism))
 		size.Hint = size.Tasks
 	}
 	size.capAt(z.limit)

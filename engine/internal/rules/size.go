@@ -62,13 +62,14 @@ func (s *Set) hints(conf topology.Map, key string) map[string]int {
 }
 
 // over returns c's own value of key, even a null one, or else the topology's.
-func (z *Sizer) over(topologys setting, c *topology.Component, key string) setting {
-	if _, own := c.Conf.Lookup(key); !own {
+// Neither engine vets a component's conf, and both read "4" there as 4.
+func over(topologys setting, c *topology.Component, key string) setting {
+	v, own := c.Conf.Lookup(key)
+	n, set := asInt(unquoted(catalog.Integer, v))
+	if !own || (!set && !v.IsNull()) {
 		return topologys
 	}
-	own := z.set.setting(c.Conf, key)
-	own.own = true
-	return own
+	return setting{n: max(n, 0), set: set, own: true}
 }
 
 // Size returns the size of c, before or after it was normalised.

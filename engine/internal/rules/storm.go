@@ -23,10 +23,10 @@ func (storm) recorded() []string { return []string{EventLoggers, MaxParallelism}
 func (storm) size(z *Sizer, _ topology.Role, c *topology.Component) Size {
 	size := asked(c.Parallelism, "")
 	if !Reserved(c.Kind) {
-		if tasks := z.over(z.tasks, c, Tasks); tasks.set && tasks.n != size.Tasks {
+		if tasks := over(z.tasks, c, Tasks); tasks.set && tasks.n != size.Tasks {
 			size.Tasks, size.TasksBy, size.Own = tasks.n, Tasks, tasks.own
 		}
-		size.capAt(z.over(z.limit, c, MaxParallelism))
+		size.capAt(over(z.limit, c, MaxParallelism))
 	}
 	size.Executors = min(size.Hint, size.Tasks)
 	return size
