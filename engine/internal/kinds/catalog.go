@@ -47,9 +47,10 @@ type blueprint struct {
 
 func builtIn() []*kind {
 	return []*kind{
-		modelSpoutKind(), fileKind(), generateKind(), javaKind(modelSpoutKind()),
-		modelBoltKind(), splitKind(), filterKind(), mapKind(), countKind(),
-		writeKind(), javaKind(modelBoltKind()),
+		modelSpoutKind(), fileKind(), generateKind(), shellKind(topology.Spout), javaKind(modelSpoutKind()),
+		modelBoltKind(), splitKind(), parseKind(), filterKind(), mapKind(), countKind(), windowKind(), joinKind(),
+		writeKind(), shellKind(topology.Bolt), javaKind(modelBoltKind()),
+		logHookKind(), execHookKind(), javaHookKind(),
 	}
 }
 
