@@ -53,13 +53,14 @@ func timingKeys() []Key {
 		integer(TaskTimeout, aboveZero, "seconds without a heartbeat before nimbus takes a task for dead").is(6),
 		integer(TaskLaunch, aboveZero, "seconds that a new task has for its first heartbeat").is(6),
 		integer(MonitorFreq, aboveZero, "seconds between nimbus's looks at the heartbeats").is(2),
-		integer(SupervisorTimeout, aboveZero, "seconds without a heartbeat before nimbus gives a supervisor up").is(6),
-		integer(SupervisorBeatFreq, anySign, "seconds between a supervisor's heartbeats").is(2),
-		integer(SupervisorMonitorFreq, aboveZero, "seconds between a supervisor's looks at its workers").is(2),
-		integer(WorkerStartTimeout, aboveZero, "seconds that a new worker has for its first heartbeat").is(10).neverNull(),
 		integer(WorkerTimeout, aboveZero, "seconds of silence before a worker, or a shell component, is restarted").is(30).neverNull(),
-		integer(WorkerBeatFreq, aboveZero, "seconds between a worker's heartbeats to its supervisor").is(1),
-		integer("task.refresh.poll.secs", aboveZero, "seconds between a worker's looks at its assignment"),
+		// Our supervisors are ephemeral nodes that watch the store, and need no timers.
+		integer("nimbus.supervisor.timeout.secs", aboveZero, "seconds without a heartbeat before nimbus gives a supervisor up; not used here"),
+		integer("supervisor.heartbeat.frequency.secs", anySign, "seconds between a supervisor's heartbeats; not used here"),
+		integer("supervisor.monitor.frequency.secs", aboveZero, "seconds between a supervisor's looks at its workers; not used here"),
+		integer("supervisor.worker.start.timeout.secs", aboveZero, "seconds that a new worker has for its first heartbeat; not used here").neverNull(),
+		integer("worker.heartbeat.frequency.secs", aboveZero, "seconds between a worker's heartbeats to its supervisor; not used here"),
+		integer("task.refresh.poll.secs", aboveZero, "seconds between a worker's looks at its assignment; not used here"),
 	}
 }
 

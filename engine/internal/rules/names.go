@@ -84,16 +84,10 @@ const (
 
 // The timings of the cluster, all in seconds.
 const (
-	TaskTimeout           = "nimbus.task.timeout.secs"
-	TaskLaunch            = "nimbus.task.launch.secs"
-	SupervisorTimeout     = "nimbus.supervisor.timeout.secs"
-	MonitorFreq           = "nimbus.monitor.freq.secs"
-	SupervisorMonitorFreq = "supervisor.monitor.frequency.secs"
-	SupervisorBeatFreq    = "supervisor.heartbeat.frequency.secs"
-	WorkerStartTimeout    = "supervisor.worker.start.timeout.secs"
-	WorkerTimeout         = "supervisor.worker.timeout.secs"
-	WorkerBeatFreq        = "worker.heartbeat.frequency.secs"
-	TaskBeatFreq          = "task.heartbeat.frequency.secs"
-	TaskCleanup           = "task.cleanup.timeout.sec"
-	SpoutDelay            = "spout.delay.run"
+	TaskTimeout   = "nimbus.task.timeout.secs"
+	TaskLaunch    = "nimbus.task.launch.secs"
+	MonitorFreq   = "nimbus.monitor.freq.secs"
+	WorkerTimeout = "supervisor.worker.timeout.secs"
+	TaskBeatFreq  = "task.heartbeat.frequency.secs"
+	SpoutDelay    = "spout.delay.run"
 )
