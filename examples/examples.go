@@ -22,6 +22,12 @@ type Example struct {
 func List() []Example {
 	return []Example{
 		{"wordcount", "split lines into words and count them: shuffle and fields groupings"},
+		{"error-rate", "error rate per URL per minute from an nginx access log, in event time"},
+		{"top-songs", "the three most played songs in sliding windows, from a CSV file"},
+		{"join", "orders joined with their payments, and the unpaid ones found"},
+		{"stateful", "a vote count that is checkpointed, and survives a killed worker"},
+		{"python", "a bolt in Python that speaks multilang; needs python3"},
+		{"sketch", "a design tried out in models alone: cost, failures and a bottleneck"},
 	}
 }
 

@@ -49,7 +49,8 @@ func (h *logHook) log(what string) {
 
 func javaHookKind() *kind {
 	return &kind{
-		Kind: catalog.Kind{Name: javaName, Help: "a Java hook, kept for Flux and skipped here", Settings: javaSettings()},
+		Kind: catalog.Kind{Name: javaName, Help: "a Java hook, kept for Flux and skipped here", Settings: append(javaSettings(),
+			catalog.Setting{Name: "id", Type: catalog.Text, Help: "its id in a Flux file"})},
 		read: func(r *reader) blueprint {
 			h := skippedHook(r.text("class"))
 			return blueprint{hook: func() component.Hook { return h }}

@@ -112,8 +112,8 @@ func (s *shellBolt) receive(m *multilang.Message) error {
 			s.out.Fail(t)
 		}
 		// It may yet emit for the tuple that it has just acked, so the last one waits for a sync.
-		if len(s.beats) > 1 || id < s.sent {
-			s.seen = max(s.seen, id)
+		if s.seen < id {
+			s.seen = min(id, s.sent-1)
 		}
 	case "sync":
 		if len(s.beats) > 0 {

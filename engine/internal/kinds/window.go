@@ -5,13 +5,14 @@ import (
 
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
+	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
 
 // Storm's conf keys for a window. The first two go on with "count" or "duration.ms".
 const (
-	lengthKeys = "topology.bolts.window.length."
-	slideKeys  = "topology.bolts.window.sliding.interval."
+	lengthKeys = rules.WindowPrefix + "length."
+	slideKeys  = rules.WindowPrefix + "sliding.interval."
 )
 
 func windowKind() *kind {
