@@ -19,6 +19,8 @@ func isIndex(key string) bool {
 // fields for their stream, or the default stream for the outputs.
 func implied(p part, n yamltree.Node, next string) (string, bool) {
 	switch kind := n.Kind(); {
+	case p == stream:
+		return "fields", kind != yamltree.Map
 	case kind == yamltree.Null:
 	case p == input:
 		return "from", kind == yamltree.Scalar
@@ -26,8 +28,6 @@ func implied(p part, n yamltree.Node, next string) (string, bool) {
 		return "kind", kind == yamltree.Scalar
 	case p == outputs:
 		return topology.DefaultStream, kind != yamltree.Map
-	case p == stream:
-		return "fields", kind != yamltree.Map
 	case p == other:
 		return "0", kind == yamltree.Scalar && isIndex(next) // a setting that takes a list
 	case p == componentList, p == inputList, p == hookList, p == helperList, p == textList:
@@ -76,8 +76,12 @@ func apply(tree *yamltree.Tree, e draft.Edit) (*yamltree.Tree, error) {
 		if !short || left == key && fits(e, p, len(reach)-depth) {
 			continue
 		}
-		if e.Op == draft.OpDelete && left != key {
+		empty := n.Kind() == yamltree.Null
+		if e.Op == draft.OpDelete && (left != key || empty) {
 			return tree, nil
+		}
+		if empty {
+			continue
 		}
 		var err error
 		if tree, err = lengthen(tree, reach[:depth], left); err != nil {

@@ -3,6 +3,7 @@ package yamltree
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"stormtui/engine/topology"
@@ -47,8 +48,7 @@ func (t *Tree) replace(r route, v topology.Value) (*Tree, error) {
 		text = w.inline(path, v, false)
 	}
 	if e.value.style == block {
-		above := strings.TrimRight(string(t.text[e.lead:e.valueAt]), " \t\n")
-		return t.spliced(r, splice{e.lead, t.blockEnd(e), " " + text + above})
+		return t.spliced(r, splice{e.lead, t.blockEnd(e), " " + text + t.commentsBefore(e)})
 	}
 	if e.valueAt == e.lead && e.at != e.lead && !w.json {
 		text = " " + text
@@ -59,10 +59,22 @@ func (t *Tree) replace(r route, v topology.Value) (*Tree, error) {
 	return t.spliced(r, splice{e.valueAt, e.end(), text})
 }
 
+// commentsBefore returns those between an entry's colon or dash and its content.
+func (t *Tree) commentsBefore(e entry) string {
+	gap := t.text[e.lead:e.valueAt]
+	if e.value.style == block {
+		anchor := t.text[e.valueAt : e.valueAt+e.value.entries[0].at]
+		if end := bytes.IndexAny(anchor, " \t\n"); end >= 0 && bytes.IndexByte(anchor, '#') >= 0 {
+			gap = slices.Concat(bytes.TrimRight(gap, " \t\n"), anchor[end:])
+		}
+	}
+	return string(bytes.TrimRight(gap, " \t\n"))
+}
+
 func (t *Tree) replaceByBlock(r route, v topology.Value) splice {
 	e, w := r[len(r)-1].entry(), t.writer()
 	end, indent := lineEnd(t.text, e.end()), t.indentAt(e.at)
-	comments := strings.TrimRight(string(t.text[e.lead:e.valueAt]), " \t\n")
+	comments := t.commentsBefore(e)
 	if e.value.style != block {
 		comments += strings.TrimRight(string(t.text[e.end():end]), " \t")
 	}

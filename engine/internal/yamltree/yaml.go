@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -195,7 +196,7 @@ func (c *composer) collection(n *node, y *yaml.Node, start int) int {
 	} else if n.style, n.odd = flow, n.kind == Map && byteAt(c.text, body) != '{'; !n.odd {
 		end = min(end+1, len(c.text))
 	}
-	n.entries = make([]entry, 0, len(y.Content)/step)
+	n.entries = slices.Grow(n.entries, len(y.Content)/step)
 	for i := 0; i < len(y.Content) && c.fault == nil; i += step {
 		e := c.entry(n, y.Content[i:i+step], end, indent)
 		end = e.end()
