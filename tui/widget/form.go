@@ -82,7 +82,9 @@ type Form struct {
 	typed string
 }
 
-func (f *Form) start() {
+// Start works out the fields and checks them, if that has not been done. Call it
+// before the form is shown when Check changes what lies behind it.
+func (f *Form) Start() {
 	if f.changed == nil {
 		f.changed = Values{}
 		f.refresh()
@@ -135,7 +137,7 @@ func (f *Form) set(text string) {
 
 // Key implements Dialog.
 func (f *Form) Key(k tea.KeyMsg) bool {
-	f.start()
+	f.Start()
 	switch k.Type {
 	case tea.KeyEsc, tea.KeyCtrlC:
 		call(f.Cancel)
@@ -294,7 +296,7 @@ func SplitList(text string) []string {
 
 // Mouse implements Dialog.
 func (f *Form) Mouse(m tea.MouseMsg) bool {
-	f.start()
+	f.Start()
 	before := f.list.Cursor
 	again := f.list.Mouse(m, f.rows())
 	if f.list.Cursor != before {

@@ -22,7 +22,7 @@ func (f *Form) rows() views.Rect { return views.Rect{X: 1, Y: 1, W: formWidth, H
 
 // View implements Dialog.
 func (f *Form) View(t *themes.Theme, width, height int) []string {
-	f.start()
+	f.Start()
 	width = min(width, max(76, min(width-4, formWidth)))
 	inner := width - 4
 	var below []string

@@ -207,4 +207,6 @@ func highlight(t *themes.Theme, label string, at []int) string {
 }
 
 // Hints implements Dialog.
-func (p *Picker) Hints() []Hint { return []Hint{{"↑↓", "move"}, {"enter", "choose"}, {"esc", "back"}} }
+func (p *Picker) Hints() []Hint {
+	return []Hint{{"↑↓", "move"}, {"enter", "choose"}, {"esc", "back"}}
+}
