@@ -145,6 +145,14 @@ func (b *bolts) step() {
 	b.tuple.Values, b.tuple.Ref.State = nil, port.Expired
 }
 
+// dropBatch gives up the rest of the batch in hand.
+func (b *bolts) dropBatch() {
+	if b.batch != nil {
+		b.e.taken += len(b.batch.tuples) - b.next
+		b.batch = nil
+	}
+}
+
 // work goes through the batch for as long as the turn lasts.
 func (b *bolts) work(fault *cluster.Fault) {
 	e, in, tuple := b.e, b.batch, &b.tuple

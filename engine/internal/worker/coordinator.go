@@ -162,11 +162,9 @@ func (r *Runtime) tellCoordinator(f func(*coordinator)) {
 	if box == nil {
 		return
 	}
-	box.run(nil, func(e *executor) {
-		if crew, ok := e.crew.(*spouts); ok {
-			if c, ok := crew.tasks[0].spout.(*coordinator); ok {
-				e.call(call{c.task.task, func(*executor) { f(c) }})
-			}
+	tell(box, func(s *spouts) {
+		if c, ok := s.tasks[0].spout.(*coordinator); ok {
+			s.e.call(call{c.task.task, func(*executor) { f(c) }})
 		}
 	})
 }

@@ -119,11 +119,7 @@ func (r *Runtime) endStep(lay *layout, pending int) {
 		// Nobody has these trees, so their timeout could only confirm it.
 		r.end.lost = false
 		for _, box := range lay.spouts {
-			box.run(nil, func(e *executor) {
-				if crew, ok := e.crew.(*spouts); ok {
-					crew.expire(never)
-				}
-			})
+			tell(box, func(s *spouts) { s.expire(never) })
 		}
 	}
 }
@@ -169,11 +165,7 @@ func (r *Runtime) flushNext(lay *layout) bool {
 			break
 		}
 		if box.unflushed.Swap(false) {
-			box.run(nil, func(e *executor) {
-				if crew, ok := e.crew.(*bolts); ok {
-					crew.flush()
-				}
-			})
+			tell(box, (*bolts).flush)
 		}
 	}
 	r.activity.onQuiet.Reset(0) // in case their workers have just ended
@@ -189,6 +181,7 @@ func (l *layout) keepsTuples() bool {
 }
 
 func (r *Runtime) renewPatience() {
+	r.end.graced = false
 	if r.end.abandoned.Load() {
 		r.end.patience.Reset(hastyStep)
 	} else {
@@ -209,12 +202,12 @@ func (r *Runtime) losePatience() {
 	}
 	for _, box := range lay.bolts {
 		if dropped := box.purge(); dropped > 0 {
+			tell(box, (*bolts).dropBatch)
 			lay.node(box).count(abandoned, dropped)
 			r.log(lay.place(int32(box.executor.First)), slog.LevelWarn,
 				fmt.Sprintf("the drain took too long, and dropped the %d tuples that were still queued", dropped))
 		}
 	}
-	r.nudge(lay.bolts)
 	r.renewPatience()
 	r.activity.onQuiet.Reset(0)
 }

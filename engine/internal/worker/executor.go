@@ -40,6 +40,15 @@ type crew interface {
 	close()
 }
 
+// tell calls f with the crew of a mailbox's owner, on its turn.
+func tell[C crew](box *mailbox, f func(C)) {
+	box.run(nil, func(e *executor) {
+		if c, ok := e.crew.(C); ok {
+			f(c)
+		}
+	})
+}
+
 // executor is a state machine that runs a range of tasks, a turn at a time.
 type executor struct {
 	rt     *Runtime
@@ -191,9 +200,6 @@ func (e *executor) work() {
 func (e *executor) follow(lay *layout) {
 	e.publish()
 	e.lay, e.node = lay, lay.node(e.box)
-	if lay.boxOf[e.box.executor] == nil {
-		e.stopped.Store(true) // the loop is stopping its worker
-	}
 	for _, t := range e.tasks {
 		e.enter(t)
 		e.fail(t.wire())

@@ -266,19 +266,21 @@ func (m *mailbox) liftPressure() {
 	m.admit()
 }
 
-// purge drops the batches that wait, and returns how many tuples they held.
-func (m *mailbox) purge() (dropped int) {
+// purge drops the batches that wait. It returns how many tuples were queued,
+// counting those left in the batch that the owner is on.
+func (m *mailbox) purge() (queued int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	queued = m.queued
 	for b := m.head; b != nil; b = b.next {
-		dropped += b.size
+		m.queued -= b.size
 	}
-	m.head, m.tail, m.queued = nil, nil, m.queued-dropped
+	m.head, m.tail = nil, nil
 	m.admit()
 	if m.owner == nil {
 		m.setAwake(false)
 	}
-	return dropped
+	return queued
 }
 
 // reading is a mailbox as seen from outside.

@@ -216,11 +216,13 @@ func (t *spoutTask) launch(out *output, em *port.Emit) {
 		return
 	}
 	root := e.ids.next()&^1 | 2
-	if tracer := e.rt.tracer.Load(); tracer != nil && !out.stream.control {
-		tuple := inspect.Tuple{Fields: out.stream.source.Fields, Values: em.Values}
-		if tracer.Begin(tree.started, root|1, t.place(), e.lay.place(e.lay.acker(root).task), tuple) {
-			root |= 1
-		}
+	if tracer := e.rt.tracer.Load(); tracer != nil && !out.stream.control && tracer.Wants(tree.started) {
+		root |= 1
+		acker := e.lay.acker(root)
+		tracer.Begin(tree.started, inspect.Origin{
+			Root: root, Spout: t.place(), Acker: e.lay.place(acker.task), AckerLost: acker.box.read().state == boxDead,
+			Tuple: inspect.Tuple{Fields: out.stream.source.Fields, Values: em.Values},
+		})
 	}
 	t.origin.Root, t.origin.Children = root, 0
 	t.emit(out, em, t.anchors[:])

@@ -54,8 +54,8 @@ type Tuple struct {
 
 func (t Tuple) clone() Tuple { return Tuple{t.Fields, slices.Clone(t.Values)} }
 
-// Begin offers a new tree, and reports whether it will be followed.
-func (tr *Tracer) Begin(at time.Duration, root uint64, spout, acker Place, t Tuple) bool {
+// Wants reports whether a tree that starts now should be followed.
+func (tr *Tracer) Wants(at time.Duration) bool {
 	next := time.Duration(tr.next.Load())
 	if next > at+burst*gap {
 		return false
@@ -63,12 +63,25 @@ func (tr *Tracer) Begin(at time.Duration, root uint64, spout, acker Place, t Tup
 	tr.next.Store(int64(max(next, at) + gap))
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
-	if len(tr.open) >= maxOpen {
-		return false
-	}
+	return len(tr.open) < maxOpen
+}
+
+// Origin is the start of a tree.
+type Origin struct {
+	Root         uint64
+	Spout, Acker Place
+	Tuple        Tuple
+	// AckerLost is set when the acker's worker is dead.
+	AckerLost bool
+}
+
+// Begin follows a new tree.
+func (tr *Tracer) Begin(at time.Duration, o Origin) {
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
 	tr.begun++
-	tr.open[root] = &tree{order: tr.begun, root: root, spout: spout, acker: acker, tuple: t.clone(), started: at}
-	return true
+	o.Tuple = o.Tuple.clone()
+	tr.open[o.Root] = &tree{Origin: o, order: tr.begun, started: at}
 }
 
 func (tr *Tracer) with(root uint64, f func(*tree)) {
@@ -153,7 +166,7 @@ func (tr *Tracer) End(at time.Duration, root uint64, outcome cluster.Outcome) {
 }
 
 func (tr *Tracer) end(at time.Duration, t *tree, outcome cluster.Outcome) {
-	delete(tr.open, t.root)
+	delete(tr.open, t.Root)
 	t.outcome, t.ended = outcome, at
 	if outcome == cluster.TreeAcked {
 		tr.acked = appendBounded(tr.acked, t, keptAcked)
@@ -172,9 +185,9 @@ func (tr *Tracer) Lose(at time.Duration, died func(task int) bool) {
 				h.state = lost
 			}
 		}
-		t.ackerLost = t.ackerLost || died(t.acker.Task)
-		if died(t.spout.Task) {
-			t.cause = "lost with the worker of its spout, " + t.spout.String()
+		t.AckerLost = t.AckerLost || died(t.Acker.Task)
+		if died(t.Spout.Task) {
+			t.cause = "lost with the worker of its spout, " + t.Spout.String()
 			tr.end(at, t, cluster.TreeFailed)
 		}
 	}

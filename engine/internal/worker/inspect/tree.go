@@ -20,18 +20,15 @@ const (
 
 // tree is what is known of one tuple tree.
 type tree struct {
+	Origin
 	order          int
-	root           uint64
-	spout, acker   Place
-	tuple          Tuple
 	started, ended time.Duration
 	hops           []hop
 	messages       []cluster.AckerMessage
 	// cut is set when the tree has more hops than were noted.
-	cut       bool
-	ackerLost bool
-	outcome   cluster.Outcome
-	cause     string
+	cut     bool
+	outcome cluster.Outcome
+	cause   string
 	// final is the trace of a tree that has ended, once someone has asked.
 	final *cluster.Trace
 }
@@ -66,7 +63,7 @@ func (t *tree) trace(origin time.Time, now time.Duration) cluster.Trace {
 		outcome, now = t.outcome, t.ended
 	}
 	trace := cluster.Trace{
-		Root: t.root, Spout: t.spout.Component, Task: t.spout.Task, Values: t.tuple.shown(),
+		Root: t.Root, Spout: t.Spout.Component, Task: t.Spout.Task, Values: t.Tuple.shown(),
 		Started: origin.Add(t.started), Took: max(now-t.started, 0), Outcome: outcome,
 		Cause: t.cause, Hops: t.depthFirst(now), Acker: slices.Clone(t.messages),
 	}
@@ -105,8 +102,8 @@ func (t *tree) depthFirst(now time.Duration) []cluster.Hop {
 // whyLate names who still owed an ack at now. A loss explains more than a
 // wait, and a tuple in a queue more than the anchor that is held for it.
 func (t *tree) whyLate(now time.Duration) string {
-	if t.ackerLost {
-		return "timed out: its XOR value was lost with the worker of " + t.acker.String()
+	if t.AckerLost {
+		return "timed out: its XOR value was lost with the worker of " + t.Acker.String()
 	}
 	for _, state := range []string{lost, queued, held} {
 		i := slices.IndexFunc(t.hops, func(h hop) bool { return h.state == state })
@@ -126,7 +123,7 @@ func (t *tree) whyLate(now time.Duration) string {
 	if t.cut {
 		return fmt.Sprintf("timed out beyond the %d hops that were traced", maxHops)
 	}
-	return "timed out before the last ack had reached " + t.acker.String()
+	return "timed out before the last ack had reached " + t.Acker.String()
 }
 
 func rounded(d time.Duration) time.Duration {
