@@ -1,0 +1,165 @@
+package nimbus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/near"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/store"
+)
+
+// found is a topology's Base, as read at one version.
+type found struct {
+	state.Base
+	id      string
+	version int32
+}
+
+func (n *Nimbus) readBase(id string) (found, error) {
+	base, version, err := state.Get[state.Base](n.Store, state.Topologies.Path(id))
+	if errors.Is(err, state.ErrDamaged) {
+		name, _ := state.SplitID(id)
+		return found{state.Base{Name: name, Owner: "an unknown user"}, id, version}, nil // so that it can be killed
+	}
+	if err != nil {
+		return found{}, err
+	}
+	return found{*base, id, version}, nil
+}
+
+// withStatus returns the op that gives f that status, unless f has changed.
+func (f found) withStatus(status state.Status) store.Op {
+	f.Status = status
+	return state.Set(state.Topologies.Path(f.id), f.Base, f.version)
+}
+
+// NotAlive is the refusal of a name that is not among names.
+func NotAlive(name string, names []string) error {
+	if meant, ok := near.Nearest(name, names); ok {
+		return cluster.Errorf(cluster.NotAlive, "no topology is named %q; did you mean %q?", name, meant)
+	}
+	return cluster.Errorf(cluster.NotAlive, "no topology is named %q", name)
+}
+
+// find returns the topology that target names, if this user may change it.
+func (n *Nimbus) find(target cluster.Target) (found, error) {
+	ids, err := n.Store.Children(string(state.Topologies))
+	if err != nil {
+		return found{}, err
+	}
+	id := named(ids, target.Name)
+	if id == "" {
+		names := make([]string, len(ids))
+		for i := range ids {
+			names[i], _ = state.SplitID(ids[i])
+		}
+		return found{}, NotAlive(target.Name, names)
+	}
+	f, err := n.readBase(id)
+	switch {
+	case errors.Is(err, store.ErrNoNode):
+		return f, NotAlive(target.Name, nil)
+	case err == nil && f.Owner != n.User && !target.Force:
+		return f, cluster.Errorf(cluster.Authorization, "%s belongs to %s; use --force to change it", target.Name, f.Owner)
+	}
+	return f, err
+}
+
+// findLive is find for the changes that a killed topology does not accept.
+func (n *Nimbus) findLive(target cluster.Target) (found, error) {
+	f, err := n.find(target)
+	if err == nil && f.Status.Type == cluster.Killed {
+		err = cluster.Errorf(cluster.NotAlive, "%s has been killed and is waiting to be removed", target.Name)
+	}
+	return f, err
+}
+
+// Activate lets the spouts of a topology emit.
+func (n *Nimbus) Activate(ctx context.Context, target cluster.Target) error {
+	return n.switchTo(ctx, target, cluster.Active)
+}
+
+// Deactivate stops the spouts of a topology; its bolts go on.
+func (n *Nimbus) Deactivate(ctx context.Context, target cluster.Target) error {
+	return n.switchTo(ctx, target, cluster.Inactive)
+}
+
+func (n *Nimbus) switchTo(ctx context.Context, target cluster.Target, to cluster.Status) error {
+	return request(ctx, func() error {
+		f, err := n.findLive(target)
+		if err != nil {
+			return err
+		}
+		status, text := state.Status{Type: to}, string(to)
+		if f.Status.Type == cluster.Rebalancing {
+			status, text = f.Status, "will be "+text+" after the rebalance"
+			status.Old = to
+		}
+		if status == f.Status {
+			return nil
+		}
+		if err := n.Store.Multi(f.withStatus(status)); err != nil {
+			return err
+		}
+		n.eventf(cluster.EventStatus, f.id, "%s", text)
+		return nil
+	})
+}
+
+// Kill stops the spouts of a topology and has the host remove it after wait.
+// With no wait it removes the topology itself, and the name is free on return.
+func (n *Nimbus) Kill(ctx context.Context, target cluster.Target, wait *time.Duration) error {
+	var first string
+	return request(ctx, func() error {
+		f, err := n.find(target)
+		gone, _ := errors.AsType[*cluster.Error](err)
+		if first != "" && (gone != nil && gone.Kind == cluster.NotAlive || f.id != "" && f.id != first) {
+			return n.purge(first) // an attempt whose reply was lost removed it
+		}
+		if err != nil {
+			return err
+		}
+		first = f.id
+		delay, err := n.delay(f.id, wait)
+		if err != nil {
+			return err
+		}
+		if delay == 0 {
+			return n.remove(f, "killed and removed")
+		}
+		if err := n.Store.Multi(f.withStatus(n.waiting(cluster.Killed, delay))); err != nil {
+			return err
+		}
+		n.eventf(cluster.EventStatus, f.id, "killed: spouts stop now, and it is removed in %s", delay)
+		return nil
+	})
+}
+
+// delay returns the wait that was asked for, or else the message timeout, in
+// which the tuples under way can finish.
+func (n *Nimbus) delay(id string, wait *time.Duration) (time.Duration, error) {
+	if wait != nil && *wait >= 0 {
+		return *wait, nil
+	}
+	code, _, err := state.Get[state.Code](n.Store, state.Codes.Path(id))
+	if errors.Is(err, store.ErrNoNode) || errors.Is(err, state.ErrDamaged) {
+		return 0, nil // without code nothing is under way
+	}
+	if err != nil {
+		return 0, err
+	}
+	set, err := rules.For(code.Rules)
+	if err != nil {
+		return 0, fmt.Errorf("%w; give a wait", err)
+	}
+	return max(set.Seconds(code.Conf, rules.MessageTimeout), 0), nil
+}
+
+func (n *Nimbus) waiting(status cluster.Status, delay time.Duration) state.Status {
+	return state.Status{Type: status, Until: n.Loop.Now().Add(delay), DelaySecs: delay.Seconds()}
+}

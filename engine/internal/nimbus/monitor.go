@@ -1,0 +1,170 @@
+package nimbus
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
+	"stormtui/engine/internal/state"
+)
+
+// watch is what the monitor remembers of a topology between two passes.
+type watch struct {
+	workers map[state.Slot]sighting
+	// stuck is why the last reassignment failed, so that it is said once.
+	stuck string
+}
+
+// sighting is a worker's last sign of life. Times are those at which this
+// monitor saw a change, so no other machine's clock comes into it.
+type sighting struct {
+	revision int
+	beat     time.Time
+	seen     time.Time
+	missed   bool
+	dead     bool
+}
+
+// fastest bounds the monitor's frequency, whatever the conf says.
+const fastest = 100 * time.Millisecond
+
+// inspect is one pass of the monitor over one topology.
+func (m *Master) inspect(d *duty) {
+	v := m.Reader.View()
+	at := slices.IndexFunc(v.Topologies, func(t state.Topology) bool { return t.ID == d.id })
+	if at < 0 || !v.Topologies[at].Whole() {
+		d.monitor.Reset(again)
+		return
+	}
+	t := &v.Topologies[at]
+	set, err := rules.For(t.Code.Rules)
+	if err != nil {
+		return // its supervisor says so
+	}
+	d.monitor.Reset(max(set.Seconds(t.Code.Conf, rules.MonitorFreq), fastest))
+	_, away := m.Store.Session()
+	status := t.Base.Status.Type
+	if away != nil || status != cluster.Active && status != cluster.Inactive || t.Beats != nil && t.Beats.Trouble != "" {
+		d.workers = nil // silence proves nothing now, so the count starts again
+		return
+	}
+	dead := m.judge(d, t, set)
+	if len(dead) == 0 && len(t.Assignment.Unplaced) == 0 {
+		d.stuck = ""
+		return
+	}
+	err = m.briefly(func() error {
+		return m.queued(func() error { return m.reassign(d.id, t.Assignment.Revision, dead) })
+	})
+	if refused, ok := errors.AsType[*cluster.Error](err); ok && refused.Message != d.stuck {
+		d.stuck = refused.Message
+		m.eventf(cluster.EventAssignment, d.id, "cannot reassign yet: %s", d.stuck)
+	}
+}
+
+// judge returns the workers whose tasks are dead, and reports new silences.
+func (m *Master) judge(d *duty, t *state.Topology, set *rules.Set) map[state.Slot]bool {
+	now, conf := m.Loop.Now(), t.Code.Conf
+	late := 2 * max(set.Seconds(conf, rules.TaskBeatFreq), fastest)
+	launch := set.Seconds(conf, rules.TaskLaunch)
+	seen, dead := make(map[state.Slot]sighting, len(d.workers)), map[state.Slot]bool{}
+	var missed, died []state.Worker
+	for i, beat := range t.Beats.Of(t.Assignment) {
+		w := t.Assignment.Workers[i]
+		s, known := d.workers[w.Slot]
+		if !known || s.revision != w.Revision || !s.beat.Equal(beat.Time) {
+			s = sighting{revision: w.Revision, beat: beat.Time, seen: now}
+		}
+		timeout := seconds(t.Assignment.TaskTimeoutSecs)
+		if beat.Time.IsZero() {
+			timeout = launch
+		}
+		silence := now.Sub(s.seen)
+		if silence >= late && !s.missed {
+			s.missed, missed = true, append(missed, w)
+		}
+		if silence > timeout {
+			if dead[w.Slot] = true; !s.dead {
+				s.dead, died = true, append(died, w)
+			}
+		}
+		seen[w.Slot] = s
+	}
+	d.workers = seen
+	if len(missed) > 0 {
+		m.eventf(cluster.EventHeartbeat, d.id, "missed heartbeats from %s", state.Some(slotsOf(missed)))
+	}
+	if len(died) > 0 {
+		m.recordDeaths(d, died)
+	}
+	return dead
+}
+
+func (m *Master) recordDeaths(d *duty, died []state.Worker) {
+	now := m.Loop.Now()
+	var all []state.Executor
+	var errs []state.TaskError
+	for _, w := range died {
+		all = append(all, w.Executors...)
+		errs = append(errs, state.TaskError{
+			At: now, Task: w.Executors[0].First, Component: w.Executors[0].Component,
+			Message: fmt.Sprintf("no heartbeat from the tasks on %s within the timeout", w.Slot),
+		})
+	}
+	silence := now.Sub(d.workers[died[0].Slot].seen).Round(time.Second)
+	m.eventf(cluster.EventMonitor, d.id, "no heartbeat from %s for %s, so these are dead: %s", state.Some(slotsOf(died)), silence, state.Some(all))
+	_ = state.RecordErrors(m.Store, d.id, errs...) // the timeline has it, and the reassignment matters more
+}
+
+// reassign moves the tasks of the dead workers. The rest stay where they are.
+func (n *Nimbus) reassign(id string, revision int, dead map[state.Slot]bool) error {
+	t, err := n.readRunning(id)
+	if err != nil || t.assignment.Revision != revision {
+		return err
+	}
+	l, supervisors, err := n.offer()
+	if err != nil {
+		return err
+	}
+	in := t.input(scheduler.Monitor, supervisors)
+	for _, w := range in.Old {
+		if dead[state.Slot(w.Slot)] {
+			in.Dead = append(in.Dead, w.Tasks()...)
+		}
+	}
+	slices.Sort(in.Dead)
+	result, err := scheduler.Assign(in)
+	if err != nil || unplaced(in.Plan, result.Workers) != nil {
+		// With no other slot free, a dead worker's own is better than none.
+		l.Taken[id] = slices.DeleteFunc(l.Taken[id], func(slot state.Slot) bool { return dead[slot] })
+		in.Supervisors = l.Offer(n.Reader.View().Supervisors)
+		if result, err = scheduler.Assign(in); err != nil {
+			return err
+		}
+	}
+	a := n.place(*t.assignment, in.Plan, result.Workers, dead)
+	if len(a.Unplaced) > 0 {
+		return cluster.Errorf(cluster.TopologyAssign, "no slot is free for %s", state.Some(a.Unplaced))
+	}
+	a.Type = state.Assign
+	err = n.Store.Multi(l.take(id, a.Workers), state.Set(state.Assignments.Path(id), a, t.assignmentVersion), n.backUp(id, a.Workers))
+	if err != nil {
+		return err
+	}
+	n.explain(id, a.Revision, result.Explainer)
+	moved := slices.DeleteFunc(slices.Clone(a.Workers), func(w state.Worker) bool { return w.Revision != a.Revision })
+	n.eventf(cluster.EventAssignment, id, "reassigned %s to %s; %s stayed put",
+		rules.Plural(len(in.Dead)+tasksIn(t.assignment.Unplaced), "task"), state.Some(slotsOf(moved)), rules.Plural(len(a.Workers)-len(moved), "worker"))
+	return nil
+}
+
+func tasksIn(executors []state.Executor) (tasks int) {
+	for _, e := range executors {
+		tasks += e.Last - e.First + 1
+	}
+	return tasks
+}

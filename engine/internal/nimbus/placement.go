@@ -1,0 +1,147 @@
+package nimbus
+
+import (
+	"slices"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
+	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/store"
+)
+
+// ledger is the record of slots in use, as read at one version.
+type ledger struct {
+	state.Slots
+	version int32
+}
+
+func (n *Nimbus) readLedger() (*ledger, error) {
+	slots, version, err := state.Get[state.Slots](n.Store, state.SlotsPath)
+	if err != nil {
+		return nil, err
+	}
+	if slots.Taken == nil {
+		slots.Taken = map[string][]state.Slot{}
+	}
+	return &ledger{*slots, version}, nil
+}
+
+// take returns the op that gives a topology exactly the slots of workers. It
+// fails if anyone has taken or freed a slot since the ledger was read.
+func (l *ledger) take(id string, workers []state.Worker) store.Op {
+	l.Taken[id] = slotsOf(workers)
+	return state.Set(state.SlotsPath, l.Slots, l.version)
+}
+
+// free returns the op that strikes a topology off the ledger.
+func (l *ledger) free(id string) store.Op {
+	delete(l.Taken, id)
+	return state.Set(state.SlotsPath, l.Slots, l.version)
+}
+
+// offer returns the ledger and the live supervisors with their free ports.
+func (n *Nimbus) offer() (*ledger, []cluster.Supervisor, error) {
+	if err := n.Store.Sync(); err != nil {
+		return nil, nil, err
+	}
+	l, err := n.readLedger()
+	if err != nil {
+		return nil, nil, err
+	}
+	supervisors := n.Reader.View().Supervisors
+	if len(supervisors) == 0 && n.Shared {
+		return nil, nil, cluster.Errorf(cluster.TopologyAssign, "the cluster has no supervisor: start one with `stormtui host`")
+	}
+	return l, l.Offer(supervisors), nil
+}
+
+// place returns the assignment that follows old with plan on these workers.
+// One keeps its start time if it has the same slot and tasks, none of them dead.
+func (n *Nimbus) place(old state.Assignment, plan cluster.Plan, workers []cluster.Worker, dead map[state.Slot]bool) state.Assignment {
+	before := make(map[state.Slot]state.Worker, len(old.Workers))
+	for _, w := range old.Workers {
+		before[w.Slot] = w
+	}
+	next := old
+	next.Revision, next.Time, next.Hosts = old.Revision+1, n.Loop.Now(), nil
+	next.Workers = make([]state.Worker, len(workers))
+	for i, placed := range workers {
+		w := state.Worker{Slot: state.Slot(placed.Slot), Start: next.Time, Revision: next.Revision}
+		w.Executors = make([]state.Executor, len(placed.Executors))
+		for j, e := range placed.Executors {
+			w.Executors[j] = state.Executor(e)
+		}
+		if was := before[w.Slot]; !dead[w.Slot] && slices.Equal(was.Executors, w.Executors) {
+			w = was
+		}
+		next.Workers[i], next.Hosts = w, append(next.Hosts, w.Slot.Host)
+	}
+	slices.Sort(next.Hosts)
+	next.Hosts, next.Unplaced = slices.Compact(next.Hosts), unplaced(plan, workers)
+	return next
+}
+
+func unplaced(plan cluster.Plan, workers []cluster.Worker) (left []state.Executor) {
+	placed := make(map[int]bool, len(plan.Executors))
+	for _, w := range workers {
+		for _, e := range w.Executors {
+			placed[e.First] = true
+		}
+	}
+	for _, e := range plan.Executors {
+		if !placed[e.First] {
+			left = append(left, state.Executor(e))
+		}
+	}
+	return left
+}
+
+// backUp returns the op that makes workers the backup of the topology's name.
+func (n *Nimbus) backUp(id string, workers []state.Worker) store.Op {
+	name, _ := state.SplitID(id)
+	path, backup := state.Backups.Path(name), state.Backup{ID: id, Workers: workers}
+	if n.Store.Tree().Find(path) == nil {
+		return state.Create(path, backup)
+	}
+	return state.Set(path, backup, store.AnyVersion)
+}
+
+// running is a committed topology, read from the store to be changed.
+type running struct {
+	id                             string
+	rules                          *rules.Set
+	code                           *state.Code
+	assignment                     *state.Assignment
+	codeVersion, assignmentVersion int32
+}
+
+func (n *Nimbus) readRunning(id string) (t running, err error) {
+	t.id = id
+	if t.code, t.codeVersion, err = state.Get[state.Code](n.Store, state.Codes.Path(id)); err != nil {
+		return t, err
+	}
+	if t.assignment, t.assignmentVersion, err = state.Get[state.Assignment](n.Store, state.Assignments.Path(id)); err != nil {
+		return t, err
+	}
+	t.rules, err = rules.For(t.code.Rules)
+	return t, err
+}
+
+// input returns what the scheduler needs to place t again as it is.
+func (t running) input(why scheduler.Type, supervisors []cluster.Supervisor) scheduler.Input {
+	system, _ := t.rules.SystemTopology(t.code.Topology, t.code.Conf, t.code.LocalMode)
+	plan := t.assignment.Plan(system)
+	return scheduler.Input{
+		Rules: t.rules, Local: t.code.LocalMode, Type: why, System: system, Conf: t.code.Conf,
+		Plan: plan, Old: plan.Workers, Supervisors: supervisors,
+	}
+}
+
+func slotsOf(workers []state.Worker) []state.Slot {
+	slots := make([]state.Slot, len(workers))
+	for i, w := range workers {
+		slots[i] = w.Slot
+	}
+	return slots
+}

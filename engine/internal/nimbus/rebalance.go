@@ -1,0 +1,136 @@
+package nimbus
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
+	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/store"
+)
+
+// resized is a rebalance worked out, with nothing written.
+type resized struct {
+	running
+	ledger  *ledger
+	next    rules.Rebalanced
+	preview cluster.Preview
+	reasons cluster.Explainer
+}
+
+func (n *Nimbus) resize(id string, to state.Resize) (r resized, err error) {
+	if r.running, err = n.readRunning(id); err != nil {
+		return r, err
+	}
+	var supervisors []cluster.Supervisor
+	if r.ledger, supervisors, err = n.offer(); err != nil {
+		return r, err
+	}
+	in := r.input(scheduler.Rebalance, supervisors)
+	r.preview.Before = in.Plan
+	asked := cluster.Rebalance{Workers: to.Workers, Ackers: to.Ackers, Parallelism: to.Parallelism}
+	if r.next, err = r.rules.Rebalance(r.code.Topology, r.code.Conf, in.Plan, asked, r.code.LocalMode); err != nil {
+		return r, err
+	}
+	in.System, in.Conf, in.Plan = r.next.System, r.next.Conf, r.next.Plan
+	result, err := scheduler.Assign(in)
+	r.preview.After, r.reasons = r.next.Plan, result.Explainer
+	r.preview.After.Workers, r.preview.Warnings = result.Workers, append(r.next.Warnings, result.Warnings...)
+	return r, err
+}
+
+// joined returns the request laid over a rebalance that still waits.
+func joined(status state.Status, r cluster.Rebalance) state.Resize {
+	to := state.Resize{Workers: r.Workers, Ackers: r.Ackers, Parallelism: map[string]int{}}
+	if earlier := status.Resize; earlier != nil {
+		if to.Workers == nil {
+			to.Workers = earlier.Workers
+		}
+		if to.Ackers == nil {
+			to.Ackers = earlier.Ackers
+		}
+		maps.Copy(to.Parallelism, earlier.Parallelism)
+	}
+	maps.Copy(to.Parallelism, r.Parallelism)
+	return to
+}
+
+// PreviewRebalance works out what Rebalance would do, and changes nothing.
+func (n *Nimbus) PreviewRebalance(ctx context.Context, target cluster.Target, r cluster.Rebalance) (p cluster.Preview, err error) {
+	target.Force = true // looking needs no permission
+	err = request(ctx, func() error {
+		f, err := n.findLive(target)
+		if err != nil {
+			return err
+		}
+		worked, err := n.resize(f.id, joined(f.Status, r))
+		p = worked.preview
+		return err
+	})
+	return p, err
+}
+
+// Rebalance stops the spouts of a topology and has the host resize it after
+// the wait. One that could not be placed now is refused now.
+func (n *Nimbus) Rebalance(ctx context.Context, target cluster.Target, r cluster.Rebalance) error {
+	return request(ctx, func() error {
+		f, err := n.findLive(target)
+		if err != nil {
+			return err
+		}
+		to := joined(f.Status, r)
+		if _, err := n.resize(f.id, to); err != nil {
+			return err
+		}
+		delay, err := n.delay(f.id, r.Wait)
+		if err != nil {
+			return err
+		}
+		if f.Status.Resize != nil && r.Wait == nil {
+			delay = max(f.Status.Until.Sub(n.Loop.Now()), 0)
+		}
+		status := n.waiting(cluster.Rebalancing, delay)
+		if status.Old, status.Resize = f.Status.Type, &to; f.Status.Type == cluster.Rebalancing {
+			status.Old = f.Status.Old
+		}
+		if err := n.Store.Multi(f.withStatus(status)); err != nil {
+			return err
+		}
+		n.eventf(cluster.EventStatus, f.id, "rebalancing: spouts stop now, and tasks move in %s", delay.Round(time.Millisecond))
+		return nil
+	})
+}
+
+// doRebalance writes the new tasks and their placement together, or neither.
+func (n *Nimbus) doRebalance(f found) error {
+	r, err := n.resize(f.id, *f.Status.Resize)
+	if err != nil {
+		return err
+	}
+	code := *r.code
+	code.Topology, code.Conf = r.next.Topology, r.next.Conf
+	code = n.revise(f.id, r.code, code)
+	a := n.place(*r.assignment, r.next.Plan, r.preview.After.Workers, nil)
+	a.Type, a.CodeRevision = state.ScaleTopology, code.Revision
+	starting := n.waiting(cluster.Rebalancing, r.rules.Seconds(code.Conf, rules.TaskLaunch))
+	starting.Old = f.Status.Old
+	err = n.Store.Multi(
+		f.withStatus(starting),
+		r.ledger.take(f.id, a.Workers),
+		state.Set(state.Codes.Path(f.id), code, r.codeVersion),
+		state.Set(state.TaskLists.Path(f.id), state.Tasks{Tasks: r.next.Plan.Tasks}, store.AnyVersion),
+		state.Set(state.Assignments.Path(f.id), a, r.assignmentVersion),
+		n.backUp(f.id, a.Workers))
+	if err != nil {
+		return err
+	}
+	n.explain(f.id, a.Revision, r.reasons)
+	n.rewriteCode(f.id, &code)
+	n.eventf(cluster.EventAssignment, f.id, "rebalanced from %s on %s to %s on %s",
+		rules.Plural(len(r.preview.Before.Tasks), "task"), rules.Plural(len(r.preview.Before.Workers), "worker"),
+		rules.Plural(len(r.next.Plan.Tasks), "task"), rules.Plural(len(a.Workers), "worker"))
+	return nil
+}

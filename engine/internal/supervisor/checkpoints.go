@@ -1,0 +1,45 @@
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+
+	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/store"
+	"stormtui/engine/internal/textio"
+)
+
+// checkpoints keeps the state of a topology's tasks in the store, where it
+// outlives their workers and their host. It implements worker.Checkpoints.
+type checkpoints struct {
+	store  store.Store
+	id     string
+	shared bool
+}
+
+func (c checkpoints) path(key string) string {
+	return store.Join(state.Checkpoints.Path(c.id), store.Escape(key))
+}
+
+func (c checkpoints) Load(key string) ([]byte, error) {
+	node, err := c.store.Get(c.path(key))
+	if errors.Is(err, store.ErrNoNode) {
+		return nil, nil
+	}
+	return node.Data, err
+}
+
+func (c checkpoints) Save(key string, data []byte) error {
+	if c.shared && len(data) > limits.SharedStateBytes {
+		return fmt.Errorf("the checkpoint %s takes %s, and a shared cluster holds at most %s for a task; raise the bolt's parallelism",
+			key, textio.Size(len(data)), textio.Size(limits.SharedStateBytes))
+	}
+	if parent := state.Checkpoints.Path(c.id); c.store.Tree().Find(parent) == nil {
+		// Another task may make it first.
+		if err := state.Put(c.store, c.id, parent, nil); err != nil && !errors.Is(err, store.ErrNodeExists) {
+			return err
+		}
+	}
+	return state.Put(c.store, c.id, c.path(key), data)
+}

@@ -1,0 +1,178 @@
+// Package supervisor is the supervisors of a cluster that this process hosts.
+// They meet nimbus only in the store: they offer slots there, follow the
+// assignments, start and stop workers, and write heartbeats and errors back.
+package supervisor
+
+import (
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"sync"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/clock"
+	"stormtui/engine/internal/guard"
+	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/store"
+	"stormtui/engine/internal/stormdist"
+	"stormtui/engine/internal/worker"
+)
+
+// Config is what a Pool works with.
+type Config struct {
+	Loop   *clock.Loop
+	Store  store.Store
+	Reader *state.Reader
+	Disk   *stormdist.Dir
+	Kinds  *kinds.Catalog
+	Seed   uint64
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Shared is set when code comes from other processes, through the store.
+	Shared bool
+	// Vet refuses code that this host must not run. It may be nil.
+	Vet func(state.Submitted) error
+	// Event adds a line to the timeline.
+	Event func(kind cluster.EventKind, name, text string)
+	// Changed is called when a topology starts to run here, or finishes.
+	Changed func()
+	// Cleanup counts the topologies that are still closing their files.
+	Cleanup *sync.WaitGroup
+}
+
+// Pool is every supervisor of this process. Tuples never leave the process, so
+// they share one worker.Runtime for each topology. Call it only on the loop.
+type Pool struct {
+	Config
+	// ports holds the slots of each live supervisor.
+	ports map[string][]int
+	runs  map[string]*run
+	// closing counts, by name, the topologies that have not let go of their files.
+	closing map[string]int
+	// retry follows the store again after a failure to read it.
+	retry   *clock.Timer
+	stopped bool
+}
+
+// NewPool returns a Pool with no supervisors.
+func NewPool(cfg Config) *Pool {
+	p := &Pool{Config: cfg, ports: map[string][]int{}, runs: map[string]*run{}, closing: map[string]int{}}
+	p.retry = cfg.Loop.NewTimer(p.refollow)
+	return p
+}
+
+// Follow brings the workers into line with v.
+func (p *Pool) Follow(v *state.View) {
+	if p.stopped {
+		return
+	}
+	alive := make(map[string]bool, len(v.Topologies))
+	for i := range v.Topologies {
+		alive[v.Topologies[i].ID] = true
+	}
+	for _, r := range p.sorted() {
+		if !alive[r.id] {
+			p.end(r)
+			delete(p.runs, r.id)
+		}
+	}
+	for i := range v.Topologies {
+		t := &v.Topologies[i]
+		if !t.Whole() {
+			continue
+		}
+		if p.runs[t.ID] == nil {
+			p.runs[t.ID] = newRun(p, t)
+		}
+		p.runs[t.ID].follow(t)
+	}
+}
+
+func (p *Pool) refollow() { p.Follow(p.Reader.View()) }
+
+// sorted returns the runs by id, since a virtual run must not depend on map order.
+func (p *Pool) sorted() []*run {
+	runs := make([]*run, 0, len(p.runs))
+	for _, id := range slices.Sorted(maps.Keys(p.runs)) {
+		runs = append(runs, p.runs[id])
+	}
+	return runs
+}
+
+// end stops the workers of r. A successor of the same name waits for them,
+// because it is likely to write to the same files.
+func (p *Pool) end(r *run) {
+	r.disarm()
+	if r.runtime == nil || r.ended {
+		return
+	}
+	r.ended = true
+	closed, resources := r.runtime.Close(), r.resources
+	if p.Loop.Virtual() {
+		removeResources(resources)
+		return
+	}
+	p.closing[r.name]++
+	p.Cleanup.Add(1)
+	guard.Go(func() {
+		defer p.Cleanup.Done()
+		<-closed
+		removeResources(resources)
+		p.Loop.Post(func() {
+			if p.closing[r.name]--; p.closing[r.name] == 0 {
+				delete(p.closing, r.name)
+			}
+			p.refollow()
+		})
+	})
+}
+
+// Stop stops every worker, with no store I/O. Metrics still answers.
+func (p *Pool) Stop() {
+	p.stopped = true
+	p.retry.Stop()
+	for _, r := range p.sorted() {
+		p.end(r)
+	}
+}
+
+// Runtime returns what runs the topology id, or why nothing does.
+func (p *Pool) Runtime(id string) (*worker.Runtime, error) {
+	switch r := p.runs[id]; {
+	case r != nil && r.trouble != "":
+		return nil, errors.New(r.trouble)
+	case r == nil || r.runtime == nil || r.ended:
+		return nil, ErrStarting
+	default:
+		return r.runtime, nil
+	}
+}
+
+// ErrStarting means that a topology's workers are not up yet.
+var ErrStarting = errors.New("its workers have not started yet")
+
+// Metrics returns the metrics of what runs here, by topology id.
+func (p *Pool) Metrics() map[string]*cluster.Metrics {
+	all := make(map[string]*cluster.Metrics, len(p.runs))
+	for id, r := range p.runs {
+		if r.runtime != nil {
+			all[id] = r.runtime.Metrics()
+		}
+	}
+	return all
+}
+
+// Drain drains every topology, and reports whether all have finished. A runtime
+// gives up on a drain that does not end, so asking again will come to true.
+func (p *Pool) Drain() (finished bool) {
+	finished = true
+	for _, r := range p.sorted() {
+		if r.runtime != nil && !r.ended {
+			r.runtime.Drain()
+			finished = finished && r.runtime.Finished()
+		}
+	}
+	return finished
+}

@@ -1,0 +1,183 @@
+package supervisor
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/clock"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/store"
+	"stormtui/engine/internal/worker"
+	"stormtui/engine/topology"
+)
+
+// run is one topology on this host.
+type run struct {
+	*Pool
+	id, name string
+	// code and assignment are the records being followed.
+	code       *state.Code
+	assignment *state.Assignment
+	rules      *rules.Set
+	// runtime is nil until the code has been fetched and accepted.
+	runtime   *worker.Runtime
+	resources string
+	// trouble says why the code does not run.
+	trouble string
+	// resumed is set when a host has run the topology before.
+	resumed bool
+	master  int
+	ended   bool
+
+	workers []*process
+	// crashes counts recent deaths by a worker's first task, so that its
+	// back-off follows it to another slot.
+	crashes map[int]int
+
+	// Spouts are on while the status is active, once spout.delay.run has passed.
+	active, delaying bool
+	spoutDelay       *clock.Timer
+
+	heartbeat *clock.Timer
+	// errors wait here to be recorded; quietUntil spaces those writes out.
+	errors     state.Errors
+	quietUntil time.Time
+}
+
+func newRun(p *Pool, t *state.Topology) *run {
+	r := &run{Pool: p, id: t.ID, name: t.Base.Name, crashes: map[int]int{}}
+	if t.Beats != nil {
+		r.master, r.resumed = t.Beats.Master, !t.Beats.Time.IsZero()
+	}
+	r.heartbeat = p.Loop.NewTimer(r.beat)
+	return r
+}
+
+func (r *run) follow(t *state.Topology) {
+	if t.Code != r.code || t.Assignment != r.assignment {
+		if r.closing[r.name] > 0 || len(t.Assignment.Unplaced) > 0 {
+			return
+		}
+		err := r.adopt(t)
+		if errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrOutcomeUnknown) {
+			r.retry.Reset(time.Second)
+			return
+		}
+		r.code, r.assignment = t.Code, t.Assignment
+		if err != nil {
+			r.refuse(err)
+			return
+		}
+		r.trouble, r.active = "", t.Base.Status.Type == cluster.Active
+		r.switchSpouts()
+		r.reconcile()
+		r.beat()
+		r.Changed()
+	}
+	if active := t.Base.Status.Type == cluster.Active; active != r.active && r.runtime != nil {
+		r.active = active
+		r.switchSpouts()
+	}
+}
+
+func (r *run) switchSpouts() { r.runtime.SetActive(r.active && !r.delaying) }
+
+// adopt hands new code or a new assignment to the runtime, making one if need be.
+func (r *run) adopt(t *state.Topology) (err error) {
+	code := t.Code
+	if r.rules, err = rules.For(code.Rules); err != nil {
+		return err
+	}
+	if r.Vet != nil {
+		if err := r.Vet(code.Submitted(r.id, t.Base.Owner)); err != nil {
+			return err
+		}
+	}
+	system, _ := r.rules.SystemTopology(code.Topology, code.Conf, code.LocalMode)
+	conf, plan := r.rules.Effective(code.Conf), t.Assignment.Plan(system)
+	if err := checkPlan(system, plan); err != nil {
+		return err
+	}
+	switch {
+	case r.runtime == nil:
+		return r.launch(t, system, conf, plan)
+	case code.Resources != r.code.Resources || code.Dir != r.code.Dir || code.Rules != r.code.Rules:
+		return errors.New("its code was replaced in the store; kill it and submit it again")
+	case t.Assignment.Revision != r.assignment.Revision || r.trouble != "":
+		r.runtime.SetPlan(system, conf, plan)
+	default:
+		r.runtime.SetConf(conf)
+	}
+	return nil
+}
+
+func checkPlan(system *topology.Topology, plan cluster.Plan) error {
+	known := map[string]bool{}
+	for _, c := range system.Components() {
+		known[c.ID] = true
+	}
+	for _, e := range plan.Executors {
+		if !known[e.Component] {
+			return fmt.Errorf("its assignment has tasks of %q, which it has no component for", e.Component)
+		}
+	}
+	return nil
+}
+
+func (r *run) launch(t *state.Topology, system *topology.Topology, conf topology.Map, plan cluster.Plan) error {
+	archive, err := r.fetch(t)
+	if err != nil {
+		return err
+	}
+	// Written before any output is opened, so that the next host never truncates it again.
+	if err := r.writeBeats(); err != nil {
+		return err
+	}
+	if r.resources, err = r.Disk.Unpack(r.id, archive); err != nil {
+		return fmt.Errorf("cannot unpack its resources: %w", err)
+	}
+	r.runtime = worker.New(worker.Config{
+		ID: r.id, Topology: system, Conf: conf, Rules: r.rules, Plan: plan, Kinds: r.Kinds,
+		Loop: r.Loop, Seed: r.Seed, Dir: t.Code.Dir, ResourcesDir: r.resources, Stdin: r.Stdin, Stdout: r.Stdout,
+		Resumed: r.resumed, Checkpoints: checkpoints{r.Store, r.id, r.Shared},
+		OnError: r.record, OnExit: r.exited, OnFinished: r.Changed,
+		OnEvent: func(kind cluster.EventKind, text string) { r.Event(kind, r.name, text) },
+	})
+	if delay := r.rules.Seconds(conf, rules.SpoutDelay); delay > 0 {
+		r.delaying = true
+		r.spoutDelay = r.Loop.After(delay, func() { r.delaying = false; r.switchSpouts() })
+	}
+	if r.resumed {
+		r.eventf(cluster.EventHost, "resumed from the store")
+	}
+	return nil
+}
+
+// refuse stops the workers of code that must not run, and says why in the store.
+func (r *run) refuse(err error) {
+	r.trouble = cluster.AsError(err, cluster.Unavailable).Message
+	r.resumed = r.resumed || r.runtime != nil
+	for _, w := range r.workers {
+		r.stop(w)
+	}
+	r.workers = nil
+	r.eventf(cluster.EventSupervisor, "will not run it: %s", r.trouble)
+	r.record(cluster.TaskError{At: r.Loop.Now(), Message: r.trouble})
+	r.beat()
+}
+
+// disarm stops every timer of the run.
+func (r *run) disarm() {
+	r.heartbeat.Stop()
+	r.spoutDelay.Stop()
+	for _, w := range r.workers {
+		w.restart.Stop()
+	}
+}
+
+func (r *run) eventf(kind cluster.EventKind, format string, args ...any) {
+	r.Event(kind, r.name, fmt.Sprintf(format, args...))
+}
