@@ -1,0 +1,151 @@
+package build
+
+import (
+	"slices"
+
+	"stormtui/engine/catalog"
+	"stormtui/engine/draft"
+	"stormtui/engine/topology"
+	"stormtui/tui/widget"
+	"stormtui/views/graph"
+)
+
+// kind describes a kind in a role, or a hook for no role. An unknown one has no settings.
+func (b *Screen) kind(name string, role topology.Role) catalog.Kind {
+	for _, k := range b.kinds(role) {
+		if k.Name == name {
+			return k
+		}
+	}
+	return catalog.Kind{}
+}
+
+func (b *Screen) kinds(role topology.Role) []catalog.Kind {
+	if role == topology.StateSpout {
+		role = topology.Spout
+	}
+	return slices.DeleteFunc(slices.Clone(b.s.Engine.Kinds()), func(k catalog.Kind) bool { return k.Role != role })
+}
+
+func (b *Screen) kindItems(role topology.Role) []widget.Item {
+	var items []widget.Item
+	for _, k := range b.kinds(role) {
+		item := widget.Item{Tag: roleName(role), Label: k.Name, Detail: k.Help, Help: k.Help, Pick: func() { b.addComponent(role, k) }}
+		if role == "" {
+			item.Tag, item.Pick = "hook", func() { b.addHook(k.Name) }
+		} else if k.Outputs != "" {
+			item.Help += " Outputs: " + k.Outputs
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// add offers spouts first until there is one, and bolts from then on.
+func (b *Screen) add() {
+	first, second := b.kindItems(topology.Bolt), b.kindItems(topology.Spout)
+	if b.model.count(topology.Spout) == 0 {
+		first, second = second, first
+	}
+	stateSpout := widget.Item{
+		Tag: "spout", Label: "state spout", Detail: "any kind of spout, declared as a state spout",
+		Pick: func() { b.pickKind("Add a state spout", topology.StateSpout) },
+	}
+	b.s.Open(&widget.Picker{Title: "Add", Items: slices.Concat(first, second, []widget.Item{stateSpout}, b.kindItems(""))})
+}
+
+func (b *Screen) pickKind(title string, role topology.Role) {
+	b.s.Open(&widget.Picker{Title: title, Items: b.kindItems(role)})
+}
+
+// connect offers the bolts that could read the selection, and for a bolt what it could read.
+func (b *Screen) connect() {
+	n := b.node()
+	var to, from []widget.Item
+	for i := range b.model.nodes {
+		other := &b.model.nodes[i]
+		if other.role == topology.Bolt && other != n {
+			to = append(to, b.connection("to", other.ID, n, other))
+		}
+		if n.role == topology.Bolt && other != n {
+			from = append(from, b.connection("from", other.ID, other, n))
+		}
+	}
+	items := slices.Concat(to, from)
+	if len(n.Inputs) == 0 {
+		items = slices.Concat(from, to)
+	}
+	if n.role == topology.Bolt {
+		items = append(items, b.connection("to", "itself", n, n))
+	}
+	if len(items) == 0 {
+		b.s.Warn("There is no bolt to connect " + n.ID + " to; a adds one")
+		return
+	}
+	b.s.Open(&widget.Picker{Title: "Connect " + n.ID, Items: items})
+}
+
+func (b *Screen) connection(direction, name string, from, to *node) widget.Item {
+	item := widget.Item{Label: direction + " " + name, Detail: from.ID + " → " + to.ID, Pick: func() { b.addInput(from, to) }}
+	if slices.ContainsFunc(to.Inputs, func(in topology.Input) bool { return in.From == from.ID }) {
+		item.Detail += ", connected already"
+	}
+	return item
+}
+
+func (b *Screen) pickDisconnect() {
+	in, out := b.model.touching(b.selected)
+	var items []widget.Item
+	for _, l := range slices.Concat(in, out) {
+		items = append(items, widget.Item{Label: b.linkName(l), Detail: graph.Label(*l.Input), Pick: func() { b.disconnect(l) }})
+	}
+	if len(items) == 0 {
+		b.s.Warn(b.node().ID + " is not connected to anything")
+		return
+	}
+	b.s.Open(&widget.Picker{Title: "Disconnect", Items: items})
+}
+
+func (b *Screen) linkName(l link) string { return l.From + " → " + b.model.nodes[l.to].ID }
+
+func (b *Screen) disconnect(l link) { b.remove(b.linkName(l), draft.Delete(l.path)) }
+
+// remove asks nothing, since undo takes it back.
+func (b *Screen) remove(what string, edits ...draft.Edit) {
+	b.s.Edit("delete "+what, edits, func() { b.s.Say("Deleted " + what + "; u brings it back") })
+}
+
+func (b *Screen) deleteComponent() {
+	n := b.node()
+	var edits []draft.Edit
+	if b.onlyHolder(n) {
+		_, out := b.model.touching(b.selected)
+		for _, l := range slices.Backward(out) {
+			edits = append(edits, draft.Delete(l.path))
+		}
+	}
+	b.remove(n.ID, append(edits, draft.Delete(n.path))...)
+}
+
+// onlyHolder reports whether n alone has its id. If not, subscribers stay with the id.
+func (b *Screen) onlyHolder(n *node) bool {
+	return !slices.ContainsFunc(b.model.nodes, func(other node) bool { return other.ID == n.ID && other.Component != n.Component })
+}
+
+func (b *Screen) duplicate() {
+	n := b.node()
+	twin := *n.Component
+	twin.ID = b.model.freeID(n.ID)
+	section := draft.Section(n.role)
+	path := section.Index(b.model.count(n.role))
+	b.s.Edit("duplicate "+n.ID, []draft.Edit{draft.Append(section, brief(componentValue(&twin)))}, func() {
+		b.selectPath(path)
+		b.s.Say("Added " + twin.ID + ", a copy of " + n.ID)
+	})
+}
+
+func (b *Screen) resize(by int) {
+	n := b.node()
+	edit := draft.Set(n.path.Key("parallelism"), topology.Int(int64(max(n.Parallelism+by, 1))))
+	b.s.Edit("change the parallelism of "+n.ID, []draft.Edit{edit}, nil)
+}

@@ -1,0 +1,154 @@
+package shell
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+)
+
+// clusters are those that the session has connected to. They stay open when
+// another becomes current, so that what runs locally goes on running.
+type clusters struct {
+	open map[string]cluster.Cluster
+	// attempt counts connections, so that only the latest is taken.
+	attempt int
+	// checked is what the draft was last checked against.
+	checked string
+}
+
+// Connect makes target the current cluster, connecting unless it is open
+// already. It then calls done; with a nil done, a failure is shown.
+func (s *Session) Connect(target string, done func(error)) {
+	if done == nil {
+		done = func(err error) {
+			if err != nil {
+				s.Fail(err)
+			}
+		}
+	}
+	target = cmp.Or(target, engine.Local)
+	s.clusters.attempt++
+	if c, ok := s.clusters.open[target]; ok {
+		s.UseCluster(target, c)
+		done(nil)
+		return
+	}
+	attempt := s.clusters.attempt
+	s.Connecting = target
+	s.Go(func(ctx context.Context) func() {
+		c, err := s.Dial(ctx, target)
+		return func() {
+			if attempt != s.clusters.attempt || s.quit.stop != nil {
+				s.drop(c)
+				return
+			}
+			if s.Connecting = ""; err == nil {
+				s.UseCluster(target, c)
+			}
+			done(err)
+		}
+	})
+}
+
+// UseCluster makes c the current cluster, and the session's to close. Another
+// that had the same name is closed now.
+func (s *Session) UseCluster(target string, c cluster.Cluster) {
+	if old := s.clusters.open[target]; old != c {
+		s.drop(old)
+		s.follow(target, c)
+	}
+	s.Cluster, s.Target, s.Connecting = c, target, ""
+	s.takeSnapshot()
+}
+
+// Connected returns the names of the open clusters, sorted.
+func (s *Session) Connected() []string { return slices.Sorted(maps.Keys(s.clusters.open)) }
+
+// Disconnect closes a cluster other than the local one, which becomes current
+// if that cluster was.
+func (s *Session) Disconnect(target string) {
+	if c, ok := s.clusters.open[target]; ok && target != engine.Local {
+		delete(s.clusters.open, target)
+		s.drop(c)
+		if c == s.Cluster {
+			s.Connect(engine.Local, nil)
+		}
+	}
+}
+
+func (s *Session) drop(c cluster.Cluster) {
+	if c == nil {
+		return
+	}
+	s.Go(func(ctx context.Context) func() {
+		if err := c.Close(ctx); err != nil {
+			return func() { s.Fail(err) }
+		}
+		return nil
+	})
+}
+
+func (s *Session) follow(target string, c cluster.Cluster) {
+	if s.clusters.open == nil {
+		s.clusters.open = map[string]cluster.Cluster{}
+	}
+	s.clusters.open[target] = c
+	s.spawn(func() {
+		for range c.Changed() {
+			s.Post(func() {
+				if c == s.Cluster {
+					s.takeSnapshot()
+				}
+			})
+		}
+	})
+}
+
+func (s *Session) takeSnapshot() {
+	s.Snapshot = s.Cluster.Snapshot()
+	if matters := checkedAgainst(s.Snapshot); matters != s.clusters.checked {
+		s.clusters.checked = matters
+		s.recheck()
+	}
+	notify(s.onSnapshot)
+}
+
+// checkedAgainst is the part of a snapshot that findings depend on. Metrics
+// change ten times a second, and are no reason to check a draft again.
+func checkedAgainst(snap *cluster.Snapshot) string {
+	var b strings.Builder
+	fmt.Fprintln(&b, snap.Kind, snap.Address, snap.Stale, snap.Host)
+	for _, sup := range snap.Supervisors {
+		fmt.Fprintln(&b, sup.Host, len(sup.Ports), len(sup.Free))
+	}
+	for _, t := range snap.Topologies {
+		fmt.Fprintln(&b, t.ID, t.Status)
+	}
+	return b.String()
+}
+
+// takeClusters returns a function that drains and closes all that are open.
+func (s *Session) takeClusters() func(context.Context) error {
+	open := slices.Collect(maps.Values(s.clusters.open))
+	s.clusters.open = nil
+	return func(ctx context.Context) error {
+		errs := make([]error, len(open))
+		var wg sync.WaitGroup
+		for i, c := range open {
+			wg.Go(func() {
+				defer s.catch()
+				errs[i] = c.Close(ctx)
+			})
+		}
+		wg.Wait()
+		return errors.Join(errs...)
+	}
+}

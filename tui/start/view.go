@@ -1,0 +1,83 @@
+package start
+
+import (
+	"slices"
+
+	"stormtui/themes"
+	"stormtui/views"
+)
+
+const widest = 110
+
+// View implements shell.Screen.
+func (st *Screen) View(width, height int) []string {
+	t, w := st.s.Theme, min(width, widest)
+	lines := st.lines(w - 4)
+	title := masthead(t, w, height-min(len(lines), 14)-2)
+	h := min(max(len(lines), len(st.entries))+2, height-len(title))
+	x, y := (width-w)/2, (height-len(title)-h)/3
+	if st.list.Filter() != "" || st.list.Typing() {
+		h, y = height-len(title), 0
+	}
+	st.area = views.Rect{X: x, Y: y + len(title), W: w, H: h}.Inner()
+	st.list.SetHeight(len(st.entries))
+
+	// A section's first entry brings its heading into view.
+	cursor := slices.Index(st.lineRows, st.list.Cursor)
+	st.top = max(0, cursor-st.area.H+1, min(st.top, cursor-1, len(lines)-st.area.H))
+	p := st.list.Pane(t, "Where to begin", true)
+	p.Top, p.Total = st.top, len(lines)
+	block := slices.Concat(make([]string, y), title, p.Draw(t, lines[st.top:], w, h))
+	for i := range block {
+		block[i] = views.Spaces(x) + block[i]
+	}
+	return views.Block(block, width, height)
+}
+
+func (st *Screen) lines(width int) []string {
+	t := st.s.Theme
+	labelWidth := 0
+	for _, e := range st.entries {
+		labelWidth = max(labelWidth, min(views.Width(views.Clean(e.Label)), width/3))
+	}
+	var lines []string
+	st.lineRows = st.lineRows[:0]
+	add := func(line string, row int) { lines, st.lineRows = append(lines, line), append(st.lineRows, row) }
+	section := ""
+	for row := range st.list.Len() {
+		e := st.entries[st.list.Item(row)]
+		if e.section != section {
+			if section = e.section; row > 0 {
+				add("", -1)
+			}
+			add(t.Accent.Render(views.Clean(section)), -1)
+		}
+		text := views.Fit(views.Clean(e.Label), labelWidth) + "  " + t.Muted.Render(views.Clean(e.Detail))
+		add(views.Row(t, text, width, row == st.list.Cursor, true), row)
+	}
+	if len(lines) == 0 {
+		add(t.Muted.Render("  nothing matches"), -1)
+	}
+	return lines
+}
+
+// masthead says what this is, in as many of the spare rows as it can use.
+func masthead(t *themes.Theme, width, spare int) []string {
+	const tagline = "Build a Storm topology, check it as you type, submit it, watch it run."
+	if spare < 2 {
+		return nil
+	}
+	about := views.Center(t.Muted.Render(tagline), width)
+	if spare < 5 || width < 40 {
+		return []string{views.Center(t.Strong.Render("stormtui"), width), about}
+	}
+	lines := []string{
+		t.Spout.Render("╭───────╮") + "     " + t.Bolt.Render("╭─────╮"),
+		t.Spout.Render("│ ") + t.Strong.Render("storm") + t.Spout.Render(" ├") + t.Edge.Render("────▶") + t.Bolt.Render("│ ") + t.Strong.Render("tui") + t.Bolt.Render(" │"),
+		t.Spout.Render("╰───────╯") + "     " + t.Bolt.Render("╰─────╯"),
+	}
+	for i, line := range lines {
+		lines[i] = views.Center(line, width)
+	}
+	return append(lines, about, "")
+}

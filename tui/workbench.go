@@ -1,0 +1,275 @@
+// Package tui is the workbench: it puts the screens on the shell and runs them
+// in a terminal. It serves the application and is not a stable API.
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"golang.org/x/term"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+	"stormtui/engine/drafts"
+	"stormtui/engine/userfiles"
+	"stormtui/themes"
+	"stormtui/tui/console"
+	"stormtui/tui/shell"
+	"stormtui/views"
+)
+
+// drainTime bounds the drain when nobody is left to press ctrl+c.
+const drainTime = 10 * time.Second
+
+// Options say what the workbench opens, and where. Only Engine is required.
+type Options struct {
+	Engine *engine.Engine
+	// File is a path or example:NAME; without one the Start screen opens.
+	File string
+	// Cluster is connected to in the background; empty means local.
+	Cluster string
+	// Theme is a theme's name or file; empty means the one last chosen.
+	Theme string
+
+	// The rest default to the process's own, and are for embedding and tests.
+	Input                    io.Reader
+	Output, Notices          io.Writer
+	Getenv                   func(string) string
+	Dir, ConfigDir, StateDir string
+	Dial                     func(ctx context.Context, target string) (cluster.Cluster, error)
+	// Width and Height are the size of an Output that is not a terminal.
+	Width, Height int
+}
+
+// Workbench is the running program.
+type Workbench struct {
+	options Options
+	session *shell.Session
+	painter *console.Painter
+	program *tea.Program
+	// ready is closed once program is set.
+	ready chan struct{}
+	crash atomic.Pointer[error]
+}
+
+// Run opens the workbench, and returns when the user leaves it.
+func Run(o Options) error {
+	if o.Output == nil && !term.IsTerminal(int(os.Stdout.Fd())) {
+		return errors.New("the workbench needs a terminal; for scripts there are validate, plan and run (see --help)")
+	}
+	w, err := New(o)
+	if err != nil {
+		return err
+	}
+	return w.Run()
+}
+
+// New prepares a workbench, which must then be Run.
+func New(o Options) (*Workbench, error) {
+	onTerminal := o.Output == nil
+	o.fillIn()
+	w := &Workbench{options: o, painter: console.NewPainter(o.Output), ready: make(chan struct{})}
+	config := shell.Config{
+		Engine: o.Engine, Dial: o.Dial, Keeper: drafts.NewKeeper(o.StateDir), Terminal: themes.Detect(o.Getenv),
+		ThemeName: o.Theme, ConfigDir: o.ConfigDir, Dir: o.Dir, Editor: editor(o.Getenv), Interactive: onTerminal,
+		Send: w.send, Crash: w.crashed,
+	}
+	s, err := newSession(config)
+	if err != nil {
+		return nil, err
+	}
+	w.session = s
+	addScreens(s)
+	// One frame a second is the slowest that Bubble Tea's renderer goes; the painter does the painting.
+	options := []tea.ProgramOption{
+		tea.WithOutput(w.painter), tea.WithFPS(1), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler(),
+	}
+	if o.Input != nil {
+		options = append(options, tea.WithInput(o.Input))
+	}
+	w.program = tea.NewProgram(&root{shell.NewModel(s, w.painter, o.Width, o.Height), w}, options...)
+	close(w.ready)
+	if err := w.open(); err != nil {
+		w.program.Kill()
+		_, _ = s.End(context.Background()) // nothing has been edited or run
+		return nil, err
+	}
+	return w, nil
+}
+
+// newSession tries the theme last chosen, whose file may be gone by now.
+func newSession(c shell.Config) (*shell.Session, error) {
+	if last := c.Keeper.Recall().Theme; c.ThemeName == "" && last != "" {
+		themed := c
+		themed.ThemeName = last
+		if s, err := shell.NewSession(themed); err == nil {
+			return s, nil
+		}
+	}
+	return shell.NewSession(c)
+}
+
+func (w *Workbench) open() error {
+	if w.options.File == "" {
+		w.session.Show(shell.StartScreen)
+	} else if err := w.session.OpenAtStart(w.options.File); err != nil {
+		return err
+	}
+	w.session.Connect(w.options.Cluster, nil)
+	return nil
+}
+
+func (o *Options) fillIn() {
+	if o.Output == nil {
+		o.Output = os.Stdout
+		o.Width, o.Height, _ = term.GetSize(int(os.Stdout.Fd()))
+	}
+	if o.Width <= 0 || o.Height <= 0 {
+		o.Width, o.Height = 80, 24
+	}
+	if o.Notices == nil {
+		o.Notices = os.Stderr
+	}
+	if o.Getenv == nil {
+		o.Getenv = os.Getenv
+	}
+	if o.Dial == nil {
+		o.Dial = o.Engine.Connect
+	}
+	// Without a home the workbench still works, and says so when it cannot keep a draft.
+	o.Dir = orFound(o.Dir, os.Getwd, ".")
+	o.ConfigDir = orFound(o.ConfigDir, userfiles.ConfigDir, os.DevNull)
+	o.StateDir = orFound(o.StateDir, userfiles.StateDir, os.DevNull)
+}
+
+func orFound(given string, find func() (string, error), otherwise string) string {
+	if given == "" {
+		given, _ = find()
+	}
+	return cmp.Or(given, otherwise)
+}
+
+func editor(getenv func(string) string) string {
+	usual := "vi"
+	if runtime.GOOS == "windows" {
+		usual = "notepad"
+	}
+	return cmp.Or(strings.TrimSpace(getenv("VISUAL")), strings.TrimSpace(getenv("EDITOR")), usual)
+}
+
+// root asks about the background once the terminal is raw, so that the answer
+// is not echoed.
+type root struct {
+	*shell.Model
+	w *Workbench
+}
+
+func (r *root) Init() tea.Cmd {
+	terminal := r.w.session.Terminal
+	if runtime.GOOS != "windows" && terminal.Colours <= themes.TrueColours {
+		_, _ = io.WriteString(r.w.painter, console.BackgroundQuery)
+	}
+	return r.Model.Init()
+}
+
+func (w *Workbench) send(msg tea.Msg) {
+	<-w.ready
+	w.program.Send(msg)
+}
+
+func (w *Workbench) crashed(err error) {
+	w.crash.CompareAndSwap(nil, &err)
+	<-w.ready
+	w.program.Kill()
+}
+
+// Run returns when the user leaves, a signal arrives or something panics. In
+// each case the terminal is restored, unsaved work kept and the cluster drained.
+func (w *Workbench) Run() error {
+	defer engine.OnPanic(w.crashed)()
+	ending, stop := context.WithCancel(context.Background())
+	defer stop()
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	stopped := make(chan struct{})
+	go w.obey(ending, signals, stopped, stop)
+	go w.painter.Run(stopped)
+
+	_, err := w.program.Run()
+	close(stopped)
+	if errors.Is(err, context.Canceled) || errors.Is(err, syscall.EIO) { // a signal, or the terminal closed
+		err = nil
+	}
+	if crash := w.crash.Load(); crash != nil {
+		err = *crash
+	}
+	defer time.AfterFunc(drainTime, stop).Stop()
+	notice, endErr := w.session.End(ending)
+	if notice != "" {
+		fmt.Fprintln(w.options.Notices, strings.Join(views.Lines(notice), "\n"))
+	}
+	return errors.Join(err, endErr)
+}
+
+// obey stops the program at the first signal, and the drain at a later one. A
+// closing terminal may send several hang-ups, which count as one.
+func (w *Workbench) obey(ending context.Context, signals <-chan os.Signal, stopped <-chan struct{}, stopDrain func()) {
+	for {
+		select {
+		case <-ending.Done():
+			return
+		case sig := <-signals:
+			select {
+			case <-stopped:
+				if sig != syscall.SIGHUP {
+					stopDrain()
+				}
+			default:
+				if sig != os.Interrupt || !w.session.Lent() {
+					w.program.Kill()
+				}
+			}
+		}
+	}
+}
+
+// Stop ends the program as a signal would.
+func (w *Workbench) Stop() { w.program.Kill() }
+
+// Resize tells a workbench whose Output is not a terminal its new size.
+func (w *Workbench) Resize(width, height int) {
+	w.send(tea.WindowSizeMsg{Width: width, Height: height})
+}
+
+// Do runs f on the program's goroutine, after the input read so far, and paints
+// what follows. Once the program has ended it does nothing.
+func (w *Workbench) Do(f func(*shell.Session)) {
+	w.session.Post(func() { f(w.session) })
+	// A message is taken only when the one before has been handled and drawn.
+	w.session.Post(func() {})
+	w.painter.Flush()
+}
+
+// Actions returns every action of every screen, for the manual.
+func Actions(e *engine.Engine) ([]shell.ActionGroup, error) {
+	w, err := New(Options{Engine: e, Output: io.Discard, StateDir: os.DevNull, ConfigDir: os.DevNull})
+	if err != nil {
+		return nil, err
+	}
+	groups := w.session.ActionGroups()
+	w.Stop()
+	_, err = w.session.End(context.Background())
+	return groups, err
+}
