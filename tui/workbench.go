@@ -59,8 +59,9 @@ type Workbench struct {
 	painter *console.Painter
 	program *tea.Program
 	// ready is closed once program is set.
-	ready chan struct{}
-	crash atomic.Pointer[error]
+	ready   chan struct{}
+	crash   atomic.Pointer[error]
+	stopped atomic.Bool
 }
 
 // Run opens the workbench, and returns when the user leaves it.
@@ -101,7 +102,7 @@ func New(o Options) (*Workbench, error) {
 	w.program = tea.NewProgram(&root{shell.NewModel(s, w.painter, o.Width, o.Height), w}, options...)
 	close(w.ready)
 	if err := w.open(); err != nil {
-		w.program.Kill()
+		w.Stop()
 		_, _ = s.End(context.Background()) // nothing has been edited or run
 		return nil, err
 	}
@@ -191,7 +192,7 @@ func (w *Workbench) send(msg tea.Msg) {
 func (w *Workbench) crashed(err error) {
 	w.crash.CompareAndSwap(nil, &err)
 	<-w.ready
-	w.program.Kill()
+	w.Stop()
 }
 
 // Run returns when the user leaves, a signal arrives or something panics. In
@@ -209,7 +210,7 @@ func (w *Workbench) Run() error {
 
 	_, err := w.program.Run()
 	close(stopped)
-	if errors.Is(err, context.Canceled) || errors.Is(err, syscall.EIO) { // a signal, or the terminal closed
+	if w.stopped.Load() || errors.Is(err, syscall.EIO) { // a signal, or the terminal closed
 		err = nil
 	}
 	if crash := w.crash.Load(); crash != nil {
@@ -238,7 +239,7 @@ func (w *Workbench) obey(ending context.Context, signals <-chan os.Signal, stopp
 				}
 			default:
 				if sig != os.Interrupt || !w.session.Lent() {
-					w.program.Kill()
+					w.Stop()
 				}
 			}
 		}
@@ -246,19 +247,24 @@ func (w *Workbench) obey(ending context.Context, signals <-chan os.Signal, stopp
 }
 
 // Stop ends the program as a signal would.
-func (w *Workbench) Stop() { w.program.Kill() }
+func (w *Workbench) Stop() {
+	w.stopped.Store(true)
+	w.program.Kill()
+}
 
 // Resize tells a workbench whose Output is not a terminal its new size.
 func (w *Workbench) Resize(width, height int) {
 	w.send(tea.WindowSizeMsg{Width: width, Height: height})
 }
 
-// Do runs f on the program's goroutine, after the input read so far, and paints
-// what follows. Once the program has ended it does nothing.
+// Do runs f, which may be nil, on the program's goroutine after the input read
+// so far, and paints what follows. Once the program has ended it does nothing.
 func (w *Workbench) Do(f func(*shell.Session)) {
-	w.session.Post(func() { f(w.session) })
+	if f != nil {
+		w.session.Post(func() { f(w.session) })
+	}
 	// A message is taken only when the one before has been handled and drawn.
-	w.session.Post(func() {})
+	w.send(shell.Barrier{})
 	w.painter.Flush()
 }
 

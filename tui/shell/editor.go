@@ -19,6 +19,10 @@ import (
 // OpenEditor hands the draft to the user's editor, at a line. A saved draft is
 // edited in its own file; an unsaved one in a copy, which comes back as an edit.
 func (s *Session) OpenEditor(line int) {
+	if !s.Interactive {
+		s.Warn("An editor needs a terminal")
+		return
+	}
 	if s.file.exists && !s.Dirty() {
 		s.runEditor(s.Doc.File(), line, func() { s.file.suspect = true })
 		return
@@ -55,9 +59,6 @@ func (s *Session) takeEdited(path string) {
 func (s *Session) runEditor(path string, line int, then func()) {
 	cmd := editorCommand(s.Editor, path, line)
 	cmd.Stdout = os.Stdout // the terminal itself, not the painter in front of it
-	if !s.Interactive {
-		cmd.Stdin = strings.NewReader("")
-	}
 	s.quit.lent.Store(true)
 	s.cmds = append(s.cmds, tea.ExecProcess(cmd, func(err error) tea.Msg {
 		return call(func() {

@@ -20,6 +20,8 @@ type Model struct {
 	painter       *console.Painter
 	keys          console.Keys
 	width, height int
+	// idle is set after a message that needs no frame.
+	idle bool
 
 	// Where things were last drawn, for the mouse.
 	body, dialog views.Rect
@@ -31,6 +33,9 @@ type button struct {
 	at  views.Rect
 	run func()
 }
+
+// Barrier is a message that changes and draws nothing.
+type Barrier struct{}
 
 // NewModel returns the root model of a session that has its screens.
 func NewModel(s *Session, painter *console.Painter, width, height int) *Model {
@@ -45,7 +50,11 @@ func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	s := m.s
 	model = m
 	defer s.catch()
+	m.idle = false
 	switch msg := msg.(type) {
+	case Barrier:
+		m.idle = true
+		return m, nil
 	case call:
 		msg()
 	case tea.WindowSizeMsg:
@@ -132,6 +141,8 @@ func (m *Model) mouse(msg tea.MouseMsg) {
 func (m *Model) View() (view string) {
 	view = console.Placeholder
 	defer m.s.catch()
-	m.painter.Show(views.Frame(m.s.Theme, m.Lines(), m.width, m.height))
+	if !m.idle {
+		m.painter.Show(views.Frame(m.s.Theme, m.Lines(), m.width, m.height))
+	}
 	return view
 }

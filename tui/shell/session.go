@@ -36,7 +36,7 @@ type Config struct {
 	ConfigDir, Dir string
 	// Editor is the command line of the user's editor.
 	Editor string
-	// Interactive is set on a real terminal, where the process can be suspended.
+	// Interactive is set on a real terminal, which can be lent to an editor or the shell.
 	Interactive bool
 	// Send delivers a message to Model.Update from any goroutine.
 	Send func(tea.Msg)

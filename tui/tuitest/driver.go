@@ -24,7 +24,7 @@ import (
 )
 
 // patience is generous, so that tests pass on a loaded machine.
-const patience = 60 * time.Second
+const patience = 8 * time.Second
 
 // Main runs a package's tests with the user's config and state out of reach.
 // Call it from TestMain.
@@ -43,7 +43,7 @@ func Main(m *testing.M) {
 // Start screen, in an empty folder.
 type Config struct {
 	// Options are filled in where they are empty. Unless Dial is set, only
-	// embedded clusters can be reached.
+	// embedded clusters can be reached. An Output takes the emulator's place.
 	tui.Options
 	Settings engine.Settings
 	// Files are written into Dir first, by relative path.
@@ -96,7 +96,9 @@ func Start(t testing.TB, c Config) *Driver {
 		d.WriteFile(name, text)
 	}
 	o := d.Options
-	o.Input, o.Output, o.Notices = d.keyboard, d.screen, &d.notices
+	if o.Input, o.Notices = d.keyboard, &d.notices; o.Output == nil {
+		o.Output = d.screen
+	}
 	var err error
 	if d.workbench, err = tui.New(o); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,162 @@
+//go:build unix
+
+package tui_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+
+	"stormtui/engine/peertest"
+)
+
+// process is the built program on a terminal that never answers a query.
+type process struct {
+	*exec.Cmd
+	t        *testing.T
+	terminal *os.File
+	// closed is closed once all its output has been read.
+	closed chan struct{}
+
+	mu     sync.Mutex
+	screen *vt.Emulator
+	raw    strings.Builder
+}
+
+func launch(t *testing.T, dir string, args ...string) *process {
+	t.Helper()
+	binary, err := peertest.Binary()
+	must(t, err)
+	p := &process{Cmd: exec.Command(binary, args...), t: t, screen: vt.NewEmulator(80, 24), closed: make(chan struct{})}
+	p.Dir = dir
+	p.Env = []string{
+		"TERM=xterm-256color", "PATH=" + os.Getenv("PATH"), "TMPDIR=" + dir, "STORMTUI_STATE_DIR=" + filepath.Join(dir, "state"),
+		"STORMTUI_CONFIG_DIR=" + dir, `EDITOR=sh -c 'echo "# $TERM" >>"$0"'`,
+	}
+	p.terminal, err = pty.StartWithSize(p.Cmd, &pty.Winsize{Cols: 80, Rows: 24})
+	must(t, err)
+	go io.Copy(io.Discard, p.screen) //nolint:errcheck // the answers are thrown away
+	go func() {
+		_, _ = io.Copy(p, p.terminal) // ends in an error when the program does
+		close(p.closed)
+	}()
+	t.Cleanup(func() {
+		_ = p.Process.Kill()
+		_ = p.Wait()
+		p.terminal.Close()
+		p.screen.InputPipe().(io.Closer).Close()
+	})
+	return p
+}
+
+func (p *process) Write(b []byte) (int, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.raw.Write(b)
+	return p.screen.Write(b)
+}
+
+func (p *process) send(keys string) *process {
+	_, err := io.WriteString(p.terminal, keys)
+	must(p.t, err)
+	return p
+}
+
+func (p *process) until(what string, holds func() bool) *process {
+	p.t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		p.mu.Lock()
+		held, screen := holds(), p.screen.String()
+		p.mu.Unlock()
+		if held {
+			return p
+		}
+		if time.Now().After(deadline) {
+			p.t.Fatalf("gave up waiting for %s:\n%s", what, screen)
+		}
+	}
+}
+
+func (p *process) see(text string) *process {
+	p.t.Helper()
+	return p.until(text, func() bool { return strings.Contains(p.screen.String(), text) })
+}
+
+func demoDir(t *testing.T) string {
+	t.Parallel()
+	dir := t.TempDir()
+	must(t, os.WriteFile(filepath.Join(dir, "demo.yaml"), []byte(pipeline), 0o644))
+	return dir
+}
+
+// A command that asks nothing cannot wait for an answer. The stall came with a
+// query of the cursor's position, which the workbench never sends either.
+func TestNoCommandWaitsForASilentTerminal(t *testing.T) {
+	dir := demoDir(t)
+	for _, args := range [][]string{{"--version"}, {"validate", "demo.yaml"}, {"plan", "demo.yaml"}, {"examples"}} {
+		p := launch(t, dir, args...)
+		must(t, p.Wait())
+		if <-p.closed; strings.Contains(p.raw.String(), "\x1b]11;?") || strings.Contains(p.raw.String(), "\x1b[6n") {
+			t.Errorf("%v queried the terminal: %q", args, p.raw.String())
+		}
+	}
+	p := launch(t, dir, "demo.yaml").send("ll").see("sink · bolt").send("q") // typed before the first frame
+	must(t, p.Wait())
+	if <-p.closed; strings.Contains(p.raw.String(), "\x1b[6n") {
+		t.Error("the workbench asked for the cursor")
+	}
+}
+
+func TestUnsavedWorkSurvivesSignalsAndAClosedTerminal(t *testing.T) {
+	for name, end := range map[string]func(*process) error{
+		"SIGKILL": func(p *process) error { return p.Process.Kill() },
+		"SIGTERM": func(p *process) error { return p.Process.Signal(syscall.SIGTERM) },
+		"SIGHUP":  func(p *process) error { return p.Process.Signal(syscall.SIGHUP) },
+		"closed": func(p *process) error {
+			// The terminal really closes when its reader's read returns, which a repaint brings about.
+			return errors.Join(p.terminal.Close(), p.Process.Signal(syscall.SIGWINCH))
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			dir := demoDir(t)
+			p := launch(t, dir, "demo.yaml").see("lines · spout").send("rprecious\r").see("precious · spout")
+			p.until("the draft on disk", func() bool {
+				paths, _ := filepath.Glob(filepath.Join(dir, "state", "drafts", "*.json"))
+				text, _ := os.ReadFile(strings.Join(paths, ""))
+				return strings.Contains(string(text), "precious")
+			})
+			must(t, end(p))
+			if err := p.Wait(); name == "SIGTERM" || name == "SIGHUP" {
+				must(t, err)
+				p.until("the terminal to be restored", func() bool { return !p.screen.IsAltScreen() })
+			}
+			launch(t, dir).see("Unsaved work").send("\r").see("precious · spout")
+		})
+	}
+}
+
+func TestTheEditorGetsTheFileAndTheRealTERM(t *testing.T) {
+	dir := demoDir(t)
+	launch(t, dir, "demo.yaml").see("lines · spout").send("e").see("Reloaded").send("l").see("split · bolt")
+	text, err := os.ReadFile(filepath.Join(dir, "demo.yaml"))
+	must(t, err)
+	same(t, string(text), pipeline+"# xterm-256color\n")
+}
+
+func TestAnUnsavedDraftIsEditedInACopy(t *testing.T) {
+	dir := demoDir(t)
+	launch(t, dir, "demo.yaml").see("lines · spout").send("l+yz").see("parallelism: 3").send("e").see("# xterm-256color").see("parallelism: 3")
+	text, err := os.ReadFile(filepath.Join(dir, "demo.yaml"))
+	must(t, err)
+	same(t, string(text), pipeline)
+}

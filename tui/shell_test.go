@@ -1,0 +1,147 @@
+package tui_test
+
+import (
+	"context"
+	"image/color"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/vt"
+
+	"stormtui/engine"
+	"stormtui/themes"
+	"stormtui/tui"
+	"stormtui/tui/shell"
+	"stormtui/tui/tuitest"
+)
+
+func TestHelpSearchesAndRuns(t *testing.T) {
+	d := open(t, pipeline).Press("?").Pick("duplic").See("lines2")
+	d.Press(":").Type("redo").See("Not now: nothing has been undone").Press("enter").See("Help: Build")
+}
+
+func TestMergedKeysAreSplitAndPastesRunNothing(t *testing.T) {
+	d := open(t, pipeline).Type("l++").See("split ×4").Type("uu")
+	d.Paste("ddq").Paste("d").Press("?").Type("\x1bl").See("sink · bolt")
+	d.Type("\x1b[<0;1").Type("0;4M") // a mouse report cut in two
+	same(t, d.See("sink · bolt").Draft(), pipeline)
+	d.Press("r").Paste("out\n").See("Rename sink").Press("enter").See("out · bolt")
+}
+
+func TestMouse(t *testing.T) {
+	d := open(t, pipeline).ClickOn("split ×2").See("split · bolt").ClickOn("split ×2").See("Edit split").Press("esc")
+	d.Press("ctrl+g").ClickOn("sink  ").See("split · bolt").Press("ctrl+g")
+	d.ClickOn("a add").See("type to search").Press("esc")
+	d.ClickOn("Start").ClickOn("wordcount").ClickOn("wordcount").See("example:wordcount")
+}
+
+func TestNothingIsEditedOnATinyTerminal(t *testing.T) {
+	d := open(t, pipeline).Resize(1, 1).Press("d").Resize(20, 5).See("Too small").Press("d").Resize(80, 24).See("lines · spout")
+	same(t, d.Draft(), pipeline)
+}
+
+func TestAnUnchangedFrameIsNotPainted(t *testing.T) {
+	d := open(t, pipeline).See("lines · spout")
+	before := d.Written()
+	if d.Press("h", "~"); d.Written() != before {
+		t.Errorf("wrote %d bytes for keys that change nothing", d.Written()-before)
+	}
+}
+
+func theme(d *tuitest.Driver) (name string) {
+	d.Do(func(s *shell.Session) { name = s.Theme.Name })
+	return name
+}
+
+func TestThemeFollowsTheTerminalUntilOneIsChosen(t *testing.T) {
+	t.Parallel()
+	d := tuitest.Start(t, tuitest.Config{Terminal: func(e *vt.Emulator) { e.SetDefaultBackgroundColor(color.White) }})
+	d.Until("the light theme", func() bool { return theme(d) == themes.Light }).See("Where to begin")
+	d.Press("ctrl+t").Pick("contrast").Until("the new theme", func() bool { return theme(d) == themes.HighContrast }).Settle()
+	if got := theme(tuitest.Start(t, tuitest.Config{Options: d.Options})); got != themes.HighContrast {
+		t.Errorf("the next start has %s", got)
+	}
+}
+
+func TestNoColourAndASCII(t *testing.T) {
+	t.Parallel()
+	d := tuitest.Start(t, tuitest.Config{Options: tui.Options{File: "example:wordcount"}, Env: map[string]string{"NO_COLOR": "1", "LANG": "C"}})
+	for _, keys := range [][]string{{"tab"}, {"esc", "enter"}, {"esc", "?"}, {"esc", "b"}, {"esc", "0"}} {
+		if screen := d.Press(keys...).Screen(); strings.ContainsFunc(screen, func(r rune) bool { return r > '~' }) {
+			t.Fatalf("not ASCII:\n%s", screen)
+		}
+		emphasised := 0
+		d.Terminal(func(e *vt.Emulator) {
+			for i := range e.Width() * e.Height() {
+				style := e.CellAt(i%e.Width(), i/e.Width()).Style
+				if style.Fg != nil || style.Bg != nil {
+					t.Fatalf("cell %d is coloured after %v", i, keys)
+				}
+				emphasised += min(int(style.Attrs), 1)
+			}
+		})
+		if emphasised == 0 {
+			t.Errorf("nothing is bold or reversed after %v", keys)
+		}
+	}
+}
+
+func TestWideNamesLineUpAndEscapesStayText(t *testing.T) {
+	d := open(t, strings.NewReplacer("lines", "词频统计", "sink", `"\e[2J\e]0;x\a"`).Replace(pipeline)).See("词频统计", "^[[2J")
+	d.Terminal(func(e *vt.Emulator) {
+		for y := 1; y < 20; y++ {
+			if edge := e.CellAt(79, y).Content; !strings.ContainsAny(edge, "│┃╮╯") {
+				t.Errorf("row %d ends in %q", y, edge)
+			}
+		}
+	})
+}
+
+func TestAPanicAnywhereRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
+	for name, crash := range map[string]func(*shell.Session){
+		"update": func(*shell.Session) { panic("boom") },
+		"view":   func(s *shell.Session) { s.SetBanner(func(int) []string { panic("boom") }) },
+		"job":    func(s *shell.Session) { s.Go(func(context.Context) func() { panic("boom") }) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := open(t, pipeline).Press("r").Type("half-typed").Do(crash)
+			notices, err := d.Ended()
+			if err == nil || !strings.Contains(err.Error(), "boom") || !strings.Contains(notices, "Unsaved work is kept") {
+				t.Fatalf("ended with %q, %v", notices, err)
+			}
+			d.Terminal(func(e *vt.Emulator) {
+				if e.IsAltScreen() || e.CursorHidden() {
+					t.Error("the terminal was not restored")
+				}
+			})
+			tuitest.Start(t, tuitest.Config{Options: d.Options}).See("Recover unsaved work?").Press("r").See("half-typed · spout")
+		})
+	}
+}
+
+func TestEveryActionIsDescribedAndNoScreenHidesASharedKey(t *testing.T) {
+	e, err := engine.New(engine.Settings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	groups, err := tui.Actions(e)
+	if err != nil {
+		t.Fatal(err)
+	}
+	shared := map[string]string{}
+	for i, group := range groups {
+		for _, a := range group.Actions {
+			if a.Label == "" || a.Help == "" {
+				t.Errorf("%s: %v %q lacks its label or help", group.Title, a.Keys, a.Label)
+			}
+			for _, key := range a.Keys {
+				if other, taken := shared[key]; taken && a.Run != nil {
+					t.Errorf("%s: %s is both %q and %q", group.Title, key, a.Label, other)
+				}
+				if i == 0 && a.Run != nil {
+					shared[key] = a.Label
+				}
+			}
+		}
+	}
+}
