@@ -102,3 +102,30 @@ func some(items []string, most int) string {
 	}
 	return strings.Join(items[:most], "  ") + "  and " + views.Count(len(items)-most) + " more"
 }
+
+// Preview sets a placement before a rebalance above the one after it.
+func Preview(t *themes.Theme, p cluster.Preview, width int) []string {
+	var lines []string
+	for _, warning := range p.Warnings {
+		lines = append(lines, views.Hang(t.Warning.Render(themes.GlyphWarning+" "), views.Clean(warning), width)...)
+	}
+	for i, plan := range []cluster.Plan{p.Before, p.After} {
+		if len(lines) > 0 {
+			lines = append(lines, "")
+		}
+		lines = append(lines, t.Strong.Render([]string{"Before", "After"}[i])+": "+Size(plan))
+		for _, w := range plan.Workers {
+			lines = append(lines, views.Hang("  "+t.Accent.Render(views.Clean(w.String()))+"  ", Holds(w.Executors), width)...)
+		}
+	}
+	return lines
+}
+
+// Size says how large a plan is. Executors are named only where they are not one a task.
+func Size(plan cluster.Plan) string {
+	size := views.Plural(len(plan.Tasks), "task")
+	if len(plan.Executors) != len(plan.Tasks) {
+		size += " in " + views.Plural(len(plan.Executors), "executor")
+	}
+	return size + " on " + views.Plural(len(plan.Workers), "worker")
+}

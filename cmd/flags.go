@@ -1,0 +1,94 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+)
+
+// flags are those that every command takes.
+type flags struct {
+	settings engine.Settings
+	cluster  string
+	conf     []string
+	theme    string
+	json     bool
+}
+
+func (f *flags) addFlags(root *cobra.Command) {
+	set, s := root.PersistentFlags(), &f.settings
+	set.SortFlags = false
+	set.StringVar(&f.cluster, "cluster", engine.Local, "local, zk://host:2181/root, storm://nimbus:6627, or a name from your config")
+	set.StringVar(&s.Rules, "rules", "", "jstorm or storm, over the file's own choice")
+	set.StringArrayVarP(&f.conf, "conf", "c", nil, "set `key=value` in the top conf layer")
+	set.StringVar(&s.StormOptions, "storm-options", "", "conf written as Storm's storm.options: key=value,key=value")
+	set.StringVar(&s.Name, "name", "", "submit under another name")
+	set.StringVar(&s.Supervisors, "supervisors", "", "slots per host, as node1=4,node2=2, or none (default: node1 to node3, four each)")
+	set.StringVar(&s.Scheduler, "scheduler", "default", "default, or local for one supervisor and one worker")
+	set.StringVar(&s.LocalDir, "local-dir", "", "where nimbus and the supervisors keep their files (default: a temporary folder)")
+	set.Uint64Var(&s.Seed, "seed", 1, "seed of everything random")
+	set.StringVar(&s.Flux.Properties, "properties", "", "Java properties `file` for a Flux file's ${placeholders}")
+	set.BoolVar(&s.Flux.Env, "env", false, "fill a Flux file's ${ENV-NAME} placeholders from the environment")
+	set.StringArrayVar(&s.Flux.Classpath, "classpath", nil, "`folder` that holds a Flux file's resource includes")
+	set.StringVar(&f.theme, "theme", "", "dark, light, high-contrast, colourless, or a theme file")
+	set.BoolVar(&f.json, "json", false, "print one JSON object per input on stdout")
+	completeFlag(root, "rules", "jstorm", "storm")
+	completeFlag(root, "scheduler", "default", "local")
+	completeFlag(root, "theme", "dark", "light", "high-contrast", "colourless")
+}
+
+func completeFlag(c *cobra.Command, flag string, choices ...string) {
+	_ = c.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // fails only for a misspelt flag
+}
+
+// completeFiles offers the examples once their prefix is begun, and else files.
+func completeFiles(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+	if !strings.HasPrefix(typed, engine.ExamplePrefix) {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return exampleNames(engine.ExamplePrefix), cobra.ShellCompDirectiveNoFileComp
+}
+
+// engine returns an engine with the flags' settings.
+func (a *app) engine() (*engine.Engine, error) {
+	s := a.settings
+	s.Stdin, s.Stdout = a.stdin, a.stdout
+	for _, pair := range a.conf {
+		key, text, ok := strings.Cut(pair, "=")
+		if key = strings.TrimSpace(key); !ok || key == "" {
+			return nil, fmt.Errorf("-c %s: write it as key=value", pair)
+		}
+		s.Conf = s.Conf.With(key, engine.ParseOption(text))
+	}
+	return engine.New(s)
+}
+
+// look returns a view of the cluster that --cluster names, without running anything on it.
+func (a *app) look(ctx context.Context, e *engine.Engine) (*cluster.Snapshot, error) {
+	open := func() (cluster.Cluster, error) { return e.Connect(ctx, a.cluster) }
+	if engine.IsEmbedded(a.cluster) {
+		open = func() (cluster.Cluster, error) { return e.Scratch(nil) }
+	}
+	c, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer c.Close(ctx)
+	return c.Refresh(ctx)
+}
+
+// takes checks a command's arguments, and shows its usage when they are wrong.
+// most is -1 when there is no limit.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("usage: %s (see %s --help)", c.UseLine(), c.CommandPath())
+		}
+		return nil
+	}
+}

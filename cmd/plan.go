@@ -1,0 +1,73 @@
+package cmd
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+)
+
+func (a *app) planCommand() *cobra.Command {
+	var explain bool
+	c := &cobra.Command{
+		Use:   "plan FILE...",
+		Short: "Show the steps, tasks and placement of a submission, without running it",
+		Long: "Submits the files in order to a scratch local cluster, and prints the steps, the tasks\n" +
+			"and their placement. No tuple flows and no hook runs. With --cluster, the scratch\n" +
+			"cluster has that one's free slots.",
+		Example:           "  stormtui plan example:wordcount --explain\n  stormtui plan a.yaml b.yaml --supervisors node1=2,node2=2",
+		Args:              takes(1, -1),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(c *cobra.Command, files []string) error { return a.plan(c.Context(), files, explain) },
+	}
+	c.Flags().BoolVar(&explain, "explain", false, "say what each step decided and wrote, and why each task is where it is")
+	return c
+}
+
+func (a *app) plan(ctx context.Context, files []string, explain bool) error {
+	e, err := a.engine()
+	if err != nil {
+		return err
+	}
+	var like *cluster.Snapshot
+	if !engine.IsEmbedded(a.cluster) {
+		if like, err = a.look(ctx, e); err != nil {
+			return err
+		}
+	}
+	scratch, err := e.Scratch(like)
+	if err != nil {
+		return err
+	}
+	defer scratch.Close(ctx)
+
+	worst := exitDone
+	for i, file := range files {
+		if i > 0 && !a.json {
+			a.say("")
+		}
+		req, err := request(e, file, like)
+		if err != nil {
+			worst = exitUnusable
+			a.printUnread(file, err)
+			continue
+		}
+		p := cluster.Finish(ctx, scratch.Submit(req))
+		a.printSubmission(file, p, explain)
+		if p.Err != nil {
+			worst = max(worst, exitRefused)
+		}
+	}
+	return exitWith(worst)
+}
+
+// request opens a file and prepares it for a cluster, which may be nil.
+func request(e *engine.Engine, file string, on *cluster.Snapshot) (cluster.Request, error) {
+	doc, err := e.Open(file)
+	if err != nil {
+		return cluster.Request{}, err
+	}
+	return e.Request(doc, on)
+}

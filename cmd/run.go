@@ -1,0 +1,129 @@
+package cmd
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+)
+
+type runResult struct {
+	OK         bool                      `json:"ok"`
+	ID         string                    `json:"id,omitempty"`
+	Seconds    float64                   `json:"seconds"`
+	Virtual    bool                      `json:"virtual"`
+	Components []engine.ComponentSummary `json:"components"`
+	Warnings   []string                  `json:"warnings,omitempty"`
+	Error      *cluster.Error            `json:"error,omitempty"`
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var x engine.Execution
+	c := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Run a topology in this process until its input ends",
+		Long: "Submits the file to a local cluster and runs it until its input ends, --for has passed,\n" +
+			"or Ctrl-C. Each of these drains and flushes; a second Ctrl-C stops at once.\n" +
+			"Progress and the summary go to stderr.",
+		Example:           "  stormtui run example:wordcount\n  stormtui run model.yaml --virtual --for 10m --seed 7",
+		Args:              takes(1, 1),
+		ValidArgsFunction: completeFiles,
+		RunE: func(c *cobra.Command, args []string) error {
+			switch {
+			case !engine.IsEmbedded(a.cluster):
+				return errors.New("run uses a cluster inside this process; use submit for a lasting one")
+			case x.For < 0:
+				return errors.New("--for takes a positive duration, such as 10s")
+			}
+			x.Virtual = x.Virtual || a.cluster == engine.Virtual
+			out, err := a.run(c.Context(), args[0], x)
+			a.printRun(out, x.Virtual, err)
+			return exitWith(exitStatus(err))
+		},
+	}
+	c.Flags().DurationVar(&x.For, "for", 0, "stop after this long, such as 10s")
+	c.Flags().BoolVar(&x.Virtual, "virtual", false, "run on a simulated clock: no waiting, and one result for one seed")
+	return c
+}
+
+func (a *app) run(ctx context.Context, file string, x engine.Execution) (engine.Outcome, error) {
+	e, err := a.engine()
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	doc, err := e.Open(file)
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	req, err := e.Request(doc, nil)
+	if err != nil {
+		return engine.Outcome{}, err
+	}
+	report := e.Check(doc, nil)
+	if id, ok := engine.WritesToStdout(report.Topology, req.Dir); ok && a.json {
+		return engine.Outcome{}, fmt.Errorf("%s writes to stdout, which --json needs for itself: give it a path, or drop --json", id)
+	}
+	for _, f := range report.Findings() {
+		if f.Severity != topology.Note {
+			a.warn("%s", findingText(f))
+		}
+	}
+
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	watcher := newRunWatcher(a, report.Topology, req.Dir)
+	defer watcher.clear()
+	x.Watch, x.Drain = watcher.watch, onInterrupt(ctx, stop)
+	out, err := e.Execute(ctx, req, x)
+	switch {
+	case errors.Is(err, context.Canceled):
+		err = failed{errors.New("stopped before everything was flushed")}
+	case err != nil:
+		err = failed{err}
+	}
+	return out, err
+}
+
+// onInterrupt returns a channel that the first Ctrl-C closes; the second calls stop.
+func onInterrupt(ctx context.Context, stop func()) <-chan struct{} {
+	// Without this a closed pipe would end the process with children and files left behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals, first := make(chan os.Signal, 2), make(chan struct{})
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	go func() {
+		defer signal.Stop(signals)
+		for _, act := range []func(){func() { close(first) }, stop} {
+			select {
+			case <-signals:
+				act()
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return first
+}
+
+func (a *app) printRun(out engine.Outcome, virtual bool, err error) {
+	summary := engine.Summarize(out.Topology)
+	warnings := append(out.Submission.Warnings, caveats(out.Topology, summary)...)
+	if a.json {
+		a.printJSON(runResult{err == nil, out.Submission.ID, summary.Elapsed.Seconds(), virtual, summary.Components, warnings, refusal(err)})
+	} else if out.Topology != nil {
+		a.warn("%s", summaryText(out.Topology, summary, virtual))
+	}
+	for _, warning := range warnings {
+		a.warn("warning: %s", warning)
+	}
+	if err != nil {
+		a.warn("stormtui: %v", err)
+	}
+}

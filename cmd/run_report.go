@@ -1,0 +1,126 @@
+package cmd
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+	"stormtui/views"
+	"stormtui/views/live"
+)
+
+// runWatcher prints a run's errors and logs as they come, and on a terminal
+// keeps a line of progress beneath them.
+type runWatcher struct {
+	app *app
+	// width is 0 when no progress is drawn.
+	width     int
+	drawn     time.Time
+	lastError cluster.TaskError
+	lastLog   cluster.LogLine
+}
+
+func newRunWatcher(a *app, t *topology.Topology, dir string) *runWatcher {
+	w := &runWatcher{app: a, width: terminalWidth(a.stderr)}
+	if _, ok := engine.WritesToStdout(t, dir); ok && terminalWidth(a.stdout) > 0 {
+		w.width = 0 // the rows themselves show the progress
+	}
+	return w
+}
+
+func (w *runWatcher) watch(t *cluster.Topology) {
+	for _, l := range after(t.Metrics.Logs, w.lastLog) {
+		if w.lastLog = l; l.Level != "debug" && l.Level != "trace" {
+			w.clear()
+			w.app.warn("%s: %s: %s", live.Speaker(l.Component, l.Task), l.Level, l.Text)
+		}
+	}
+	for _, e := range after(t.Errors, w.lastError) {
+		w.lastError = e
+		w.clear()
+		w.app.warn("%s: error: %s", live.Speaker(e.Component, e.Task), e.Message)
+	}
+	if w.width > 0 && time.Since(w.drawn) > 90*time.Millisecond {
+		w.drawn = time.Now()
+		fmt.Fprintf(w.app.stderr, "\r%s\x1b[K", views.Truncate(views.Clean(progressText(t)), w.width-1))
+	}
+}
+
+func (w *runWatcher) clear() {
+	if !w.drawn.IsZero() {
+		w.drawn = time.Time{}
+		fmt.Fprint(w.app.stderr, "\r\x1b[K")
+	}
+}
+
+// after returns what follows last in a list that drops its oldest items.
+func after[T comparable](list []T, last T) []T {
+	for i, item := range slices.Backward(list) {
+		if item == last {
+			return list[i+1:]
+		}
+	}
+	return list
+}
+
+func progressText(t *cluster.Topology) string {
+	line := views.Duration(t.Metrics.Uptime.Truncate(100 * time.Millisecond))
+	for role, c := range t.Graph.Components() {
+		switch m := t.Metrics.Component(c.ID); {
+		case len(line) > 400:
+			return line
+		case m == nil || c.ID == topology.CheckpointSpout:
+		case role == topology.Bolt:
+			line += fmt.Sprintf(" · %s %s", c.ID, views.Compact(float64(m.Executed)))
+		default:
+			line += fmt.Sprintf(" · %s %s (%s)", c.ID, views.Compact(float64(m.Emitted)), m.Doing)
+		}
+	}
+	return line
+}
+
+func summaryText(t *cluster.Topology, s engine.Summary, virtual bool) string {
+	rows := [][]string{{"COMPONENT", "EMITTED", "EXECUTED", "ACKED", "FAILED"}}
+	for _, c := range s.Components {
+		rows = append(rows, []string{c.ID, views.Count(c.Emitted), views.Count(c.Executed), views.Count(c.Acked), views.Count(c.Failed)})
+	}
+	clock := ""
+	if virtual {
+		clock = " of virtual time"
+	}
+	return fmt.Sprintf("%s ran for %s%s: %s on %s\n%s", t.Name, views.Duration(s.Elapsed), clock,
+		views.Plural(len(t.Plan.Tasks), "task"), views.Plural(len(t.Plan.Workers), "worker"), table("lrrrr", rows))
+}
+
+// caveats are the reasons that a run's output may not be exact.
+func caveats(t *cluster.Topology, s engine.Summary) []string {
+	if t == nil {
+		return nil
+	}
+	var said []string
+	note := func(n int64, id, noun, rest string) {
+		if n > 0 {
+			said = append(said, fmt.Sprintf("%s: %s %s", id, views.Plural(int(n), noun), rest))
+		}
+	}
+	for _, c := range s.Components {
+		note(c.Rejected, c.ID, "bad row", "could not be used")
+		note(c.Late, c.ID, "late tuple", "missed a window")
+		note(c.Replayed, c.ID, "tuple", "replayed, so something may have been counted twice")
+		note(c.GivenUp, c.ID, "tuple", "given up")
+		m := t.Metrics.Component(c.ID)
+		note(m.Counters["abandoned"], c.ID, "tuple", "abandoned: the drain waited a whole message timeout")
+		note(m.Counters["overflowed"], c.ID, "tuple", "dropped, because a loop kept filling its own queues")
+		if m.Type == topology.Spout {
+			note(int64(m.Pending), c.ID, "tuple", "still pending at the end")
+			if c.Replayed == 0 {
+				note(c.Failed-c.GivenUp, c.ID, "tuple", "failed; any replay may have counted something twice")
+			}
+		}
+	}
+	note(int64(t.Metrics.Restarts), t.Name, "worker", "died; state that was not checkpointed was lost, and replays may have counted something twice")
+	return said
+}

@@ -1,0 +1,140 @@
+package cmd
+
+import (
+	"strconv"
+	"strings"
+
+	"stormtui/engine/cluster"
+	"stormtui/themes"
+	"stormtui/views"
+	"stormtui/views/account"
+)
+
+// submission is the JSON of plan and submit.
+type submission struct {
+	OK       bool           `json:"ok"`
+	File     string         `json:"file"`
+	ID       string         `json:"id,omitempty"`
+	Steps    []stepResult   `json:"steps"`
+	Tasks    []cluster.Task `json:"tasks,omitzero"`
+	Workers  []workerResult `json:"workers,omitzero"`
+	Warnings []string       `json:"warnings,omitempty"`
+	Error    *cluster.Error `json:"error,omitempty"`
+}
+
+type stepResult struct {
+	Name    string  `json:"name"`
+	OK      bool    `json:"ok"`
+	Seconds float64 `json:"seconds"`
+	// Explanation is there with --explain.
+	Explanation []string `json:"explanation,omitempty"`
+}
+
+type workerResult struct {
+	cluster.Worker
+	Tasks []int `json:"tasks"`
+}
+
+func workerResults(plan cluster.Plan) []workerResult {
+	workers := make([]workerResult, len(plan.Workers))
+	for i, w := range plan.Workers {
+		workers[i] = workerResult{w, w.Tasks()}
+	}
+	return workers
+}
+
+// printUnread reports a file that never reached the pipeline.
+func (a *app) printUnread(file string, err error) {
+	if a.json {
+		a.printJSON(submission{File: file, Steps: []stepResult{}, Error: refusal(err)})
+	}
+	a.warn("%v", err)
+}
+
+// printSubmission reports a submission that has ended, well or not.
+func (a *app) printSubmission(file string, p cluster.Progress, explain bool) {
+	if a.json {
+		a.printJSON(submissionResult(file, p, explain))
+		return
+	}
+	a.printSteps(p, explain)
+	for _, warning := range p.Warnings {
+		a.warn("warning: %s", warning)
+	}
+	if p.Err != nil {
+		a.warn("%s: refused: %v", file, p.Err)
+		return
+	}
+	a.say("\n%s: %s on %s", p.ID, views.Plural(len(p.Plan.Tasks), "task"), views.Plural(len(p.Plan.Workers), "worker"))
+	a.printPlan(p.Plan)
+	if explain && p.Explainer != nil {
+		a.printReasons(p.Explainer)
+	}
+}
+
+func submissionResult(file string, p cluster.Progress, explain bool) submission {
+	s := submission{OK: p.Err == nil, File: file, Steps: []stepResult{}, Warnings: p.Warnings, Error: p.Err}
+	for _, step := range p.Steps {
+		if step.State == cluster.StepWaiting {
+			continue
+		}
+		result := stepResult{Name: step.Name, OK: step.State != cluster.StepFailed, Seconds: step.Took.Seconds()}
+		if explain {
+			result.Explanation = explanation(step)
+		}
+		s.Steps = append(s.Steps, result)
+	}
+	if s.OK {
+		s.ID, s.Tasks, s.Workers = p.ID, append([]cluster.Task{}, p.Plan.Tasks...), workerResults(p.Plan)
+	}
+	return s
+}
+
+// plain draws without styles.
+var plain = &themes.Theme{}
+
+func explanation(step cluster.Step) []string {
+	const width = 96
+	return append(account.Step(plain, step, width), account.Writes(plain, step, width)...)
+}
+
+func (a *app) printSteps(p cluster.Progress, explain bool) {
+	for _, step := range p.Steps {
+		if step.State == cluster.StepWaiting {
+			continue
+		}
+		a.say("%s", account.Heading(plain, step, 34))
+		if explain {
+			for _, line := range explanation(step) {
+				a.say("%s", strings.TrimRight("    "+line, " "))
+			}
+			a.say("")
+		}
+	}
+}
+
+// printPlan lists the tasks by component, and then by worker.
+func (a *app) printPlan(plan cluster.Plan) {
+	rows := [][]string{{"COMPONENT", "TYPE", "EXECUTORS", "TASKS"}}
+	for _, c := range account.ByComponent(plan) {
+		rows = append(rows, []string{c.ID, string(c.Type), strconv.Itoa(len(c.Executors)), account.Ranges(c.Executors)})
+	}
+	if len(rows) > 1 {
+		a.say("\n%s", table("llrl", rows))
+	}
+	rows = [][]string{{"WORKER", "TASKS"}}
+	for _, w := range plan.Workers {
+		rows = append(rows, []string{w.String(), account.Holds(w.Executors)})
+	}
+	if len(rows) > 1 {
+		a.say("\n%s", table("ll", rows))
+	}
+}
+
+func (a *app) printReasons(explainer cluster.Explainer) {
+	rows := [][]string{{"TASK", "COMPONENT", "WORKER", "WHY HERE, IN THE ORDER PLACED"}}
+	for _, p := range explainer.Order() {
+		rows = append(rows, []string{account.Ranges([]cluster.Executor{p.Executor}), p.Executor.Component, p.Slot.String(), p.Reason})
+	}
+	a.say("\n%s", table("rlll", rows))
+}

@@ -1,0 +1,64 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/native"
+)
+
+// The targets that need no address.
+const (
+	// Local is the cluster inside this process.
+	Local = "local"
+	// Virtual is a local cluster on a simulated clock. It starts paused.
+	Virtual = "virtual"
+)
+
+// IsEmbedded reports whether a cluster of that name lives and ends with this process.
+func IsEmbedded(name string) bool { return name == "" || name == Local || name == Virtual }
+
+// Connect opens a cluster: local, virtual, a URL, or a name from the user's config.
+func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, error) {
+	if IsEmbedded(name) {
+		config := e.nativeConfig()
+		config.Virtual = name == Virtual
+		return embedded(config)
+	}
+	return nil, fmt.Errorf("no cluster %q", name)
+}
+
+// Scratch opens a local cluster that places topologies and runs nothing. With a
+// snapshot, which may be nil, it has that cluster's free slots.
+func (e *Engine) Scratch(like *cluster.Snapshot) (cluster.Cluster, error) {
+	config := e.nativeConfig()
+	config.PlanOnly = true
+	if like != nil {
+		config.Supervisors = "none"
+		for i, s := range like.Supervisors {
+			if one := fmt.Sprintf("%s=%d", s.Host, len(s.Free)); i == 0 {
+				config.Supervisors = one
+			} else {
+				config.Supervisors += "," + one
+			}
+		}
+	}
+	return embedded(config)
+}
+
+func embedded(config native.Config) (cluster.Cluster, error) {
+	c, err := native.Local(config)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (e *Engine) nativeConfig() native.Config {
+	s := e.settings
+	return native.Config{
+		Kinds: e.kinds, Supervisors: s.Supervisors, Scheduler: s.Scheduler, LocalDir: s.LocalDir,
+		Seed: s.Seed, Stdin: s.Stdin, Stdout: s.Stdout,
+	}
+}
