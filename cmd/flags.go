@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,9 +56,11 @@ func completeFiles(_ *cobra.Command, _ []string, typed string) ([]string, cobra.
 }
 
 // engine returns an engine with the flags' settings.
-func (a *app) engine() (*engine.Engine, error) {
+func (a *app) engine() (*engine.Engine, error) { return a.engineOn(a.stdin, a.stdout) }
+
+func (a *app) engineOn(stdin io.Reader, stdout io.Writer) (*engine.Engine, error) {
 	s := a.settings
-	s.Stdin, s.Stdout = a.stdin, a.stdout
+	s.Stdin, s.Stdout = stdin, stdout
 	for _, pair := range a.conf {
 		key, text, ok := strings.Cut(pair, "=")
 		if key = strings.TrimSpace(key); !ok || key == "" {

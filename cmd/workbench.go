@@ -1,7 +1,15 @@
 package cmd
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
 	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/tui"
 )
 
 func (a *app) workbenchCommand() *cobra.Command {
@@ -11,8 +19,39 @@ func (a *app) workbenchCommand() *cobra.Command {
 		Long: "stormtui is a terminal workbench for Storm topologies: build one, see it checked as you\n" +
 			"type, submit it through the nimbus pipeline, and watch it run. No JVM is needed.",
 		Example:           "  stormtui\n  stormtui example:wordcount\n  stormtui topology.yaml --cluster zk://localhost:2181",
-		Args:              takes(0, 1),
+		Args:              fileNotCommand,
 		ValidArgsFunction: completeFiles,
-		RunE:              func(c *cobra.Command, _ []string) error { return c.Help() },
+		RunE: func(_ *cobra.Command, args []string) error {
+			// The terminal is the workbench's: a path of "-" reads nothing, and writes to the log.
+			e, err := a.engineOn(nil, nil)
+			if err != nil {
+				return err
+			}
+			options := tui.Options{Engine: e, File: strings.Join(args, ""), Cluster: a.cluster, Theme: a.theme}
+			if options.Theme == "" {
+				config, err := engine.LoadConfig()
+				if err != nil {
+					return err
+				}
+				options.Theme = config.Theme
+			}
+			return tui.Run(options)
+		},
 	}
+}
+
+// fileNotCommand keeps a misspelt command from being taken for a file.
+func fileNotCommand(c *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	_, err := os.Stat(args[0])
+	if errors.Is(err, os.ErrNotExist) && !strings.ContainsAny(args[0], `./\:`) {
+		hint := "see stormtui --help"
+		if near := c.SuggestionsFor(args[0]); len(near) > 0 {
+			hint = "did you mean " + near[0] + "?"
+		}
+		return fmt.Errorf("%q is neither a command nor a file; %s", args[0], hint)
+	}
+	return takes(0, 1)(c, args)
 }
