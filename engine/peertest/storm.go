@@ -113,20 +113,36 @@ func (s *Storm) AddSupervisor(slots int) (stop func(), err error) {
 		return nil, err
 	}
 	name := fmt.Sprint("supervisor-", len(s.daemons))
-	err = s.writeConf(name, map[string]any{
+	return s.add(name, "org.apache.storm.daemon.supervisor.Supervisor", ports[0], map[string]any{
 		"storm.local.dir":        filepath.Join(s.home, name),
 		"supervisor.thrift.port": ports[0],
 		"supervisor.slots.ports": ports[1:],
 	})
+}
+
+// AddNimbus starts a follower with conf over the cluster's, and returns its address.
+func (s *Storm) AddNimbus(conf map[string]any) (address string, stop func(), err error) {
+	ports, err := FreePorts(1)
+	if err != nil {
+		return "", nil, err
+	}
+	name := fmt.Sprint("nimbus-", len(s.daemons))
+	own := map[string]any{"storm.local.dir": filepath.Join(s.home, name), "nimbus.thrift.port": ports[0], "nimbus.thrift.tls.port": 0}
+	maps.Copy(own, conf)
+	stop, err = s.add(name, "org.apache.storm.daemon.nimbus.Nimbus", ports[0], own)
+	return Loopback(ports[0]), stop, err
+}
+
+func (s *Storm) add(name, main string, port int, conf map[string]any) (stop func(), err error) {
+	if err := s.writeConf(name, conf); err != nil {
+		return nil, err
+	}
+	d, err := s.java(name, name, main)
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.java(name, name, "org.apache.storm.daemon.supervisor.Supervisor")
-	if err != nil {
-		return nil, err
-	}
-	if err := d.awaitPort(ports[0]); err != nil {
-		return nil, fmt.Errorf("start a Supervisor: %w", err)
+	if err := d.awaitPort(port); err != nil {
+		return nil, fmt.Errorf("start %s: %w", name, err)
 	}
 	return d.stop, nil
 }

@@ -74,6 +74,9 @@ func heading(t *cluster.Topology, replaced []string) string {
 	default:
 		text += fmt.Sprintf("Rates and costs were measured over %s.\n", m.Uptime.Round(time.Second))
 	}
+	if t.Metrics != nil && t.Metrics.Sampled && len(replaced) > 0 {
+		text += "# Storm times only the hand-off to a multilang bolt, so such a cost may be too low.\n"
+	}
 	if len(replaced) > 0 {
 		text += "# Models stand in for " + strings.Join(replaced, ", ") + ".\n"
 	}
