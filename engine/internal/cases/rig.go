@@ -1,0 +1,151 @@
+package cases
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+
+	"stormtui/engine/component"
+	"stormtui/engine/topology"
+)
+
+const (
+	writeKind = "write"
+	feedKind  = "test input"
+	tapKind   = "test output"
+	// MostTuples bounds what a case collects from one stream.
+	MostTuples = 100_000
+)
+
+// Rig returns the topology to run for c, and base with the kinds that it needs.
+// Nothing in it writes the topology's real outputs, and exec hooks are left out.
+// overflow is called, from any goroutine, when a stream passes MostTuples.
+func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topology, *component.Registry) {
+	t := c.topology.Clone()
+	t.Hooks = slices.DeleteFunc(t.Hooks, func(h topology.Hook) bool { return h.Kind == "exec" })
+	for role, comp := range t.Components() {
+		switch {
+		case role != topology.Bolt && c.fed:
+			comp.Kind, comp.With, comp.Parallelism, comp.UnknownOutputs = feedKind, nil, 1, false
+		case comp.Kind == writeKind:
+			comp.Kind, comp.With, comp.Stateful = tapKind, nil, false
+		}
+	}
+	taps := map[string]*capture{}
+	for i, out := range c.outputs {
+		id := out.component
+		if out.stream != "" {
+			id = "test-tap-" + strconv.Itoa(i+1)
+			input := topology.Input{From: out.component, Stream: out.stream, Grouping: topology.Shuffle}
+			t.Bolts = append(t.Bolts, topology.Component{ID: id, Kind: tapKind, Parallelism: 1, Inputs: []topology.Input{input}})
+		}
+		out.got = &capture{overflow: overflow}
+		taps[id] = out.got
+	}
+	var registry component.Registry
+	if base != nil {
+		registry = *base
+	}
+	kinds := map[string]component.Kind{
+		feedKind: {NewSpout: func() component.Spout { return &feed{inputs: c.inputs} }},
+		tapKind:  {NewBolt: func() component.Bolt { return &tap{taps: taps} }},
+	}
+	maps.Copy(kinds, registry.Kinds)
+	registry.Kinds = kinds
+	return t, &registry
+}
+
+// feed emits a spout's tuples of a case, and replays those that fail.
+type feed struct {
+	inputs []*table
+	out    *component.SpoutCollector
+	tuples []fedTuple
+	queue  []uint64
+}
+
+type fedTuple struct {
+	stream string
+	values []topology.Value
+}
+
+func (f *feed) Open(ctx component.Context, out *component.SpoutCollector) error {
+	f.out = out
+	for _, in := range f.inputs {
+		if in.component != ctx.Component().ID || ctx.TaskIndex() > 0 {
+			continue
+		}
+		for _, row := range in.rows {
+			f.queue, f.tuples = append(f.queue, uint64(len(f.tuples))), append(f.tuples, fedTuple{in.stream, valuesOf(row, in.fields)})
+		}
+	}
+	return nil
+}
+
+func valuesOf(row topology.Map, fields []string) []topology.Value {
+	values := make([]topology.Value, len(fields))
+	for i, field := range fields {
+		values[i] = row.Get(field)
+	}
+	return values
+}
+
+func (f *feed) NextTuple() error {
+	if len(f.queue) == 0 {
+		return component.ErrEnd
+	}
+	id := f.queue[0]
+	f.queue = f.queue[1:]
+	f.out.EmitTo(component.Route{Stream: f.tuples[id].stream}, id, f.tuples[id].values...)
+	return nil
+}
+
+func (f *feed) Fail(id uint64) error {
+	f.queue = append(f.queue, id)
+	return nil
+}
+
+func (*feed) Ack(uint64) error { return nil }
+func (*feed) Close() error     { return nil }
+
+// capture is what the tasks of a tap have got.
+type capture struct {
+	mu       sync.Mutex
+	rows     []topology.Map
+	overflow func()
+}
+
+func (c *capture) add(t *component.Tuple) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.rows) == MostTuples {
+		c.overflow()
+		return
+	}
+	c.rows = append(c.rows, named(t.Source.Fields, t.Values))
+}
+
+type tap struct {
+	taps map[string]*capture
+	// got is nil for a write bolt that the case does not watch.
+	got *capture
+	out *component.Collector
+}
+
+func (t *tap) Prepare(ctx component.Context, out *component.Collector) error {
+	t.got, t.out = t.taps[ctx.Component().ID], out
+	return nil
+}
+
+func (t *tap) Execute(tuple *component.Tuple) error {
+	if tuple.IsTick() {
+		return nil
+	}
+	if t.got != nil {
+		t.got.add(tuple)
+	}
+	t.out.Ack(tuple)
+	return nil
+}
+
+func (*tap) Cleanup() error { return nil }
