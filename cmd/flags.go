@@ -32,6 +32,7 @@ func (f *flags) addFlags(root *cobra.Command) {
 	set.StringVar(&s.Supervisors, "supervisors", "", "slots per host, as node1=4,node2=2, or none (default: node1 to node3, four each)")
 	set.StringVar(&s.Scheduler, "scheduler", "default", "default, or local for one supervisor and one worker")
 	set.StringVar(&s.LocalDir, "local-dir", "", "where nimbus and the supervisors keep their files (default: a temporary folder)")
+	set.BoolVar(&s.TrustSubmitters, "trust-submitters", false, "as host of a zk:// cluster, let anyone's topology run programs and touch files")
 	set.Uint64Var(&s.Seed, "seed", 1, "seed of everything random")
 	set.StringVar(&s.Flux.Properties, "properties", "", "Java properties `file` for a Flux file's ${placeholders}")
 	set.BoolVar(&s.Flux.Env, "env", false, "fill a Flux file's ${ENV-NAME} placeholders from the environment")

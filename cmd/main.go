@@ -55,7 +55,17 @@ func (a *app) root() *cobra.Command {
 		a.runCommand(),
 		a.examplesCommand(),
 	)
-	addGroup(root, groupClusters, "On a lasting cluster (--cluster):")
+	addGroup(root, groupClusters, "On a lasting cluster (--cluster):",
+		a.submitCommand(),
+		a.listCommand(),
+		a.describeCommand(),
+		a.activateCommand(),
+		a.deactivateCommand(),
+		a.rebalanceCommand(),
+		a.updateCommand(),
+		a.killCommand(),
+		a.hostCommand(),
+	)
 	return root
 }
 

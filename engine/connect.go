@@ -6,6 +6,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/native"
+	"stormtui/engine/internal/target"
 )
 
 // The targets that need no address.
@@ -25,6 +26,13 @@ func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, err
 		config := e.nativeConfig()
 		config.Virtual = name == Virtual
 		return embedded(config)
+	}
+	t, err := target.Resolve(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Kind == cluster.ZooKeeper:
+		return e.connectZooKeeper(ctx, t)
 	}
 	return nil, fmt.Errorf("no cluster %q", name)
 }

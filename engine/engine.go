@@ -36,6 +36,8 @@ type Settings struct {
 	// Supervisors, Scheduler and LocalDir shape a cluster that we host.
 	Supervisors, Scheduler, LocalDir string
 	Seed                             uint64
+	// TrustSubmitters lets others' topologies run programs and touch files while we host a zk:// cluster.
+	TrustSubmitters bool
 	// Stdin and Stdout are what a path of "-" means.
 	Stdin  io.Reader
 	Stdout io.Writer

@@ -92,6 +92,8 @@ func (f configFile) cluster(key, value *yaml.Node) (Target, error) {
 	switch {
 	case url == "":
 		return t, f.errorf(key, "cluster %s needs a url", key.Value)
+	case t.Kind == cluster.Local:
+		return t, f.errorf(value, "the local cluster needs no name; give a zk:// or storm:// URL")
 	case err != nil:
 		return t, f.errorf(value, "%v", err)
 	case a.PasswordEnv != "" && a.PasswordFile != "":

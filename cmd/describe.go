@@ -1,0 +1,144 @@
+package cmd
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+	"stormtui/views"
+	"stormtui/views/account"
+	"stormtui/views/live"
+)
+
+type description struct {
+	OK bool `json:"ok"`
+	topologyState
+	Rules   string            `json:"rules"`
+	Conf    topology.Map      `json:"conf"`
+	Tasks   []cluster.Task    `json:"tasks"`
+	Workers []describedWorker `json:"workers"`
+	Metrics *cluster.Metrics  `json:"metrics,omitempty"`
+	Errors  []describedError  `json:"errors"`
+	Events  []cluster.Event   `json:"events"`
+}
+
+type describedWorker struct {
+	workerResult
+	Phase cluster.WorkerPhase `json:"phase"`
+}
+
+type describedError struct {
+	At        time.Time `json:"at"`
+	Task      int       `json:"task"`
+	Component string    `json:"component"`
+	Message   string    `json:"message"`
+}
+
+func (a *app) describeCommand() *cobra.Command {
+	c := a.topologyCommand("describe NAME", "Show a topology's components, workers, counts, conf and errors",
+		func(_ context.Context, on lasting, args []string) error {
+			t, err := engine.Alive(on.view, args[0])
+			if err != nil {
+				return err
+			}
+			if d := describe(on.view, t); a.json {
+				a.printJSON(d)
+			} else {
+				a.printDescription(d, t, on.view.At)
+			}
+			return nil
+		})
+	c.Example = "  stormtui describe wordcount --cluster zk://localhost:2181"
+	return c
+}
+
+func describe(view *cluster.Snapshot, t *cluster.Topology) description {
+	d := description{
+		OK: true, topologyState: stateOf(t), Rules: t.Rules, Conf: t.Conf, Tasks: append([]cluster.Task{}, t.Plan.Tasks...),
+		Workers: []describedWorker{}, Metrics: t.Metrics, Errors: []describedError{}, Events: []cluster.Event{},
+	}
+	for i, w := range workerResults(t.Plan) {
+		d.Workers = append(d.Workers, describedWorker{w, t.Workers[i].Phase})
+	}
+	for _, e := range t.Errors {
+		d.Errors = append(d.Errors, describedError(e))
+	}
+	for _, e := range view.Events {
+		// An earlier topology may have had the name.
+		if e.Topology == t.Name && !e.At.Before(t.Launched) {
+			d.Events = append(d.Events, e)
+		}
+	}
+	return d
+}
+
+func (a *app) printDescription(d description, t *cluster.Topology, now time.Time) {
+	const recent = 10
+	head := [][]string{
+		{"Name", t.Name}, {"ID", t.ID}, {"Status", statusText(t, now)}, {"Owner", cmp.Or(t.Owner, "-")},
+		{"Rules", t.Rules}, {"Uptime", age(t.Launched, now)},
+	}
+	if t.Trouble != "" {
+		head = append(head, []string{"Trouble", t.Trouble})
+	}
+	if m := t.Metrics; m != nil && m.Sampled {
+		head = append(head, []string{"Counts", "sampled, " + age(m.At, now) + " old"})
+	}
+	a.say("%s", table("ll", head))
+	a.printSection("lllrrrrrr", componentRows(t))
+
+	workers := [][]string{{"WORKER", "STATE", "TASKS"}}
+	for _, w := range d.Workers {
+		workers = append(workers, []string{w.String(), string(w.Phase), account.Holds(w.Executors)})
+	}
+	conf := [][]string{{"CONF", "VALUE"}}
+	for _, e := range t.Conf {
+		conf = append(conf, []string{e.Key, views.Truncate(account.Value(e.Key, e.Value), 100)})
+	}
+	errs := [][]string{{"ERROR AT", "TASK", "MESSAGE"}}
+	for _, e := range d.Errors[max(len(d.Errors)-recent, 0):] {
+		errs = append(errs, []string{clockTime(e.At), live.Speaker(e.Component, e.Task), views.Lines(e.Message + "\n")[0]})
+	}
+	events := [][]string{{"EVENT AT", "WHAT"}}
+	for _, e := range d.Events[max(len(d.Events)-recent, 0):] {
+		events = append(events, []string{clockTime(e.At), e.Text})
+	}
+	a.printSection("lll", workers)
+	a.printSection("ll", conf)
+	a.printSection("lll", errs)
+	a.printSection("ll", events)
+}
+
+func clockTime(t time.Time) string { return t.Local().Format(time.TimeOnly) }
+
+// printSection prints a table, unless it has only its heading.
+func (a *app) printSection(align string, rows [][]string) {
+	if len(rows) > 1 {
+		a.say("\n%s", table(align, rows))
+	}
+}
+
+func componentRows(t *cluster.Topology) [][]string {
+	counts := map[string]cluster.Counts{}
+	if t.Metrics != nil {
+		for _, m := range t.Metrics.Components {
+			counts[m.ID] = m.Counts
+		}
+	}
+	rows := [][]string{{"COMPONENT", "TYPE", "TASKS", "EXECUTORS", "EMITTED", "EXECUTED", "ACKED", "FAILED", "CAPACITY"}}
+	for _, c := range account.ByComponent(t.Plan) {
+		row := []string{c.ID, string(c.Type), views.Truncate(account.Ranges(c.Executors), 30), strconv.Itoa(len(c.Executors))}
+		if n, ok := counts[c.ID]; ok {
+			row = append(row, views.Count(n.Emitted), views.Count(n.Executed), views.Count(n.Acked), views.Count(n.Failed), fmt.Sprintf("%.2f", n.Capacity))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

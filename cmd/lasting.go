@@ -1,0 +1,88 @@
+package cmd
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+)
+
+// clusterVariable stands in for --cluster in the commands that need a lasting one.
+const clusterVariable = "STORMTUI_CLUSTER"
+
+// lasting is a connection to a cluster that outlives the command.
+type lasting struct {
+	cluster.Cluster
+	engine *engine.Engine
+	// view is the cluster as it was on connecting.
+	view *cluster.Snapshot
+}
+
+// onLasting connects, runs do and disconnects.
+func (a *app) onLasting(c *cobra.Command, do func(context.Context, lasting) error) error {
+	name, ctx := a.cluster, c.Context()
+	if !c.Flags().Changed("cluster") {
+		name = os.Getenv(clusterVariable)
+	}
+	if engine.IsEmbedded(name) {
+		return fmt.Errorf("%s needs a cluster that lasts, and the local one ends with each command: "+
+			"give --cluster zk://HOST:2181, --cluster storm://NIMBUS:6627 or a named cluster, or set %s. "+
+			"To try a topology here, use `stormtui run FILE` or the workbench", c.Name(), clusterVariable)
+	}
+	e, err := a.engine()
+	if err != nil {
+		return err
+	}
+	connected, err := e.Connect(ctx, name)
+	if err != nil {
+		return err
+	}
+	defer connected.Close(ctx)
+	view, err := connected.Refresh(ctx)
+	if err != nil {
+		return cluster.AsError(err, cluster.Unavailable)
+	}
+	return do(ctx, lasting{connected, e, view})
+}
+
+// topologyCommand returns a command whose first argument names a running topology.
+func (a *app) topologyCommand(use, short string, do func(ctx context.Context, on lasting, args []string) error) *cobra.Command {
+	return &cobra.Command{
+		Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: a.completeTopologies,
+		RunE: func(c *cobra.Command, args []string) error {
+			return a.onLasting(c, func(ctx context.Context, on lasting) error { return do(ctx, on, args) })
+		},
+	}
+}
+
+func (a *app) completeTopologies(c *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	c.SetContext(ctx)
+	_ = a.onLasting(c, func(_ context.Context, on lasting) error { // a cluster that is away offers no names
+		for _, t := range on.view.Topologies {
+			// Others choose these names, and the shell prints them.
+			if strings.HasPrefix(t.Name, typed) && !strings.ContainsFunc(t.Name, func(r rune) bool { return r <= ' ' || r >= 0x7f && r < 0xa0 }) {
+				names = append(names, t.Name)
+			}
+		}
+		return nil
+	})
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// warnOfNoHost says that what was asked for waits until a shared cluster has a host.
+func (a *app) warnOfNoHost(view *cluster.Snapshot, consequence string) {
+	if view.Kind == cluster.ZooKeeper && view.Host.Name == "" {
+		a.warn("This cluster has no host, so %s. Start one: stormtui host --cluster %s", consequence, view.Address)
+	}
+}
