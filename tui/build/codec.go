@@ -97,23 +97,31 @@ var (
 	}
 
 	// names is a list with commas between its items.
-	names = codec{format: formatNames, parse: optional(func(text string) (topology.Value, error) {
-		return topology.Strings(widget.SplitList(text)...), nil
-	})}
+	names = codec{format: formatNames, parse: optional(parseNames)}
 
 	// fieldNames is names, where none is an empty list: a stream need have no fields.
-	fieldNames = codec{format: formatNames, parse: func(text string) (topology.Value, error) {
-		return topology.Strings(widget.SplitList(text)...), nil
-	}}
+	fieldNames = codec{format: formatNames, parse: parseNames}
 
-	// words is a command line, or a YAML list where a word holds a space.
+	// words is a list with spaces between its items, as a command line is, or a YAML list where a word holds a space.
 	words = codec{format: formatYAML, parse: optional(func(text string) (topology.Value, error) {
 		if strings.HasPrefix(strings.TrimSpace(text), "[") {
 			return engine.ParseValue(text)
 		}
-		return topology.Strings(strings.Fields(text)...), nil
+		items := strings.Fields(text)
+		for i, item := range items {
+			items[i] = strings.TrimSuffix(item, ",")
+		}
+		return topology.Strings(items...), nil
 	})}
 )
+
+// parseNames also takes the list as a file would write it.
+func parseNames(text string) (topology.Value, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		return engine.ParseValue(text)
+	}
+	return topology.Strings(widget.SplitList(text)...), nil
+}
 
 func formatNames(v topology.Value) string {
 	list, ok := v.AsList()
@@ -130,10 +138,16 @@ func formatNames(v topology.Value) string {
 // settingField returns how a setting or a conf key is typed. The checker, not
 // the form, says whether a value suits it.
 func settingField(s catalog.Setting, inputFields []string) (codec, widget.Field) {
-	f := widget.Field{Label: s.Name, Help: settingHelp(s), Placeholder: formatYAML(s.Default)}
-	if f.Placeholder == "" && s.Example != "" {
-		f.Placeholder = "such as " + s.Example
+	c, f := fieldOfType(s, inputFields)
+	f.Label, f.Help, f.Placeholder = s.Name, settingHelp(s), c.format(s.Default)
+	if example, err := engine.ParseValue(s.Example); f.Placeholder == "" && s.Example != "" && err == nil {
+		f.Placeholder = "such as " + c.format(example)
 	}
+	return c, f
+}
+
+func fieldOfType(s catalog.Setting, inputFields []string) (codec, widget.Field) {
+	var f widget.Field
 	switch s.Type {
 	case catalog.Boolean:
 		f.Closed, f.Choices = true, widget.Choices("", "true", "false")

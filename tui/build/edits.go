@@ -34,7 +34,7 @@ func (b *Screen) kindItems(role topology.Role) []widget.Item {
 		if role == "" {
 			item.Tag, item.Pick = "hook", func() { b.addHook(k.Name) }
 		} else if k.Outputs != "" {
-			item.Help += " Outputs: " + k.Outputs
+			item.Help += ". Outputs: " + k.Outputs
 		}
 		items = append(items, item)
 	}

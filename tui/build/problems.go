@@ -139,7 +139,7 @@ func (b *Screen) problemLines(row, width int) []string {
 	selected := b.focus == problemsPane && row == list.Cursor
 	text := views.Clean(p.Message)
 	if p.Hint != "" && (selected || p.Fix == nil || width > 110) {
-		text = strings.TrimSuffix(text, ".") + ". " + t.Muted.Render(views.Clean(p.Hint))
+		text = strings.TrimSuffix(text, ".") + t.Muted.Render("; "+views.Clean(p.Hint))
 	}
 	if p.Fix != nil && p == b.firstProblem(fixable) {
 		text += "  " + t.Key.Render("f") + t.Accent.Render("\u00a0"+views.Clean(p.Fix.Label))

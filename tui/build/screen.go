@@ -231,9 +231,9 @@ func (b *Screen) arrange(all views.Rect) (rects [paneCount]views.Rect) {
 		most = all.H / 2
 	}
 	upper, problems := all.CutTop(all.H - min(b.problemsHeight(all.W, most), most))
-	graphHeight := max(min(b.graphHeight()+2, upper.H*3/5), all.H/3)
+	graphHeight := max(min(b.graphHeight()+2, upper.H*3/5), all.H/6*2)
 	if b.focus == inspectorPane || b.focus == sourcePane {
-		graphHeight = min(graphHeight, max(all.H/3, 6))
+		graphHeight = min(graphHeight, max(all.H/6*2, 6))
 	}
 	var middle views.Rect
 	rects[graphPane], middle = upper.CutTop(min(graphHeight, upper.H-3))

@@ -107,7 +107,7 @@ func (s *Session) shellActions() []Action {
 			Keys: []string{"ctrl+z"}, Label: "suspend", Help: "Go back to the shell until fg. The local cluster stops meanwhile.",
 			Disabled: Unless(!s.Interactive, "this terminal has no job control"), Run: s.suspend,
 		},
-		{Keys: []string{"q", "ctrl+c"}, Label: "quit", Help: "Ask about unsaved work, drain what runs here, and leave.", Footer: IfRoom, Run: s.askQuit},
+		{Keys: []string{"q", "ctrl+c"}, Label: "quit", Help: "Ask about unsaved work, drain what runs here, and leave.", Footer: Often, Run: s.askQuit},
 	}
 }
 

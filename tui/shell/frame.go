@@ -58,7 +58,12 @@ func (m *Model) overlay(body []string, dialog widget.Dialog) []string {
 	w, h := views.Width(block[0]), len(block)
 	x, y := max((m.body.W-w)/2, 0), max(min(m.body.H/6, m.body.H-h), 0)
 	m.dialog = views.Rect{X: x, Y: m.body.Y + y, W: w, H: h}
-	return views.Overlay(dimmed, block, x, y)
+	// A margin keeps the lines behind from running into the dialog's own.
+	margin := min(x, 2)
+	for i, line := range block {
+		block[i] = views.Spaces(margin) + line + views.Spaces(margin)
+	}
+	return views.Overlay(dimmed, block, x-margin, y)
 }
 
 // header shows as much as fits, giving up the least useful parts first.

@@ -13,7 +13,10 @@ const widest = 110
 func (st *Screen) View(width, height int) []string {
 	t, w := st.s.Theme, min(width, widest)
 	lines := st.lines(w - 4)
-	title := masthead(t, w, height-min(len(lines), 14)-2)
+	about := st.about(w, height)
+	full := height
+	height -= len(about)
+	title := masthead(t, w, height-min(len(lines), 13)-2)
 	h := min(max(len(lines), len(st.entries))+2, height-len(title))
 	x, y := (width-w)/2, (height-len(title)-h)/3
 	if st.list.Filter() != "" || st.list.Typing() {
@@ -27,19 +30,36 @@ func (st *Screen) View(width, height int) []string {
 	st.top = max(0, cursor-st.area.H+1, min(st.top, cursor-1, len(lines)-st.area.H))
 	p := st.list.Pane(t, "Where to begin", true)
 	p.Top, p.Total = st.top, len(lines)
-	block := slices.Concat(make([]string, y), title, p.Draw(t, lines[st.top:], w, h))
+	block := slices.Concat(make([]string, y), title, p.Draw(t, lines[st.top:], w, h), about)
 	for i := range block {
 		block[i] = views.Spaces(x) + block[i]
 	}
-	return views.Block(block, width, height)
+	return views.Block(block, width, full)
+}
+
+// about spells out the selected entry's detail, if its row has to cut it.
+func (st *Screen) about(width, height int) []string {
+	if height < 12 {
+		return nil
+	}
+	detail := views.Clean(st.entry().Detail)
+	if views.Width(detail) <= width-4-views.MarkerWidth-st.labelWidth(width-4)-2 {
+		detail = ""
+	}
+	return views.Block(views.Hang("  ", st.s.Theme.Muted.Render(detail), width-2), width, 2)
+}
+
+func (st *Screen) labelWidth(room int) int {
+	width := 0
+	for _, e := range st.entries {
+		width = max(width, min(views.Width(views.Clean(e.Label)), room/3))
+	}
+	return width
 }
 
 func (st *Screen) lines(width int) []string {
 	t := st.s.Theme
-	labelWidth := 0
-	for _, e := range st.entries {
-		labelWidth = max(labelWidth, min(views.Width(views.Clean(e.Label)), width/3))
-	}
+	labelWidth := st.labelWidth(width)
 	var lines []string
 	st.lineRows = st.lineRows[:0]
 	add := func(line string, row int) { lines, st.lineRows = append(lines, line), append(st.lineRows, row) }
@@ -68,7 +88,7 @@ func masthead(t *themes.Theme, width, spare int) []string {
 		return nil
 	}
 	about := views.Center(t.Muted.Render(tagline), width)
-	if spare < 5 || width < 40 {
+	if spare < 4 || width < 40 {
 		return []string{views.Center(t.Strong.Render("stormtui"), width), about}
 	}
 	lines := []string{
@@ -79,5 +99,5 @@ func masthead(t *themes.Theme, width, spare int) []string {
 	for i, line := range lines {
 		lines[i] = views.Center(line, width)
 	}
-	return append(lines, about, "")
+	return append(lines, about, "")[:min(spare, 5)]
 }

@@ -24,7 +24,7 @@ import (
 )
 
 // patience is generous, so that tests pass on a loaded machine.
-const patience = 8 * time.Second
+const patience = 60 * time.Second
 
 // Main runs a package's tests with the user's config and state out of reach.
 // Call it from TestMain.

@@ -23,7 +23,7 @@ func (f *Form) rows() views.Rect { return views.Rect{X: 1, Y: 1, W: formWidth, H
 // View implements Dialog.
 func (f *Form) View(t *themes.Theme, width, height int) []string {
 	f.Start()
-	width = min(width, max(76, min(width-4, formWidth)))
+	width = min(width, formWidth)
 	inner := width - 4
 	var below []string
 	if height >= 14 {
@@ -35,7 +35,7 @@ func (f *Form) View(t *themes.Theme, width, height int) []string {
 	rows := max(1, min(len(f.fields), height-2-len(below)))
 	f.list.SetHeight(rows)
 
-	labelWidth := 0
+	labelWidth := min(12, inner/3)
 	for _, field := range f.fields {
 		labelWidth = max(labelWidth, min(views.Width(cmp.Or(field.Label, field.Key)), inner/2))
 	}

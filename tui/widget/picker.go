@@ -140,7 +140,7 @@ func (p *Picker) Mouse(m tea.MouseMsg) bool { return p.list.Mouse(m, p.rows) && 
 // View implements Dialog.
 func (p *Picker) View(t *themes.Theme, width, height int) []string {
 	p.start()
-	width = min(width, max(76, min(width*3/5, 104)))
+	width = min(width, max(84, min(width*3/5, 110)))
 	inner := width - 4
 	var help []string
 	if height >= 12 && slices.ContainsFunc(p.Items, func(it Item) bool { return it.Help != "" || it.Disabled != "" }) {

@@ -65,7 +65,7 @@ func (d *Text) Mouse(m tea.MouseMsg) bool {
 // View implements Dialog.
 func (d *Text) View(t *themes.Theme, width, height int) []string {
 	if d.Width == 0 {
-		d.Width = 78
+		d.Width = 84
 	}
 	width = min(width, d.Width)
 	lines := prose(d.Body, width-4)
