@@ -49,6 +49,8 @@ func (a *app) root() *cobra.Command {
 	root.SetOut(a.stdout)
 	root.SetErr(a.stderr)
 	a.addFlags(root)
+	a.addStormFlags(root)
+	root.AddCommand(a.multilangCommand())
 	addGroup(root, groupFiles, "On topology files:",
 		a.validateCommand(),
 		a.planCommand(),
@@ -59,6 +61,8 @@ func (a *app) root() *cobra.Command {
 		a.submitCommand(),
 		a.listCommand(),
 		a.describeCommand(),
+		a.diffCommand(),
+		a.pullCommand(),
 		a.activateCommand(),
 		a.deactivateCommand(),
 		a.rebalanceCommand(),

@@ -34,7 +34,7 @@ func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, err
 	case t.Kind == cluster.ZooKeeper:
 		return e.connectZooKeeper(ctx, t)
 	}
-	return nil, fmt.Errorf("no cluster %q", name)
+	return e.connectStorm(ctx, t)
 }
 
 // Scratch opens a local cluster that places topologies and runs nothing. With a

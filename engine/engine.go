@@ -32,6 +32,7 @@ type Settings struct {
 	Conf         topology.Map
 	StormOptions string
 	Flux         FluxSettings
+	Storm        StormSettings
 
 	// Supervisors, Scheduler and LocalDir shape a cluster that we host.
 	Supervisors, Scheduler, LocalDir string

@@ -1,0 +1,45 @@
+package cmd
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func (f *flags) addStormFlags(root *cobra.Command) {
+	set, s := root.PersistentFlags(), &f.settings.Storm
+	set.StringArrayVar(&s.Jars, "jar", nil, "jar `file` with the classes of java components, for storm://")
+	set.StringVar(&s.WorkerBinary, "worker-binary", "", "stormtui `program` to ship to Storm's workers, built for their OS and CPU (default: this one)")
+	set.BoolVar(&s.NoDiscovery, "no-discovery", false, "keep to the given Nimbus instead of dialling the leader that it names, as through a tunnel")
+}
+
+// multilangCommand is what Storm's workers start, once for each task of our kinds.
+func (a *app) multilangCommand() *cobra.Command {
+	var listKinds bool
+	c := &cobra.Command{
+		Use: "multilang", Short: "Run one task for a Storm worker", Hidden: true, Args: takes(0, 0),
+		RunE: func(c *cobra.Command, _ []string) error {
+			e, err := a.engine()
+			if err != nil {
+				return err
+			}
+			if listKinds {
+				for _, kind := range e.GoKinds() {
+					a.say("%s", kind)
+				}
+				return nil
+			}
+			os.Stdout = os.Stderr // what a Go component prints must not pass for a frame
+			ctx, stop := signal.NotifyContext(c.Context(), syscall.SIGTERM)
+			defer stop()
+			if err := e.ServeMultilang(ctx, a.stdin, a.stdout); err != nil {
+				return failed{err}
+			}
+			return nil
+		},
+	}
+	c.Flags().BoolVar(&listKinds, "kinds", false, "list the registered Go kinds instead")
+	return c
+}
