@@ -26,10 +26,6 @@ func (d *document) change(force bool) *change { return &change{document: d, forc
 
 func (c *change) refuse(err error) { c.err = cmp.Or(c.err, err) }
 
-func (c *change) refuseIncluded(at place) {
-	c.refuse(fmt.Errorf("this comes from %s, and can be changed only there", at.sheet.origin()))
-}
-
 // claim reports whether the main file may now give the value at at.
 func (c *change) claim(at place) bool {
 	switch {
@@ -44,8 +40,8 @@ func (c *change) claim(at place) bool {
 
 // writable reports whether at is in the main file.
 func (c *change) writable(at place) bool {
-	if c.claim(at) && at.sheet.included {
-		c.refuseIncluded(at)
+	if at.sheet.included {
+		c.refuse(fmt.Errorf("this comes from %s, and can be changed only there", at.sheet.origin()))
 	}
 	return c.err == nil
 }
@@ -59,8 +55,8 @@ func (c *change) add(at place, e draft.Edit) {
 	e.Path = at.path.Key(e.Path...)
 	f, depth := c.main.written.Root().Nearest(e.Path)
 	inside := f.Value.Kind() == yamltree.Scalar && (depth < len(e.Path) || e.Op == draft.OpAppend)
-	if origin := placeholdersAt(c.main.written, e.Path, e.Op == draft.OpSet); origin != "" && (inside || e.Op == draft.OpSet) && !c.force {
-		c.refuse(fmt.Errorf("%w: it comes from %s", draft.ErrHasOrigin, origin))
+	if inside || e.Op == draft.OpSet {
+		c.guard(place{at.sheet, e.Path})
 	}
 	if inside {
 		c.edits = append(c.edits, draft.Set(e.Path[:depth], c.main.filled.Root().Get(e.Path[:depth]...).Value(yamltree.Java)))
@@ -92,7 +88,7 @@ func (c *change) value(at place, now topology.Value) {
 	}
 }
 
-// guard refuses, without force, to drop a setting that a placeholder gives.
+// guard refuses, without force, to replace or drop what a placeholder gives.
 func (c *change) guard(at place) {
 	if origin := placeholdersAt(at.sheet.written, at.path, true); origin != "" && !c.force {
 		c.refuse(fmt.Errorf("%w: it comes from %s", draft.ErrHasOrigin, origin))
@@ -150,8 +146,10 @@ func (c *change) conf(e draft.Edit, was, now topology.Map) {
 			c.add(at, draft.RenameKey(nil, e.Value.String()))
 			return
 		}
-		c.guard(at)
-		c.add(at, draft.Delete(nil))
+		if c.writable(at) {
+			c.guard(at)
+			c.add(at, draft.Delete(nil))
+		}
 	}
 	for _, entry := range now {
 		if old, had := was.Lookup(entry.Key); (!had || !old.Equal(entry.Value)) && c.claim(c.places.conf[entry.Key]) {

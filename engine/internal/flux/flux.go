@@ -43,7 +43,7 @@ func Is(raw []byte) bool {
 	if !mention.Match(text) {
 		return false
 	}
-	tree := yamltree.Parse("", raw, treeOptions)
+	tree := parseTree("", raw)
 	if tree.Broken() {
 		return sureSign.Match(text)
 	}
@@ -79,7 +79,7 @@ type document struct {
 // the document's Problems.
 func Parse(file string, text []byte, options Options) draft.Document {
 	c := newContext(options)
-	return c.read(c.source(yamltree.Parse(file, text, treeOptions)))
+	return c.read(c.source(parseTree(file, text)))
 }
 
 func (d *document) File() string                 { return d.main.written.File() }
@@ -104,7 +104,9 @@ var layout = yamltree.Layout{Order: keysAt, Dialect: yamltree.Java, Block: func(
 	return len(path) == 1 || keysAt(path) != nil || last == "configMethods" || last == "properties"
 }}
 
-var treeOptions = yamltree.Options{Placeholders: true, Layout: layout}
+func parseTree(file string, text []byte) *yamltree.Tree {
+	return yamltree.Parse(file, text, yamltree.Options{Placeholders: true, Layout: layout})
+}
 
 func keysAt(path draft.Path) []string {
 	switch {

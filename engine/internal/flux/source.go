@@ -64,7 +64,7 @@ func (c *context) source(written *yamltree.Tree) *source {
 		text, _ := textio.Decode(written.Bytes())
 		filled, ok := c.filter.substitute(text)
 		if s.overflows = !ok; ok && !bytes.Equal(filled, text) {
-			s.filled = yamltree.Parse(written.File(), filled, treeOptions)
+			s.filled = parseTree(written.File(), filled)
 		}
 	}
 	return s
@@ -114,7 +114,7 @@ func (c *context) open(candidates []string) (*source, error) {
 		}
 		var s *source
 		if c.bytes+len(raw) <= includedBytes {
-			s = c.source(yamltree.Parse(path, raw, treeOptions))
+			s = c.source(parseTree(path, raw))
 			raw = s.filled.Bytes()
 		}
 		if c.bytes += len(raw); s == nil || c.bytes > includedBytes {

@@ -58,11 +58,15 @@ func (d *document) Locate(path draft.Path) draft.Position {
 
 func (d *document) Apply(edits ...draft.Edit) (draft.Document, error) {
 	tree := d.tree
-	for _, e := range edits {
-		var err error
-		if tree, err = apply(tree, e); err != nil {
-			return nil, err
+	for len(edits) > 0 {
+		next, done := tree.ApplyTogether(direct(tree.Root(), edits))
+		if done == 0 {
+			var err error
+			if next, err = apply(tree, edits[0]); err != nil {
+				return nil, err
+			}
 		}
+		tree, edits = next, edits[max(done, 1):]
 	}
 	if tree == d.tree {
 		return d, nil

@@ -170,3 +170,24 @@ func BenchmarkApply(b *testing.B) {
 		}
 	}
 }
+
+func TestManyEditsAtOnceEqualThemOneByOne(t *testing.T) {
+	var edits []draft.Edit
+	for i := range 90 {
+		at := fmt.Sprintf("bolts/%d/inputs/0", i%80)
+		edits = append(edits, []draft.Edit{set(at+"/from", "a, b"), drop(at + "/fields"), drop(at)}[i%80%3])
+	}
+	stepwise := Parse("t", fan(80))
+	together, err := stepwise.Apply(edits...)
+	for _, e := range edits {
+		if err == nil {
+			stepwise, err = stepwise.Apply(e)
+		}
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(stepwise.Text()), string(together.Text())); diff != "" {
+		t.Error(diff)
+	}
+}

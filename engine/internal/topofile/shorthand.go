@@ -1,6 +1,7 @@
 package topofile
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 
@@ -90,6 +91,22 @@ func apply(tree *yamltree.Tree, e draft.Edit) (*yamltree.Tree, error) {
 	}
 	e.Path = written(tree.Root(), path)
 	return tree.Apply(e, dialectAt(path))
+}
+
+// direct yields edits, by their written paths, up to the first that might need a
+// short form written in full.
+func direct(root yamltree.Node, edits []draft.Edit) iter.Seq[draft.Edit] {
+	return func(yield func(draft.Edit) bool) {
+		for _, e := range edits {
+			path := written(root, e.Path)
+			if !slices.Equal(path, e.Path) && (e.Op != draft.OpSet || e.Value.Type() != topology.StringType) {
+				return
+			}
+			if e.Path = path; !yield(e) {
+				return
+			}
+		}
+	}
 }
 
 // fits reports whether the short form of part p can take an edit that ends that

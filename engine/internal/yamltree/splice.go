@@ -35,6 +35,10 @@ func (t *Tree) replace(r route, v topology.Value) (*Tree, error) {
 	if len(r) == 0 {
 		return t.reparsed(t.replaceRoot(v))
 	}
+	return t.spliced(r, t.replacement(r, v))
+}
+
+func (t *Tree) replacement(r route, v topology.Value) splice {
 	s, path, w := r[len(r)-1], r.path(), t.writer()
 	e := s.entry()
 	text, quoted := requote(e.value, v)
@@ -43,12 +47,12 @@ func (t *Tree) replace(r route, v topology.Value) (*Tree, error) {
 	case s.in.n.style == flow:
 		text = w.bracketed(path, v, t.lineIndent(e.at))
 	case size(v) > 0 && (e.value.style == block || len(e.value.entries) == 0 && w.spreads(path, v)):
-		return t.spliced(r, t.replaceByBlock(r, v))
+		return t.replaceByBlock(r, v)
 	default:
 		text = w.inline(path, v, false)
 	}
 	if e.value.style == block {
-		return t.spliced(r, splice{e.lead, t.blockEnd(e), " " + text + t.commentsBefore(e)})
+		return splice{e.lead, t.blockEnd(e), " " + text + t.commentsBefore(e)}
 	}
 	if e.valueAt == e.lead && e.at != e.lead && !w.json {
 		text = " " + text
@@ -56,7 +60,7 @@ func (t *Tree) replace(r route, v topology.Value) (*Tree, error) {
 	if byteAt(t.text, e.end()) == '#' {
 		text += " "
 	}
-	return t.spliced(r, splice{e.valueAt, e.end(), text})
+	return splice{e.valueAt, e.end(), text}
 }
 
 // commentsBefore returns those between an entry's colon or dash and its content.
@@ -191,64 +195,4 @@ func (t *Tree) insertFlow(e entry, before bool, write func(indent string) string
 		return splice{stop, stop, gap + write(indent) + ","}
 	}
 	return splice{end, stop, comma + "," + string(t.text[end:stop]) + gap + write(indent)}
-}
-
-// remove deletes the entry at the end of r.
-func (t *Tree) remove(r route) (*Tree, error) {
-	s := r[len(r)-1]
-	only := len(s.in.n.entries) == 1
-	switch {
-	case s.in.n.style == flow:
-		return t.spliced(r, t.removeFlow(s))
-	case only && s.in.Kind() == List:
-		return t.replace(r[:len(r)-1], topology.List())
-	case only:
-		return t.replace(r[:len(r)-1], topology.Object(nil))
-	}
-	e := s.entry()
-	end := t.blockEnd(e)
-	indent, alone := indentBefore(t.text, e.at)
-	if !alone {
-		return t.spliced(r, splice{e.at, skip(t.text, end, " \t\n"), ""})
-	}
-	from, to := e.at-len(indent), min(end+1, len(t.text))
-	// An item takes the comment above it along.
-	for e.key == nil && from > 0 && bytes.HasPrefix(t.text[lineStart(t.text, from-1):], []byte(indent+"#")) {
-		from = lineStart(t.text, from-1)
-	}
-	last := s.index == len(s.in.n.entries)-1
-	if t.blankBefore(from-1) && (last || byteAt(t.text, to) == '\n') {
-		from--
-	} else if s.index == 0 && byteAt(t.text, to) == '\n' {
-		to++
-	}
-	return t.spliced(r, splice{from, to, ""})
-}
-
-func (t *Tree) removeFlow(s step) splice {
-	e := s.entry()
-	comma := skipTrivia(t.text, e.end())
-	if byteAt(t.text, comma) == ',' {
-		to := skip(t.text, comma+1, " \t")
-		indent, alone := indentBefore(t.text, e.at)
-		if b := byteAt(t.text, to); alone && (b == '\n' || b == '#') {
-			return splice{e.at - len(indent), lineEnd(t.text, to) + 1, ""}
-		} else if b == '#' {
-			return splice{e.at, to, " "}
-		}
-		return splice{e.at, to, ""}
-	}
-	if s.index == 0 {
-		open := len(bytes.TrimRight(t.text[:e.at], " \t\n"))
-		if s.in.start+1 == open && skip(t.text, e.end(), " \t\n") == comma {
-			return splice{open, comma, ""}
-		}
-		return splice{e.at, e.end(), ""}
-	}
-	previous := step{s.in, s.index - 1}.entry()
-	from := previous.end()
-	if previous.value.length == 0 || bytes.IndexByte(t.text[from:e.at], '#') >= 0 {
-		from = e.at // this is YAML, where the comma may stay
-	}
-	return splice{from, e.end(), ""}
 }

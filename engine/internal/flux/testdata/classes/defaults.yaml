@@ -1,0 +1,3 @@
+config:
+  topology.workers: 9
+  topology.max.spout.pending: 50
