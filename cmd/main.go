@@ -55,6 +55,7 @@ func (a *app) root() *cobra.Command {
 		a.validateCommand(),
 		a.planCommand(),
 		a.runCommand(),
+		a.testCommand(),
 		a.examplesCommand(),
 	)
 	addGroup(root, groupClusters, "On a lasting cluster (--cluster):",

@@ -1,0 +1,133 @@
+package cmd
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"stormtui/engine"
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+	"stormtui/views"
+)
+
+// shownTuples bounds each side of a diff; --json has them all.
+const shownTuples = 20
+
+type testOutcome struct {
+	OK bool `json:"ok"`
+	engine.TestReport
+	Error *cluster.Error `json:"error,omitempty"`
+}
+
+func (a *app) testCommand() *cobra.Command {
+	var o engine.Testing
+	c := &cobra.Command{
+		Use:               "test FILE...",
+		Short:             "Run the cases in NAME.test.yaml beside each topology",
+		Example:           "  stormtui test wordcount.yaml\n  stormtui test --update wordcount.yaml",
+		Args:              takes(1, -1),
+		ValidArgsFunction: completeFiles,
+		RunE: func(c *cobra.Command, files []string) error {
+			e, err := a.engine()
+			if err != nil {
+				return err
+			}
+			worst := exitDone
+			for _, file := range withoutTestFiles(files) {
+				outcome, status := runCases(c.Context(), e, file, o)
+				a.printTestOutcome(outcome)
+				worst = max(worst, status)
+			}
+			return exitWith(worst)
+		},
+	}
+	c.Flags().BoolVar(&o.Update, "update", false, "record what each case gives as what it expects")
+	c.Flags().DurationVar(&o.Timeout, "timeout", time.Minute, "how long each case may take")
+	return c
+}
+
+// withoutTestFiles lets a test file stand for its topology, so that *.yaml works.
+func withoutTestFiles(files []string) (topologies []string) {
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file, ".test.yaml"); ok {
+			file = name + ".yaml"
+		}
+		if !slices.Contains(topologies, file) {
+			topologies = append(topologies, file)
+		}
+	}
+	return topologies
+}
+
+func runCases(ctx context.Context, e *engine.Engine, file string, o engine.Testing) (testOutcome, int) {
+	var outcome testOutcome
+	doc, err := e.Open(file)
+	if err == nil {
+		outcome.TestReport, err = e.Test(ctx, doc, o)
+	}
+	if outcome.Error = refusal(err); err != nil || len(outcome.Findings) > 0 {
+		return outcome, exitUnusable
+	}
+	if slices.ContainsFunc(outcome.Cases, func(c engine.CaseResult) bool { return !c.OK }) {
+		return outcome, exitRefused
+	}
+	outcome.OK = true
+	return outcome, exitDone
+}
+
+func (a *app) printTestOutcome(o testOutcome) {
+	if a.json {
+		a.printJSON(o)
+		return
+	}
+	for _, f := range o.Findings {
+		a.warn("%s", findingText(f))
+	}
+	passed := 0
+	for _, c := range o.Cases {
+		if a.printCase(o.File, c); c.OK {
+			passed++
+		}
+	}
+	if o.Error != nil {
+		a.warn("stormtui: %s", o.Error.Message)
+	} else if len(o.Cases) > 0 {
+		a.say("%s: %d of %s passed", o.File, passed, views.Plural(len(o.Cases), "case"))
+	}
+}
+
+func (a *app) printCase(file string, c engine.CaseResult) {
+	switch {
+	case c.Updated:
+		a.say("updated  %s", views.Clean(c.Name))
+	case c.OK:
+		a.say("ok       %s", views.Clean(c.Name))
+		return
+	default:
+		a.say("FAIL     %s (%s:%d)", views.Clean(c.Name), file, c.Line)
+	}
+	if c.Error != "" {
+		a.say("  %s", c.Error)
+	}
+	for _, d := range c.Differences {
+		a.say("  %s: %d as expected, %d missing (-), %d unexpected (+)", d.Component, d.Matched, len(d.Missing), len(d.Unexpected))
+		a.printTuples("-", d.Missing)
+		a.printTuples("+", d.Unexpected)
+	}
+	for _, warning := range c.Warnings[:min(len(c.Warnings), shownTuples)] {
+		a.say("  logged by %s", warning)
+	}
+}
+
+func (a *app) printTuples(sign string, tuples []topology.Value) {
+	for _, tuple := range tuples[:min(len(tuples), shownTuples)] {
+		a.say("    %s %s", sign, engine.FormatValue(topology.Mask("", tuple)))
+	}
+	if more := len(tuples) - shownTuples; more > 0 {
+		a.say("    %s and %d more", sign, more)
+	}
+}
