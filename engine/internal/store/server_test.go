@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
+	"flag"
 	"os"
 	"sync"
 	"testing"
@@ -24,6 +25,8 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	// The tests mostly wait for sessions to expire, so more can run than there are cores.
+	_ = flag.Set("test.parallel", "6")
 	code := m.Run()
 	if started != nil {
 		started.Close()
