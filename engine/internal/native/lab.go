@@ -32,7 +32,7 @@ func (c *Cluster) lab(ctx context.Context, f func(*hosting) error) error {
 		return errClosed
 	}
 	c.poke()
-	if err == nil || errors.Is(err, supervisor.ErrStarting) {
+	if err == nil || errors.Is(err, supervisor.ErrQueued) {
 		return err
 	}
 	return cluster.AsError(err, cluster.InvalidParameter)
@@ -50,21 +50,19 @@ func (c *Cluster) inside(ctx context.Context, name string, f func(*worker.Runtim
 				continue
 			}
 			runtime, err := h.pool.Runtime(t.ID)
-			if err != nil {
-				return fmt.Errorf("%s is not running: %w", name, err)
+			if errors.Is(err, supervisor.ErrQueued) {
+				return err
+			} else if err != nil {
+				return cluster.Errorf(cluster.Unavailable, "%s is not running: %v", name, err)
 			}
 			return f(runtime)
 		}
 		return nimbus.NotAlive(name, names)
 	}
 	err := c.lab(ctx, attempt)
-	if errors.Is(err, supervisor.ErrStarting) {
-		c.cleanup.Wait() // it waits for a predecessor of the same name to close
-		c.loop.Call(func() {})
+	for errors.Is(err, supervisor.ErrQueued) {
+		time.Sleep(time.Millisecond)
 		err = c.lab(ctx, attempt)
-	}
-	if errors.Is(err, supervisor.ErrStarting) {
-		return cluster.AsError(err, cluster.Unavailable)
 	}
 	return err
 }

@@ -23,10 +23,14 @@ import (
 func (s *submission) normalize(_ context.Context, r *record) error {
 	normal := s.rules.Normalize(s.built, s.layers)
 	r.Decided, r.Conf = normal.Facts, normal.Changes
-	for _, e := range (topology.Map{
+	own := topology.Map{
 		{Key: rules.TopologyID, Value: topology.String(s.id)},
 		{Key: rules.TopologyName, Value: topology.String(s.built.Name)},
-	}) {
+	}
+	if s.LocalMode {
+		own = own.With(rules.ClusterMode, topology.String("local"))
+	}
+	for _, e := range own {
 		if before, was := normal.Conf.Lookup(e.Key); !before.Equal(e.Value) {
 			normal.Conf = normal.Conf.With(e.Key, e.Value)
 			r.Conf = append(r.Conf, cluster.ConfChange{Key: e.Key, Before: before, After: e.Value, Added: !was, Why: "set by nimbus"})

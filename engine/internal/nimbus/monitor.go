@@ -19,18 +19,13 @@ type watch struct {
 	stuck string
 }
 
-// sighting is a worker's last sign of life. Times are those at which this
-// monitor saw a change, so no other machine's clock comes into it.
+// sighting is what the monitor has made of a worker since its last heartbeat.
 type sighting struct {
 	revision int
-	beat     time.Time
-	seen     time.Time
-	missed   bool
-	dead     bool
+	// since is that heartbeat or, before the first, when the monitor met the worker.
+	since        time.Time
+	missed, dead bool
 }
-
-// fastest bounds the monitor's frequency, whatever the conf says.
-const fastest = 100 * time.Millisecond
 
 // inspect is one pass of the monitor over one topology.
 func (m *Master) inspect(d *duty) {
@@ -45,11 +40,8 @@ func (m *Master) inspect(d *duty) {
 	if err != nil {
 		return // its supervisor says so
 	}
-	d.monitor.Reset(max(set.Seconds(t.Code.Conf, rules.MonitorFreq), fastest))
-	_, away := m.Store.Session()
-	status := t.Base.Status.Type
-	if away != nil || status != cluster.Active && status != cluster.Inactive || t.Beats != nil && t.Beats.Trouble != "" {
-		d.workers = nil // silence proves nothing now, so the count starts again
+	d.monitor.Reset(max(set.Seconds(t.Code.Conf, rules.MonitorFreq), time.Second))
+	if status := t.Base.Status.Type; status != cluster.Active && status != cluster.Inactive || t.Beats == nil || t.Beats.Trouble != "" {
 		return
 	}
 	dead := m.judge(d, t, set)
@@ -67,27 +59,28 @@ func (m *Master) inspect(d *duty) {
 }
 
 // judge returns the workers whose tasks are dead, and reports new silences.
+// Its time is that of the last round of heartbeats, so a host that has stalled
+// or lost its store for a while takes nobody for dead.
 func (m *Master) judge(d *duty, t *state.Topology, set *rules.Set) map[state.Slot]bool {
-	now, conf := m.Loop.Now(), t.Code.Conf
-	late := 2 * max(set.Seconds(conf, rules.TaskBeatFreq), fastest)
-	launch := set.Seconds(conf, rules.TaskLaunch)
+	now := t.Beats.Time
+	late := 2 * set.Seconds(t.Code.Conf, rules.TaskBeatFreq)
 	seen, dead := make(map[state.Slot]sighting, len(d.workers)), map[state.Slot]bool{}
 	var missed, died []state.Worker
 	for i, beat := range t.Beats.Of(t.Assignment) {
 		w := t.Assignment.Workers[i]
+		since, timeout := beat.Time, seconds(t.Assignment.TaskTimeoutSecs)
 		s, known := d.workers[w.Slot]
-		if !known || s.revision != w.Revision || !s.beat.Equal(beat.Time) {
-			s = sighting{revision: w.Revision, beat: beat.Time, seen: now}
+		if since.IsZero() {
+			since, timeout = m.Loop.Now(), set.Seconds(t.Code.Conf, rules.TaskLaunch)
 		}
-		timeout := seconds(t.Assignment.TaskTimeoutSecs)
-		if beat.Time.IsZero() {
-			timeout = launch
+		if !known || s.revision != w.Revision || !beat.Time.IsZero() && !beat.Time.Equal(s.since) {
+			s = sighting{revision: w.Revision, since: since}
 		}
-		silence := now.Sub(s.seen)
+		silence := now.Sub(s.since)
 		if silence >= late && !s.missed {
 			s.missed, missed = true, append(missed, w)
 		}
-		if silence > timeout {
+		if silence > 0 && silence >= timeout {
 			if dead[w.Slot] = true; !s.dead {
 				s.dead, died = true, append(died, w)
 			}
@@ -99,12 +92,12 @@ func (m *Master) judge(d *duty, t *state.Topology, set *rules.Set) map[state.Slo
 		m.eventf(cluster.EventHeartbeat, d.id, "missed heartbeats from %s", state.Some(slotsOf(missed)))
 	}
 	if len(died) > 0 {
-		m.recordDeaths(d, died)
+		m.recordDeaths(d, died, now.Sub(seen[died[0].Slot].since))
 	}
 	return dead
 }
 
-func (m *Master) recordDeaths(d *duty, died []state.Worker) {
+func (m *Master) recordDeaths(d *duty, died []state.Worker, silence time.Duration) {
 	now := m.Loop.Now()
 	var all []state.Executor
 	var errs []state.TaskError
@@ -115,8 +108,8 @@ func (m *Master) recordDeaths(d *duty, died []state.Worker) {
 			Message: fmt.Sprintf("no heartbeat from the tasks on %s within the timeout", w.Slot),
 		})
 	}
-	silence := now.Sub(d.workers[died[0].Slot].seen).Round(time.Second)
-	m.eventf(cluster.EventMonitor, d.id, "no heartbeat from %s for %s, so these are dead: %s", state.Some(slotsOf(died)), silence, state.Some(all))
+	m.eventf(cluster.EventMonitor, d.id, "no heartbeat from %s for %s, so its tasks are dead: %s",
+		state.Some(slotsOf(died)), silence.Round(time.Second), state.Some(all))
 	_ = state.RecordErrors(m.Store, d.id, errs...) // the timeline has it, and the reassignment matters more
 }
 

@@ -143,15 +143,17 @@ func (p *Pool) Runtime(id string) (*worker.Runtime, error) {
 	switch r := p.runs[id]; {
 	case r != nil && r.trouble != "":
 		return nil, errors.New(r.trouble)
+	case r != nil && r.runtime == nil && p.closing[r.name] > 0:
+		return nil, ErrQueued
 	case r == nil || r.runtime == nil || r.ended:
-		return nil, ErrStarting
+		return nil, errors.New("it has no workers")
 	default:
 		return r.runtime, nil
 	}
 }
 
-// ErrStarting means that a topology's workers are not up yet.
-var ErrStarting = errors.New("its workers have not started yet")
+// ErrQueued means that a topology starts within seconds.
+var ErrQueued = errors.New("it waits for the last topology of its name to close")
 
 // Metrics returns the metrics of what runs here, by topology id.
 func (p *Pool) Metrics() map[string]*cluster.Metrics {

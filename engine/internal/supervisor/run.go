@@ -62,7 +62,7 @@ func (r *run) follow(t *state.Topology) {
 			return
 		}
 		err := r.adopt(t)
-		if errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrOutcomeUnknown) {
+		if r.passing(err) {
 			r.retry.Reset(time.Second)
 			return
 		}
@@ -83,10 +83,24 @@ func (r *run) follow(t *state.Topology) {
 	}
 }
 
+// passing reports whether err is no fault of the topology's: the store is away,
+// this host has been replaced, or the topology has just been removed.
+func (r *run) passing(err error) bool {
+	return errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, state.ErrDeposed) ||
+		err != nil && r.Store.Tree().Find(state.Topologies.Path(r.id)) == nil
+}
+
 func (r *run) switchSpouts() { r.runtime.SetActive(r.active && !r.delaying) }
 
 // adopt hands new code or a new assignment to the runtime, making one if need be.
 func (r *run) adopt(t *state.Topology) (err error) {
+	// Records edited by hand can say anything. They must not take down this
+	// host, and after it every other that is elected.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("its records in the store make no sense (%v); kill it and submit it again", cause)
+		}
+	}()
 	code := t.Code
 	if r.rules, err = rules.For(code.Rules); err != nil {
 		return err
