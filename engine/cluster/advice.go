@@ -40,11 +40,23 @@ type Tip struct {
 	// Title names the trouble in a line, and Why gives the arithmetic.
 	Title string
 	Why   []string
-	// Change says in a line what Edits do. Both are empty where no setting helps.
-	Change string
-	Edits  []draft.Edit `json:"-"`
+	// Change says in a line what is proposed, and Edits make it in the draft.
+	// Both are empty where no setting helps.
+	Change   string
+	Edits    []draft.Edit `json:"-"`
+	Proposal Proposal
 	// Guessed is set when the tip rests on a figure that was not measured.
 	Guessed bool
+}
+
+// Proposal is a Tip's change as data. What is zero stays as it is.
+type Proposal struct {
+	// Parallelism is the executors of each bolt to resize.
+	Parallelism map[string]int
+	// MaxPending is the cap of each spout task, and Timeout the message timeout in seconds.
+	MaxPending, Timeout int
+	// PartialKey is the bolt whose fields groupings become partial_key.
+	PartialKey string
 }
 
 // Load is how busy a bolt is.
