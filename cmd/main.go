@@ -56,6 +56,9 @@ func (a *app) root() *cobra.Command {
 		a.planCommand(),
 		a.runCommand(),
 		a.testCommand(),
+		a.importCommand(),
+		a.exportCommand(),
+		a.schemaCommand(),
 		a.examplesCommand(),
 	)
 	addGroup(root, groupClusters, "On a lasting cluster (--cluster):",
