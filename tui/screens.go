@@ -2,12 +2,23 @@ package tui
 
 import (
 	"stormtui/tui/build"
+	"stormtui/tui/clusterview"
+	"stormtui/tui/control"
+	"stormtui/tui/runview"
 	"stormtui/tui/shell"
 	"stormtui/tui/start"
+	"stormtui/tui/storeview"
+	"stormtui/tui/submit"
 )
 
 // addScreens lists the screens in the order of their keys.
 func addScreens(s *shell.Session) {
+	c := control.New(s)
+	store := storeview.New(s, c)
 	s.AddScreen(shell.StartScreen, start.New(s))
 	s.AddScreen(shell.BuildScreen, build.New(s))
+	s.AddScreen(control.SubmitScreen, submit.New(s, c, store.ShowPast))
+	s.AddScreen(control.ClusterScreen, clusterview.New(s, c))
+	s.AddScreen(control.RunScreen, runview.New(s, c))
+	s.AddScreen(control.StoreScreen, store)
 }
