@@ -37,12 +37,18 @@ func launch(t *testing.T, dir string, args ...string) *process {
 	t.Helper()
 	binary, err := peertest.Binary()
 	must(t, err)
-	p := &process{Cmd: exec.Command(binary, args...), t: t, screen: vt.NewEmulator(80, 24), closed: make(chan struct{})}
+	return launchCommand(t, dir, exec.Command(binary, args...))
+}
+
+func launchCommand(t *testing.T, dir string, cmd *exec.Cmd) *process {
+	t.Helper()
+	p := &process{Cmd: cmd, t: t, screen: vt.NewEmulator(80, 24), closed: make(chan struct{})}
 	p.Dir = dir
 	p.Env = []string{
 		"TERM=xterm-256color", "PATH=" + os.Getenv("PATH"), "TMPDIR=" + dir, "STORMTUI_STATE_DIR=" + filepath.Join(dir, "state"),
 		"STORMTUI_CONFIG_DIR=" + dir, `EDITOR=sh -c 'echo "# $TERM" >>"$0"'`,
 	}
+	var err error
 	p.terminal, err = pty.StartWithSize(p.Cmd, &pty.Winsize{Cols: 80, Rows: 24})
 	must(t, err)
 	go io.Copy(io.Discard, p.screen) //nolint:errcheck // the answers are thrown away
@@ -143,6 +149,24 @@ func TestUnsavedWorkSurvivesSignalsAndAClosedTerminal(t *testing.T) {
 			launch(t, dir).see("Unsaved work").send("\r").see("precious · spout")
 		})
 	}
+}
+
+// A limit of no bytes on every file fails each write, as a full disk does.
+func TestAFullDiskKeepsTheFileAndGivesTheDraftBack(t *testing.T) {
+	dir := demoDir(t)
+	binary, err := peertest.Binary()
+	must(t, err)
+	p := launchCommand(t, dir, exec.Command("sh", "-c", `ulimit -f 0; exec "$0" demo.yaml`, binary))
+	p.see("lines · spout").send("rprecious\r").see("not kept").send("\x13").see("Not saved").send("qk").see("Keep the draft")
+	must(t, p.Process.Signal(syscall.SIGTERM))
+	if p.Wait() == nil {
+		t.Error("it ended as if all were well")
+	}
+	<-p.closed
+	holds(t, p.raw.String(), "could not be written anywhere", "- id: precious   # the source")
+	text, err := os.ReadFile(filepath.Join(dir, "demo.yaml"))
+	must(t, err)
+	same(t, string(text), pipeline)
 }
 
 func TestTheEditorGetsTheFileAndTheRealTERM(t *testing.T) {

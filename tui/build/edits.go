@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"slices"
 
 	"stormtui/engine/catalog"
@@ -138,10 +139,32 @@ func (b *Screen) duplicate() {
 	twin.ID = b.model.freeID(n.ID)
 	section := draft.Section(n.role)
 	path := section.Index(b.model.count(n.role))
-	b.s.Edit("duplicate "+n.ID, []draft.Edit{draft.Append(section, brief(componentValue(&twin)))}, func() {
-		b.selectPath(path)
-		b.s.Say("Added " + twin.ID + ", a copy of " + n.ID)
-	})
+	add := func() {
+		b.s.Edit("duplicate "+n.ID, []draft.Edit{draft.Append(section, brief(componentValue(&twin)))}, func() {
+			b.selectPath(path)
+			b.s.Say("Added " + twin.ID + ", a copy of " + n.ID)
+		})
+	}
+	if origin := b.originWithin(n.path, componentValue(n.Component)); origin != "" {
+		body := n.ID + " takes something from " + origin + ". The copy would have today's value written out, even if it is a secret."
+		b.s.Open(widget.Confirm("Duplicate?", body, "copy the values", add))
+		return
+	}
+	add()
+}
+
+// originWithin returns the first placeholder or include that any part of v, at path, comes from.
+func (b *Screen) originWithin(path draft.Path, v topology.Value) string {
+	origin := b.origin(path)
+	entries, _ := v.AsMap()
+	for _, e := range entries {
+		origin = cmp.Or(origin, b.originWithin(path.Key(e.Key), e.Value))
+	}
+	items, _ := v.AsList()
+	for i, item := range items {
+		origin = cmp.Or(origin, b.originWithin(path.Index(i), item))
+	}
+	return origin
 }
 
 func (b *Screen) resize(by int) {

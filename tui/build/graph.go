@@ -37,8 +37,6 @@ type graphView struct {
 	otherForm bool
 }
 
-func (g *graphView) changed() { g.layout, g.panned = nil, false }
-
 func (g *graphView) moved() {
 	if g.panned = false; g.neighbours {
 		g.layout = nil
@@ -57,7 +55,7 @@ func (b *Screen) listed() bool { return (b.width > 0 && b.width < listBelow) != 
 
 func (b *Screen) toggleNeighbours() {
 	b.graph.neighbours = !b.graph.neighbours
-	b.graph.changed()
+	b.graph.layout, b.graph.panned = nil, false
 }
 
 func (b *Screen) layout() *graph.Layout {

@@ -42,12 +42,14 @@ type link struct {
 }
 
 func newModel(doc draft.Document, report *engine.Report) model {
-	m := model{byID: map[string]int{}, first: map[string]int{}}
-	var resolved []*topology.Component
+	t := doc.Topology()
+	size := len(t.Spouts) + len(t.Bolts) + len(t.StateSpouts)
+	m := model{nodes: make([]node, 0, size), links: make([]link, 0, 2*size), byID: make(map[string]int, size), first: map[string]int{}}
+	resolved := make([]*topology.Component, 0, size)
 	for _, c := range report.Topology.Components() {
 		resolved = append(resolved, c)
 	}
-	for role, c := range doc.Topology().Components() {
+	for role, c := range t.Components() {
 		i, section := len(m.nodes), draft.Section(role)
 		if _, ok := m.first[section[0]]; !ok {
 			m.first[section[0]] = i

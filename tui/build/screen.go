@@ -4,6 +4,7 @@
 package build
 
 import (
+	"bytes"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -31,6 +32,7 @@ type Screen struct {
 	s     *shell.Session
 	model model
 	loads int
+	text  []byte
 	// selected indexes model.nodes, unless there are none.
 	selected int
 	// onTopology turns the inspector from the selected component to the topology.
@@ -72,8 +74,11 @@ func (b *Screen) sync() {
 	b.outline.SetItems(len(b.model.nodes), b.outlineText)
 	b.outline.Select(b.selected)
 	b.problems.list.SetItems(len(b.s.Report.Problems), b.problemText)
-	b.graph.changed()
-	b.source.follow = true
+	b.graph.layout = nil
+	// A new verdict on the same text is no reason to lose one's place.
+	if text := b.s.Doc.Text(); !bytes.Equal(text, b.text) {
+		b.text, b.graph.panned, b.source.follow = text, false, true
+	}
 }
 
 // node returns the selected component, or nil.

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -30,6 +29,51 @@ type sourceView struct {
 	top, height int
 	// follow asks for the selection to be scrolled into view.
 	follow bool
+
+	// Masking and colouring are the dearest part of a frame, so their results are kept.
+	theme  *themes.Theme
+	styled map[sourceLine]string
+	opens  map[string]bool
+}
+
+// sourceLine is all that the look of a line depends on.
+type sourceLine struct {
+	text     string
+	inSecret bool
+}
+
+// drawn returns a line coloured, with its secrets hidden. That goes by the
+// text, since a file that cannot be read has secrets too.
+func (v *sourceView) drawn(t *themes.Theme, i int) string {
+	if v.theme != t || len(v.styled) > 1000 {
+		v.theme, v.styled, v.opens = t, map[sourceLine]string{}, map[string]bool{}
+	}
+	line := sourceLine{v.lines[i][:min(len(v.lines[i]), longestLine)], v.inSecret(i)}
+	styled, ok := v.styled[line]
+	if !ok {
+		styled = colour(t, views.Clean(line.masked()))
+		v.styled[line] = styled
+	}
+	return styled
+}
+
+// inSecret reports whether a line lies under the key of a secret.
+func (v *sourceView) inSecret(i int) bool {
+	depth := indentOf(v.lines[i])
+	for _, above := range slices.Backward(v.lines[:i]) {
+		if depth == 0 {
+			break
+		}
+		if at := indentOf(above); at < depth && at < len(above) && above[at] != '#' {
+			if _, known := v.opens[above]; !known {
+				v.opens[above] = opensSecret(above)
+			}
+			if depth = at; v.opens[above] {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (v *sourceView) text(doc draft.Document) []string {
@@ -38,7 +82,7 @@ func (v *sourceView) text(doc draft.Document) []string {
 		if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text); err == nil {
 			text = decoded
 		}
-		v.of, v.lines = doc, strings.Split(string(bytes.TrimSuffix(text, []byte("\n"))), "\n")
+		v.of, v.lines = doc, strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), "\n")
 	}
 	return v.lines
 }
@@ -101,7 +145,7 @@ func (b *Screen) excerpt(from, to, cursor, width int) []string {
 	var out []string
 	digits := len(strconv.Itoa(len(lines)))
 	for i := max(from, 0); i < min(to, len(lines)); i++ {
-		line := views.Fit(b.mark(marks[i+1]), 2) + t.Faint.Render(fmt.Sprintf("%*d  ", digits, i+1)) + colour(t, views.Clean(masked(lines, i)))
+		line := views.Fit(b.mark(marks[i+1]), 2) + t.Faint.Render(fmt.Sprintf("%*d  ", digits, i+1)) + b.source.drawn(t, i)
 		if i+1 == cursor {
 			line = t.Unfocused.Over(views.Fit(line, width))
 		}
@@ -126,17 +170,10 @@ func (b *Screen) brokenFile(width, height int) []string {
 
 var yamlKey = regexp.MustCompile(`([\w.\-/]+)["']?\s*(?::(?:\s|$)|:["'{\[]|=)`)
 
-// masked returns a line with its secrets hidden. It goes by the text, since a
-// file that cannot be read has secrets too.
-func masked(lines []string, i int) string {
-	line := strings.TrimRight(lines[i][:min(len(lines[i]), longestLine)], "\r")
-	indent := indentOf(line)
-	for above, depth := i-1, indent; above >= max(0, i-200) && depth > 0 && indent < len(line); above-- {
-		if at := indentOf(lines[above]); at < depth && at < len(strings.TrimRight(lines[above], "\r")) {
-			if depth = at; opensSecret(lines[above]) {
-				return line[:indent] + topology.Masked
-			}
-		}
+func (l sourceLine) masked() string {
+	line := l.text
+	if indent := indentOf(line); l.inSecret && indent < len(line) {
+		return line[:indent] + topology.Masked
 	}
 	if end := secretAt(line); end >= 0 && strings.TrimSpace(line[end:]) != "" {
 		line = strings.TrimRight(line[:end], ` "'{[`) + " " + topology.Masked

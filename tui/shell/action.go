@@ -111,12 +111,12 @@ func (s *Session) shellActions() []Action {
 	}
 }
 
-// perform runs the action of a key, or says why it cannot.
-func (s *Session) perform(key string) {
+// perform runs the action that is meant, as things stand now, or says why it cannot.
+func (s *Session) perform(meant func(Action) bool) {
 	var refused *Action
 	for _, a := range s.Actions() {
 		switch {
-		case a.Run == nil || !slices.Contains(a.Keys, key):
+		case a.Run == nil || !meant(a):
 		case a.Disabled == "":
 			a.Run()
 			return
@@ -139,7 +139,8 @@ func sentence(s string) string {
 func (s *Session) openHelp() {
 	var usable, disabled []widget.Item
 	for _, a := range s.Actions() {
-		item := widget.Item{Tag: a.key(), Label: a.Label, Detail: a.Help, Help: a.Help, Disabled: a.Disabled, Pick: a.Run}
+		item := widget.Item{Tag: a.key(), Label: a.Label, Detail: a.Help, Help: a.Help, Disabled: a.Disabled}
+		item.Pick = func() { s.perform(func(now Action) bool { return now.Label == a.Label && now.key() == a.key() }) }
 		if len(a.Keys) > 1 {
 			item.Help += " Also: " + strings.Join(a.Keys[1:], ", ") + "."
 		}

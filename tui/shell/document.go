@@ -21,8 +21,6 @@ type history struct {
 	undo, redo []revision
 	// settled is the document that a preview stands in for, or nil.
 	settled draft.Document
-	// unkept is why the draft could not be kept, last time.
-	unkept error
 }
 
 type revision struct {
@@ -154,11 +152,13 @@ func (s *Session) keep() {
 	s.Keeper.Set(d)
 	s.Go(func(context.Context) func() {
 		err := s.Keeper.Flush()
-		return func() {
-			if err != nil && s.history.unkept == nil {
+		if s.unkept.Swap(err != nil) == (err != nil) {
+			return nil
+		}
+		return func() { // the header has changed in any case
+			if err != nil {
 				s.Fail(fmt.Errorf("unsaved work would not survive a crash: %w", err))
 			}
-			s.history.unkept = err
 		}
 	})
 }

@@ -112,7 +112,7 @@ func (s *Session) fileMark(level int) string {
 	if s.Dirty() {
 		mark += t.Warning.Render(" *")
 	}
-	if s.history.unkept != nil {
+	if s.unkept.Load() {
 		mark += t.Error.Render(" not kept")
 	}
 	running := s.Snapshot.Topology(s.Report.Topology.Name)

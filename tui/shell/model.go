@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/tui/console"
@@ -105,7 +107,7 @@ func (m *Model) key(k tea.KeyMsg) {
 		}
 	case s.screen().Key(k):
 	case !k.Paste:
-		s.perform(name)
+		s.perform(func(a Action) bool { return slices.Contains(a.Keys, name) })
 	}
 }
 

@@ -51,10 +51,15 @@ func isExample(path string) bool { return strings.HasPrefix(path, engine.Example
 func (s *Session) Loads() int { return s.file.loads }
 
 func (s *Session) load(doc draft.Document, f file) {
-	f.loads, f.epoch, f.watch, f.saving = s.file.loads+1, s.file.epoch, s.file.watch, s.file.saving
-	f.holds(doc.Text())
-	s.file, s.history = f, history{unkept: s.history.unkept}
+	s.takeFile(f, doc.Text())
 	s.setDoc(doc)
+}
+
+// takeFile turns to another file. Any dialog was about the one before.
+func (s *Session) takeFile(f file, text []byte) {
+	f.loads, f.epoch, f.watch, f.saving = s.file.loads+1, s.file.epoch, s.file.watch, s.file.saving
+	f.holds(text)
+	s.file, s.history, s.dialogs = f, history{}, nil
 }
 
 var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
@@ -234,16 +239,14 @@ func (s *Session) Recover(o drafts.Orphan) {
 }
 
 func (s *Session) recovered(o drafts.Orphan, base draft.Document, f file) {
-	// The draft is loaded first and its base put under it, so that there is no
-	// moment when the keeper has nothing to keep.
-	doc := s.Engine.Parse(o.File, o.Text)
-	f.loads, f.epoch, f.watch = s.file.loads+1, s.file.epoch, s.file.watch
-	f.holds(base.Text())
-	s.file, s.history = f, history{undo: []revision{{"recover unsaved work", base.Text()}}}
-	s.setDoc(doc)
+	// The base is never made the draft, which for a moment would leave nothing kept.
+	s.takeFile(f, base.Text())
+	s.history.undo = []revision{{"recover unsaved work", base.Text()}}
+	changedSince := f.exists && s.file.sum != o.Base
+	s.file.sum = o.Base // if so, saving will ask
+	s.setDoc(s.Engine.Parse(o.File, o.Text))
 	s.Show(BuildScreen)
-	if f.exists && f.sum != o.Base {
-		s.file.sum = o.Base // saving will ask
+	if changedSince {
 		s.Warn("Recovered, but the file has changed since; u shows the file's text")
 		return
 	}

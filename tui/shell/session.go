@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -61,7 +62,7 @@ type Session struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
-	jobs   int
+	jobs   atomic.Int32
 	cmds   []tea.Cmd
 
 	tabs    []tab
@@ -73,6 +74,9 @@ type Session struct {
 	mouse   bool
 
 	onDocument, onSnapshot, onUpdate []func()
+
+	// unkept is set while the draft cannot be written.
+	unkept atomic.Bool
 
 	file     file
 	history  history
@@ -110,20 +114,17 @@ func (s *Session) Post(f func()) { s.Send(call(f)) }
 // and then what it returns, unless nil, on the program's. The context ends with
 // the program.
 func (s *Session) Go(work func(ctx context.Context) (then func())) {
-	s.jobs++
+	s.jobs.Add(1)
 	s.spawn(func() {
-		then := work(s.ctx)
-		s.Post(func() {
-			s.jobs--
-			if then != nil {
-				then()
-			}
-		})
+		if then := work(s.ctx); then != nil {
+			s.Post(then)
+		}
+		s.jobs.Add(-1)
 	})
 }
 
 // Busy reports whether work given to Go is still under way.
-func (s *Session) Busy() bool { return s.jobs > 0 }
+func (s *Session) Busy() bool { return s.jobs.Load() > 0 }
 
 // After runs f once on the program's goroutine, d from now.
 func (s *Session) After(d time.Duration, f func()) *time.Timer {
