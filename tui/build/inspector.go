@@ -38,9 +38,9 @@ func shown(key string, v topology.Value) string {
 
 func (b *Screen) rows() []row {
 	if n := b.subject(); n != nil {
-		return slices.Concat(b.ownRows(n), b.inputRows(n), b.outputRows(n), b.confRows(n))
+		return slices.Concat(b.ownRows(n), b.inputRows(n), b.outputRows(n), b.confRows(n), b.defaultRows(n))
 	}
-	return slices.Concat(b.topologyRows(), b.hookRows(), b.confRows(nil))
+	return slices.Concat(b.topologyRows(), b.hookRows(), b.confRows(nil), b.defaultRows(nil))
 }
 
 // row returns the one under the cursor.
@@ -68,9 +68,10 @@ func (b *Screen) drawInspector(width, height int) []string {
 		if origin := b.origin(r.path); origin != "" {
 			r.note = t.Note.Render("from " + views.Clean(origin))
 		}
-		note := views.Truncate(r.note, max(room-views.Width(r.value)-2, min(room/4, 12)))
+		// Notes line up in a column, unless a value is too long for it.
+		valueWidth := max(min(room/3, 24), min(views.Width(r.value), room-2-min(views.Width(r.note), room/4)))
 		mark := cmp.Or(b.mark(worstWithin(b.s.Report.Problems, r.path)), " ")
-		text := t.Muted.Render(views.Fit(views.Clean(r.label), labelWidth)) + " " + mark + " " + views.Spread(r.value, t.Faint.Over(note), room)
+		text := t.Muted.Render(views.Fit(views.Clean(r.label), labelWidth)) + " " + mark + " " + views.Fit(r.value, valueWidth) + "  " + t.Faint.Over(r.note)
 		lines = append(lines, views.Row(t, text, inner.W, focused && at == b.inspector.Cursor, true))
 	}
 	title := "Topology"
@@ -132,7 +133,7 @@ func (b *Screen) inputRows(n *node) []row {
 	for _, l := range b.model.links[n.firstLink:][:len(n.Inputs)] {
 		rows = append(rows, row{
 			label: "input", value: views.Clean(l.From) + " " + t.Label.Render(graph.Label(*l.Input)), path: l.path,
-			note: views.Clean(strings.Join(b.model.fields(l.From, l.Stream), ", ")),
+			note: carried(b.model.fields(l.From, l.Stream)),
 			edit: func() { b.editInput(l) }, remove: func() { b.disconnect(l) },
 		})
 	}
@@ -140,6 +141,13 @@ func (b *Screen) inputRows(n *node) []row {
 		rows = append(rows, b.adder("input", "subscribe to a stream", b.connect))
 	}
 	return rows
+}
+
+func carried(fields []string) string {
+	if len(fields) == 0 {
+		return ""
+	}
+	return "carries " + views.Clean(strings.Join(fields, ", "))
 }
 
 func (b *Screen) outputRows(n *node) []row {
@@ -223,6 +231,33 @@ func (b *Screen) confRows(n *node) []row {
 		rows = append(rows, r)
 	}
 	return append(rows, b.adder("conf", "set a key", func() { b.pickConf(n) }))
+}
+
+// defaultRows lists what is in effect without being written: the kind's other
+// settings, and the commonest conf keys.
+func (b *Screen) defaultRows(n *node) []row {
+	const commonest = 12
+	t, scope := b.s.Theme, b.confScope(n)
+	var rows []row
+	if n != nil {
+		for _, s := range b.kind(n.Kind, n.role).Settings {
+			if _, set := n.With.Lookup(s.Name); !set && !s.Required {
+				rows = append(rows, row{
+					label: s.Name, value: t.Faint.Render(cmp.Or(views.Clean(formatYAML(s.Default)), "not set")), note: views.Clean(s.Help),
+					edit: func() { b.editComponent(n, draft.Path{"with", s.Name}) },
+				})
+			}
+		}
+	}
+	known := b.s.Engine.ConfKeys(b.s.Report.Rules)
+	for _, k := range known[:min(len(known), commonest)] {
+		if e, ok := scope.layers.Lookup(k.Name); ok && e.Layer == topology.LayerDefaults && !e.Value.IsNull() && (n == nil || k.PerComponent) {
+			rows = append(rows, row{
+				label: "conf", value: t.Faint.Render(k.Name + " " + shown(k.Name, e.Value)), note: e.Layer, edit: func() { b.editConf(n, k.Name) },
+			})
+		}
+	}
+	return rows
 }
 
 func (c confScope) layerName(o topology.Origin) string {

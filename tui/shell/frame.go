@@ -44,19 +44,23 @@ func (m *Model) Lines() []string {
 	return slices.Concat([]string{m.header()}, body, banner, m.footer(footerRows))
 }
 
-// overlay dims the screen and lays the dialog on it. Its top stays put as it grows.
+// overlay dims the screen and lays the dialog on it. Its top stays put as it
+// grows. Where there is room, a form leaves the graph that it changes in view.
 func (m *Model) overlay(body []string, dialog widget.Dialog) []string {
 	t := m.s.Theme
-	dimmed := make([]string, len(body))
-	for i, line := range body {
-		dimmed[i] = t.Border.Render(ansi.Strip(line))
-	}
 	block := dialog.View(t, m.body.W, m.body.H)
 	if len(block) == 0 {
-		return dimmed
+		return body
 	}
 	w, h := views.Width(block[0]), len(block)
-	x, y := max((m.body.W-w)/2, 0), max(min(m.body.H/6, m.body.H-h), 0)
+	x, y, lit := max((m.body.W-w)/2, 0), max(min(m.body.H/6, m.body.H-h), 0), 0
+	if third := m.body.H / 6 * 2; m.s.history.settled != nil && third+h <= m.body.H {
+		y, lit = third, third
+	}
+	dimmed := slices.Clone(body)
+	for i := lit; i < len(body); i++ {
+		dimmed[i] = t.Border.Render(ansi.Strip(body[i]))
+	}
 	m.dialog = views.Rect{X: x, Y: m.body.Y + y, W: w, H: h}
 	// A margin keeps the lines behind from running into the dialog's own.
 	margin := min(x, 2)
