@@ -2,6 +2,7 @@ package nimbus
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -142,7 +143,7 @@ func (r *rig) wantContents(want map[string]string) {
 
 func (r *rig) wantKind(err error, kind cluster.ErrorKind) {
 	r.Helper()
-	if err == nil || err == (*cluster.Error)(nil) || cluster.AsError(err, "").Kind != kind {
+	if refused, _ := errors.AsType[*cluster.Error](err); refused == nil || refused.Kind != kind {
 		r.Fatalf("got %v, want %s", err, kind)
 	}
 }
