@@ -48,11 +48,10 @@ func readHost(node *store.Tree) (host hostRecord, ok bool) {
 
 // election follows who is host, and stands for it when asked.
 type election struct {
-	cluster *native.Cluster
-	store   *store.ZooKeeper
-	trust   *trust
-	// requests ask to stand, and get the outcome of the first round.
-	requests chan chan<- error
+	cluster  *native.Cluster
+	store    *store.ZooKeeper
+	trust    *trust
+	requests chan request
 
 	// Only run writes these, under mu.
 	mu       sync.Mutex
@@ -62,8 +61,14 @@ type election struct {
 	session int64
 }
 
+// request asks to stand, or to stand no longer, and gets the outcome of the next round.
+type request struct {
+	stand   bool
+	outcome chan<- error
+}
+
 func newElection(c *native.Cluster, st *store.ZooKeeper, t *trust) *election {
-	e := &election{cluster: c, store: st, trust: t, requests: make(chan chan<- error)}
+	e := &election{cluster: c, store: st, trust: t, requests: make(chan request)}
 	e.announce()
 	return e
 }
@@ -99,8 +104,9 @@ func (e *election) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case outcome = <-e.requests:
-			e.update(func() { e.standing = true })
+		case r := <-e.requests:
+			outcome = r.outcome
+			e.update(func() { e.standing = r.stand })
 		case <-changed:
 		case <-again:
 		}

@@ -93,7 +93,7 @@ func unreachable(t target.Target, err error) error {
 
 // Host implements cluster.Hostable. It returns once this process is host or stands by.
 func (c *Cluster) Host(ctx context.Context) error {
-	if err := c.stand(ctx); err != nil {
+	if err := c.ask(ctx, true); err != nil {
 		return cluster.AsError(err, cluster.Unavailable)
 	}
 	return nil
@@ -108,10 +108,10 @@ func (c *Cluster) Refresh(ctx context.Context) (*cluster.Snapshot, error) {
 	return c.Cluster.Refresh(ctx)
 }
 
-func (c *Cluster) stand(ctx context.Context) error {
+func (c *Cluster) ask(ctx context.Context, stand bool) error {
 	outcome := make(chan error, 1)
 	select {
-	case c.election.requests <- outcome:
+	case c.election.requests <- request{stand, outcome}:
 	case <-c.stopped:
 		return errors.New("the cluster is closed")
 	case <-ctx.Done():
@@ -129,9 +129,12 @@ func (c *Cluster) stand(ctx context.Context) error {
 // process that stands by takes them over at once.
 func (c *Cluster) Close(ctx context.Context) (err error) {
 	c.closing.Do(func() {
+		// No new term may begin, but one that is lost during the drain must still end.
+		_ = c.ask(context.WithoutCancel(ctx), false)
+		err = c.Cluster.Close(ctx)
 		c.stop()
 		<-c.stopped
-		err = errors.Join(c.Cluster.Close(ctx), c.store.Close())
+		err = errors.Join(err, c.store.Close())
 		c.loop.Close()
 	})
 	return err

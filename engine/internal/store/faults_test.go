@@ -85,7 +85,7 @@ func TestExpiryEndsTheLeaseFirstAndOpensANewSession(t *testing.T) {
 		t.Error("no lease while connected")
 	}
 
-	proxy.Cut()
+	proxy.Freeze()
 	eventually(t, "expiry", func() bool { return other.Tree().Child("mine") == nil })
 	if lease := s.Lease(id); lease != 0 {
 		t.Errorf("%s of lease are left after expiry", lease)

@@ -26,6 +26,8 @@ type link struct {
 	roundTrips *atomic.Int64
 	life       context.Context
 	end        context.CancelCauseFunc
+	// changed is told when the link is given up, of which the library has not heard.
+	changed func()
 
 	mu sync.Mutex
 	// up is closed while there is a connection; downSince is zero then.
@@ -37,8 +39,8 @@ type silentLogger struct{}
 
 func (silentLogger) Printf(string, ...any) {}
 
-func newLink(o Options, roundTrips *atomic.Int64) *link {
-	l := &link{patience: o.Patience, roundTrips: roundTrips, up: make(chan struct{}), downSince: time.Now()}
+func newLink(o Options, roundTrips *atomic.Int64, changed func()) *link {
+	l := &link{patience: o.Patience, roundTrips: roundTrips, changed: changed, up: make(chan struct{}), downSince: time.Now()}
 	l.life, l.end = context.WithCancelCause(context.Background())
 	l.dialer = &dialer{life: l.life, tls: o.TLS, patience: o.Patience}
 	return l
@@ -65,8 +67,8 @@ func (l *link) connect(o Options, heard func(zk.Event)) error {
 			return context.Cause(l.life)
 		case <-poll:
 		}
-		if text, all, passing := l.dialer.diagnosis(); all && (!passing || time.Since(began) > l.patience*3/4) {
-			return unavailable("%s", text)
+		if f, all := l.dialer.diagnosis(); all && (!f.passing || time.Since(began) > l.patience*3/4) {
+			return unavailable("%s", f.text)
 		}
 	}
 }
@@ -108,8 +110,8 @@ func (l *link) trouble() error {
 }
 
 func (l *link) diagnose() error {
-	text, _, _ := l.dialer.diagnosis()
-	return unavailable("%s", text)
+	f, _ := l.dialer.diagnosis()
+	return unavailable("%s", f.text)
 }
 
 // await rides out a short break. Once a break is older than that, it fails at
@@ -139,6 +141,7 @@ func (l *link) giveUp() {
 		l.mu.Unlock()
 	}
 	l.dialer.cut()
+	l.changed()
 }
 
 // call sends one request of about that many bytes, and waits for as long as the

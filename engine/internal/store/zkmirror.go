@@ -142,14 +142,21 @@ func (m *mirror) catchUp() bool {
 		together(len(readings), func(i int) { m.fetch(&readings[i]) })
 		more, failed := m.apply(readings)
 		if failed {
-			select {
-			case <-time.After(100 * time.Millisecond):
-			case <-m.s.life.Done():
-			}
+			m.awaitLink()
 		}
 		readings = m.take(more, false)
 	}
 	return m.s.life.Err() == nil
+}
+
+func (m *mirror) awaitLink() {
+	// The pause is for a read that itself breaks the link.
+	time.Sleep(50 * time.Millisecond)
+	up, _ := m.s.state()
+	select {
+	case <-up:
+	case <-m.s.life.Done():
+	}
 }
 
 // take returns what to read next, parents first: more, and what is dirty. After

@@ -27,7 +27,7 @@ type session struct {
 }
 
 func (z *ZooKeeper) openSession(ctx context.Context) (*session, error) {
-	s := &session{link: newLink(z.options, &z.roundTrips), options: z.options}
+	s := &session{link: newLink(z.options, &z.roundTrips, z.wakeAll), options: z.options}
 	s.mirror = newMirror(s, func(t *Tree, changed []string) {
 		z.tree.Store(t)
 		z.watchers.notify(changed)
@@ -38,8 +38,10 @@ func (z *ZooKeeper) openSession(ctx context.Context) (*session, error) {
 		case e.Type != zk.EventSession:
 			s.mirror.heard(e)
 		case s.setState(e.State):
-			// What happened during a break may have raised no event.
-			s.mirror.distrust()
+			if e.State == zk.StateHasSession {
+				// What happened during a break may have raised no event.
+				s.mirror.distrust()
+			}
 			z.wakeAll()
 		}
 	})
@@ -76,7 +78,9 @@ func (s *session) serve(ctx context.Context) error {
 		case <-check:
 		}
 		// A server that lost its data refuses the session for ever, without calling it expired.
-		if _, down := s.state(); !down.IsZero() && time.Since(down) > s.dialer.sessionTimeout() {
+		// One that was only away still has it, with our nodes, so that is worth waiting for.
+		_, down := s.state()
+		if f, _ := s.dialer.diagnosis(); f.personal && !down.IsZero() && time.Since(down) > s.dialer.sessionTimeout() {
 			return s.diagnose()
 		}
 	}
