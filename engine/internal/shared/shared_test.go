@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-zookeeper/zk"
 	"github.com/google/go-cmp/cmp"
+	"go.uber.org/goleak"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/state"
@@ -166,6 +167,24 @@ func TestRemovingTheMastersNodeForcesAnElection(t *testing.T) {
 	must(t, plain(t, u).Delete(u.Target.Root+"/nimbus_master", -1))
 	awaitRunning(t, second, "kept", removed)
 	eventually(t, "one host", func() bool { return first.Snapshot().Host.Self != second.Snapshot().Host.Self })
+}
+
+func TestCloseLeavesNoGoroutineAndNoEphemeralNode(t *testing.T) {
+	u := newCluster(t)
+	conn := plain(t, u)
+	_, _, err := conn.Exists("/")
+	must(t, err)
+	before := goleak.IgnoreCurrent()
+	c := u.host(t)
+	submit(t, c, ticker("left", 1))
+	awaitRunning(t, c, "left", time.Time{})
+	must(t, c.Close(t.Context()))
+	eventually(t, "the goroutines to end", func() bool { return goleak.Find(before) == nil })
+	walk(t, conn, u.Target.Root, func(path string, _ []byte, stat *zk.Stat) {
+		if stat.EphemeralOwner != 0 {
+			t.Errorf("%s is still there", path)
+		}
+	})
 }
 
 func TestWrongCredentials(t *testing.T) {
