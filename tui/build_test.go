@@ -1,6 +1,7 @@
 package tui_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -89,6 +90,13 @@ bolts:
     inputs:
       - {from: split, grouping: fields, fields: [word]}
 `)
+
+	d.Press("s").See("make-tasks").Press("3").See("wordcount", "active")
+	d.Press("1").See("✓ None", "9 tasks", "●").Press("+").See("≠ running", "2 Submit 3 Cluster 4 Run 5 Store").Press("u").Gone("≠")
+	d.Press("3").Resize(120, 50)
+	for i, component := range []string{"__acker", "__topology_master", "count", "count", "split", "split", "split", "split", "lines"} {
+		d.See(fmt.Sprint(i+1, " ", component))
+	}
 	d.Press("q")
 	if notices, err := d.Ended(); notices != "" || err != nil {
 		t.Errorf("ended with %q, %v", notices, err)
@@ -198,6 +206,7 @@ func TestSecretsAreMaskedEverywhere(t *testing.T) {
 func TestABrokenFileOpensAtItsFault(t *testing.T) {
 	d := open(t, "name: demo\nspouts:\n\t- id: a\n").See("demo.yaml, line 3, column 1", "tab", "^")
 	d.Press("a").See("the file cannot be read")
+	d.WriteFile("demo.yaml", "name: demo\nspouts:\n  - id: a\n    with: {path: x\nbolts: []\n").See("line 4, column 11", "4 with: {path: x")
 	d.WriteFile("demo.yaml", strings.Replace(pipeline, "parallelism", "paralelism", 1)).See("unknown-key", "parallelism")
 	same(t, d.Press("f").Draft(), pipeline)
 }

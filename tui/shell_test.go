@@ -32,7 +32,7 @@ func TestMouse(t *testing.T) {
 	d := open(t, pipeline).ClickOn("split ×2").See("split · bolt").ClickOn("split ×2").See("Edit split").Press("esc")
 	d.Press("ctrl+g").ClickOn("sink  ").See("split · bolt").Press("ctrl+g")
 	d.ClickOn("a add").See("type to search").Press("esc")
-	d.ClickOn("Start").ClickOn("wordcount").ClickOn("wordcount").See("example:wordcount")
+	d.ClickOn("0").ClickOn("wordcount").ClickOn("wordcount").See("example:wordcount")
 }
 
 func TestNothingIsEditedOnATinyTerminal(t *testing.T) {

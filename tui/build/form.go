@@ -185,7 +185,7 @@ func (f *form) note(p *draft.Problem, values widget.Values) (widget.Note, bool) 
 	if note.Fix = f.fixValues(p.Fix, values); note.Fix != nil {
 		note.FixLabel = p.Fix.Label
 	} else if p.Hint != "" {
-		note.Text = strings.TrimSuffix(p.Message, ".") + "; " + p.Hint
+		note.Text = strings.TrimSuffix(p.Message, ".") + hintAfter(p)
 	}
 	return note, true
 }

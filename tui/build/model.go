@@ -43,6 +43,9 @@ type link struct {
 
 func newModel(doc draft.Document, report *engine.Report) model {
 	t := doc.Topology()
+	if slices.ContainsFunc(doc.Problems(), notYAML) {
+		t = &topology.Topology{} // the part that was read cannot be edited, and would mislead
+	}
 	size := len(t.Spouts) + len(t.Bolts) + len(t.StateSpouts)
 	m := model{nodes: make([]node, 0, size), links: make([]link, 0, 2*size), byID: make(map[string]int, size), first: map[string]int{}}
 	resolved := make([]*topology.Component, 0, size)
@@ -66,6 +69,10 @@ func newModel(doc draft.Document, report *engine.Report) model {
 	m.link()
 	m.mark(report.Problems)
 	return m
+}
+
+func notYAML(p draft.Problem) bool {
+	return p.Severity == topology.Error && (p.Code == "syntax" || p.Code == "tab-indent")
 }
 
 func (m *model) link() {

@@ -139,7 +139,7 @@ func (b *Screen) problemLines(row, width int) []string {
 	selected := b.focus == problemsPane && row == list.Cursor
 	text := views.Clean(p.Message)
 	if p.Hint != "" && (selected || p.Fix == nil || width > 110) {
-		text = strings.TrimSuffix(text, ".") + t.Muted.Render("; "+views.Clean(p.Hint))
+		text = strings.TrimSuffix(text, ".") + t.Muted.Render(views.Clean(hintAfter(p)))
 	}
 	if p.Fix != nil && p == b.firstProblem(fixable) {
 		text += "  " + t.Key.Render("f") + t.Accent.Render("\u00a0"+views.Clean(p.Fix.Label))
@@ -158,6 +158,14 @@ func (b *Screen) problemLines(row, width int) []string {
 		}
 	}
 	return lines
+}
+
+// hintAfter returns a hint with what joins it to its message. Some are sentences.
+func hintAfter(p *draft.Problem) string {
+	if p.Hint[0] >= 'A' && p.Hint[0] <= 'Z' {
+		return ". " + p.Hint
+	}
+	return "; " + p.Hint
 }
 
 func (b *Screen) position(p *draft.Problem) string {

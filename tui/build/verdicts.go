@@ -15,7 +15,7 @@ import (
 func (b *Screen) compareRules() {
 	var reports [2]*engine.Report
 	for i, rules := range []string{"jstorm", "storm"} {
-		reports[i] = b.s.Engine.CheckUnder(rules, b.s.Doc, b.s.Snapshot)
+		reports[i] = b.s.CheckUnder(rules)
 	}
 	pairs, current := pairProblems(reports[0].Problems, reports[1].Problems), b.s.Report.Rules
 	b.s.Open(&widget.Text{Title: "Both rule sets", Width: 150, Lines: func(t *themes.Theme, width int) []string {

@@ -78,14 +78,14 @@ func (s *Session) ActionGroups() []ActionGroup {
 }
 
 func (s *Session) documentActions() []Action {
-	rank := func(r Rank) Rank {
-		if s.Showing() != BuildScreen {
-			return 0
+	var save Rank
+	if s.Showing() == BuildScreen {
+		if save = IfRoom; s.Dirty() {
+			save = Always
 		}
-		return r
 	}
 	return []Action{
-		{Keys: []string{"ctrl+s"}, Label: "save", Help: "Write the draft to its file.", Footer: rank(Often), Run: func() { s.save(nil) }},
+		{Keys: []string{"ctrl+s"}, Label: "save", Help: "Write the draft to its file.", Footer: save, Run: func() { s.save(nil) }},
 		{Keys: []string{"ctrl+w"}, Label: "save as", Help: "Write the draft to another file, and go on with that one.", Run: func() { s.saveAs(nil) }},
 		{Keys: []string{"ctrl+o"}, Label: "open", Help: "Choose a topology or Flux file to open.", Run: s.ChooseFile},
 		{Label: "new topology", Help: "Start an empty topology.", Run: s.AskNew},

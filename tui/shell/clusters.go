@@ -135,6 +135,29 @@ func checkedAgainst(snap *cluster.Snapshot) string {
 	return b.String()
 }
 
+// withoutOwn returns the cluster as it would be without this user's topology of
+// that name. A draft will replace its own running copy, so that copy's name and
+// slots are no fault of the draft's.
+func withoutOwn(snap *cluster.Snapshot, name string) *cluster.Snapshot {
+	own := snap.Topology(name)
+	if own == nil || own.Owner != snap.User {
+		return snap
+	}
+	without := *snap
+	without.Topologies = slices.DeleteFunc(slices.Clone(snap.Topologies), func(t *cluster.Topology) bool { return t == own })
+	freed := map[string][]int{}
+	for _, w := range own.Plan.Workers {
+		freed[w.Host] = append(freed[w.Host], w.Port)
+	}
+	without.Supervisors = slices.Clone(snap.Supervisors)
+	for i, sup := range without.Supervisors {
+		without.Supervisors[i].Free = slices.DeleteFunc(slices.Clone(sup.Ports), func(port int) bool {
+			return !slices.Contains(sup.Free, port) && !slices.Contains(freed[sup.Host], port)
+		})
+	}
+	return &without
+}
+
 // takeClusters returns a function that drains and closes all that are open.
 func (s *Session) takeClusters() func(context.Context) error {
 	open := slices.Collect(maps.Values(s.clusters.open))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"stormtui/engine"
 	"stormtui/engine/draft"
 	"stormtui/engine/drafts"
 	"stormtui/tui/widget"
@@ -134,9 +135,18 @@ func (s *Session) setDoc(doc draft.Document) {
 }
 
 func (s *Session) recheck() {
-	s.Report = s.Engine.Check(s.Doc, s.Snapshot)
+	name := s.Doc.Topology().Name
+	s.Report = s.Engine.Check(s.Doc, withoutOwn(s.Snapshot, name))
+	if given := s.Report.Topology.Name; given != name && s.Snapshot.Topology(given) != nil { // by --name
+		s.Report = s.Engine.Check(s.Doc, withoutOwn(s.Snapshot, given))
+	}
 	s.watchFiles()
 	notify(s.onDocument)
+}
+
+// CheckUnder checks the draft as Report does, but under the rule set given.
+func (s *Session) CheckUnder(rules string) *engine.Report {
+	return s.Engine.CheckUnder(rules, s.Doc, withoutOwn(s.Snapshot, s.Report.Topology.Name))
 }
 
 // keep has the unsaved text written where the next start finds it.

@@ -1,17 +1,14 @@
 package shell
 
 import (
-	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
-	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
-	"stormtui/themes"
 	"stormtui/tui/widget"
 	"stormtui/views"
 )
@@ -70,92 +67,6 @@ func (m *Model) overlay(body []string, dialog widget.Dialog) []string {
 	return views.Overlay(dimmed, block, x-margin, y)
 }
 
-// header shows as much as fits, giving up the least useful parts first.
-func (m *Model) header() string {
-	const levels = 5
-	for level := 0; ; level++ {
-		m.buttons = m.buttons[:0]
-		left, right := m.tabLine(level), m.s.fileMark(level)+m.s.clusterMark(level)+" "
-		if room := m.width - views.Width(left) - 1; views.Width(right) <= room || level == levels-1 {
-			return views.Spread(left, views.Truncate(right, room), m.width)
-		}
-	}
-}
-
-func (m *Model) tabLine(level int) string {
-	s, t := m.s, m.s.Theme
-	line := ""
-	for i, tab := range s.tabs {
-		key, name := strconv.Itoa(i), " "+tab.name
-		if i != s.current && (level >= 3 || i == 0 && level >= 1) {
-			name = ""
-		}
-		text := " " + t.Key.Render(key) + t.Muted.Render(name) + " "
-		if i == s.current {
-			text = t.Tab.Render(" " + key + name + " ")
-		}
-		if i == 0 && level == 0 {
-			text = " " + t.Strong.Render("stormtui") + " " + text
-		}
-		at := views.Rect{X: views.Width(line), W: views.Width(text), H: 1}
-		m.buttons = append(m.buttons, button{at, func() { s.Show(tab.name) }})
-		line += text
-	}
-	return line
-}
-
-// unopened reports that there is only the empty draft that a session starts with.
-func (s *Session) unopened() bool { return s.file.loads == 1 && s.file.untitled && !s.Dirty() }
-
-func (s *Session) fileMark(level int) string {
-	if s.unopened() {
-		return ""
-	}
-	t := s.Theme
-	mark := views.Truncate(views.Clean(filepath.Base(s.Doc.File())), []int{40, 28, 20, 20, 12}[level])
-	if s.Dirty() {
-		mark += t.Warning.Render(" *")
-	}
-	if s.unkept.Load() {
-		mark += t.Error.Render(" not kept")
-	}
-	running := s.Snapshot.Topology(s.Report.Topology.Name)
-	switch {
-	case running == nil || running.Status == cluster.Killed || running.Digest == "":
-	case running.Digest != s.Report.Digest && level == 0:
-		mark += t.Warning.Render(" ≠ differs from running")
-	case running.Digest != s.Report.Digest:
-		mark += t.Warning.Render(" ≠ running")
-	case level < 2:
-		mark += t.OK.Render(" ● running")
-	default:
-		mark += t.OK.Render(" ●")
-	}
-	return mark + "  "
-}
-
-func (s *Session) clusterMark(level int) string {
-	t, snap := s.Theme, s.Snapshot
-	if s.Connecting != "" {
-		return t.Warning.Render("connecting to " + shownTarget(s.Connecting, level) + themes.GlyphEllipsis)
-	}
-	name := t.Accent.Render(shownTarget(s.Target, level))
-	free, total := snap.Slots()
-	switch {
-	case snap.Stale != "":
-		return name + t.Error.Render(" stale")
-	case level == 0:
-		return name + t.Muted.Render(fmt.Sprintf(" · %d of %d slots free", free, total))
-	case level == 1:
-		return name + t.Muted.Render(fmt.Sprintf(" · %d/%d free", free, total))
-	}
-	return name + t.Muted.Render(fmt.Sprintf(" %d/%d", free, total))
-}
-
-func shownTarget(target string, level int) string {
-	return views.Truncate(views.Clean(topology.Mask("", topology.String(target)).String()), []int{48, 32, 24, 24, 12}[level])
-}
-
 // tally is the draft's findings and size, which are always in view.
 func (s *Session) tally(width int) string {
 	if s.unopened() && s.Showing() != BuildScreen {
@@ -184,7 +95,8 @@ func (s *Session) footerActions() []Action {
 	}
 	var actions []Action
 	for _, h := range hints {
-		actions = append(actions, Action{Keys: []string{h.Key}, Label: views.Truncate(h.Label, 24), Footer: Always})
+		label := h.Label[:strings.IndexAny(h.Label+";", ",;")] // the dialog itself has the rest
+		actions = append(actions, Action{Keys: []string{h.Key}, Label: views.Truncate(label, 24), Footer: Always})
 	}
 	if hints != nil {
 		return actions
@@ -211,7 +123,7 @@ func (m *Model) footer(rows int) []string {
 		}
 		drop := 0
 		for i, a := range actions {
-			if cmp.Or(actions[drop].key() == "?", a.Footer <= actions[drop].Footer && a.key() != "?") {
+			if actions[drop].key() == "?" || a.Footer <= actions[drop].Footer && a.key() != "?" {
 				drop = i
 			}
 		}

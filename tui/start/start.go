@@ -115,16 +115,24 @@ func (st *Screen) draftEntries() []Entry {
 	var entries []Entry
 	for _, o := range st.orphans {
 		e := Entry{Label: filepath.Base(o.File), Open: func() { st.s.Recover(o) }, remove: func() { st.askDiscard(o) }}
-		e.Detail = "Recover the draft of " + when(o.At) + ", in " + st.s.Short(filepath.Dir(o.File))
-		if dir := filepath.Dir(o.File); dir == st.s.Dir || dir == "." {
-			e.Detail = "Recover the draft of " + when(o.At)
-		}
+		e.Detail = "Recover the draft of " + when(o.At) + ", in " + st.folder(o.File)
 		if o.Err != nil {
 			e.Label, e.Detail = "unreadable draft", o.Err.Error()
 		}
 		entries = append(entries, e)
 	}
 	return entries
+}
+
+func (st *Screen) folder(path string) string {
+	switch dir := filepath.Dir(path); {
+	case !filepath.IsAbs(path):
+		return "the examples"
+	case dir == st.s.Dir:
+		return "this folder"
+	default:
+		return st.s.Short(dir)
+	}
 }
 
 func when(at time.Time) string { return at.Local().Format("Mon 2 Jan 15:04") }
@@ -148,7 +156,7 @@ func (st *Screen) recentEntries() []Entry {
 	var entries []Entry
 	for _, path := range st.recent {
 		entries = append(entries, Entry{
-			Label: filepath.Base(path), Detail: st.s.Short(filepath.Dir(path)) + string(filepath.Separator), Open: func() { st.s.OpenFile(path, nil) },
+			Label: filepath.Base(path), Detail: "In " + st.folder(path), Open: func() { st.s.OpenFile(path, nil) },
 			remove: func() {
 				st.change(func() error { return st.s.Keeper.Remember(func(m *drafts.Memory) { m.Forget(path) }) })
 			},
