@@ -2,7 +2,6 @@ package flux
 
 import (
 	"bytes"
-	"encoding/json"
 	"os"
 	"regexp"
 	"strconv"
@@ -29,10 +28,7 @@ type filter struct {
 
 // lookup returns the text for a key, a key[index] or an ENV-NAME.
 func (f filter) lookup(name string) (string, bool) {
-	if variable, ok := strings.CutPrefix(name, envPrefix); ok {
-		if !f.env {
-			return "", false
-		}
+	if variable, ok := strings.CutPrefix(name, envPrefix); ok && f.env {
 		return os.LookupEnv(variable)
 	}
 	m := listItem.FindStringSubmatch(name)
@@ -40,12 +36,14 @@ func (f filter) lookup(name string) (string, bool) {
 		value, ok := f.properties[name]
 		return value, ok
 	}
-	var items []string
+	// Flux splits the list at every comma, even one inside quotes.
+	list := strings.TrimSpace(f.properties[m[1]])
+	items := strings.Split(strings.TrimSuffix(strings.TrimPrefix(list, "["), "]"), ",")
 	index, err := strconv.Atoi(m[2])
-	if err != nil || json.Unmarshal([]byte(f.properties[m[1]]), &items) != nil || index >= len(items) {
+	if err != nil || !strings.HasPrefix(list, "[") || index >= len(items) {
 		return "", false
 	}
-	return items[index], true
+	return strings.Trim(strings.TrimSpace(items[index]), `"'`), true
 }
 
 // substitute fills in text as Flux does: on each line it looks up only the span

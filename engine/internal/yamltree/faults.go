@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -93,6 +94,9 @@ func (c *composer) explain(err error) *fault {
 	if load.Message == errDeep.Error() {
 		return tooDeep(at)
 	}
+	if pasted := pasteFault(c.text, at); pasted != nil {
+		return pasted
+	}
 	for _, known := range causes {
 		if strings.Contains(load.Message, known.said) {
 			f.message, f.hint = known.cause, known.hint
@@ -104,12 +108,32 @@ func (c *composer) explain(err error) *fault {
 			break
 		}
 	}
-	first := skip(c.text, lineStart(c.text, at), " -")
-	switch {
-	case byteAt(c.text, first) == '\t':
+	if first := skip(c.text, lineStart(c.text, at), " -"); byteAt(c.text, first) == '\t' {
 		return &fault{CodeTab, "this line is indented with a tab, which YAML does not allow", "Indent with spaces", first, first}
-	case bytes.HasPrefix(c.text[first:], []byte("\u00a0")):
-		return &fault{CodeSyntax, "this line is indented with no-break spaces, as text pasted from a web page can be", "Indent with plain spaces", first, first}
 	}
 	return f
+}
+
+// pasteMarks are what copying from a web page or a chat leaves in a file.
+var pasteMarks = []struct {
+	pattern     *regexp.Regexp
+	cause, hint string
+}{
+	{regexp.MustCompile("(?m)^(```)"), "this is the fence of a Markdown code block", "Remove the ``` lines"},
+	{regexp.MustCompile("(?m)^(?:[ -]*|[^#\"'\n]*:)(\u00a0)"), "this is a no-break space, which YAML does not take for a space", "Type a plain space"},
+	{regexp.MustCompile("(?m)^[^:#\"'\n]*(\uff1a)"), "this is a full-width colon, which does not end a key", `Type ": "`},
+}
+
+// pasteFault looks for such a mark on the line of an error and the two above.
+func pasteFault(text []byte, at int) *fault {
+	from := lineStart(text, at)
+	for range 2 {
+		from = lineStart(text, max(from-1, 0))
+	}
+	for _, mark := range pasteMarks {
+		if m := mark.pattern.FindSubmatchIndex(text[from:lineEnd(text, at)]); m != nil {
+			return &fault{CodeSyntax, mark.cause, mark.hint, from + m[2], from + m[2]}
+		}
+	}
+	return nil
 }

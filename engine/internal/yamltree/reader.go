@@ -195,6 +195,9 @@ func (r *Reader) Map(n Node, d Dialect) topology.Map {
 		return nil
 	}
 	for _, e := range n.n.entries {
+		if e.key.style == plain && strings.HasPrefix(e.key.text, "\u00a0") {
+			r.Report(topology.Error, n.child(e.key, e.at), CodeSyntax, "this line is indented with no-break spaces").Hint = "Type plain spaces"
+		}
 		if n.n.odd && e.value.length == 0 && e.key.style == plain && strings.ContainsAny(e.key.text, ":=") {
 			name, _, _ := strings.Cut(strings.ReplaceAll(e.key.text, "=", ":"), ":")
 			p := r.Report(topology.Error, n.child(e.key, e.at), CodeSyntax, "%s and its value are read as one key", Quote(name))
