@@ -46,8 +46,8 @@ func TestSnapshotsShareWhatHasNotChanged(t *testing.T) {
 }
 
 func TestSignalsComeTenASecondAndThenStop(t *testing.T) {
-	r := newRig(t, Config{})
 	began := time.Now()
+	r := newRig(t, Config{})
 	r.submit(strings.Replace(steady, "rate: 10", "rate: 1000", 1))
 	const signals = 4
 	for range signals {

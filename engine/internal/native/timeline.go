@@ -43,7 +43,7 @@ func (t *timeline) putBack(taken []cluster.Event) {
 
 // event adds a line to the timeline. Any goroutine may call it.
 func (c *Cluster) event(kind cluster.EventKind, name, text string) {
-	c.timeline.add(cluster.Event{At: c.loop.Now(), Kind: kind, Topology: name, Text: text})
+	c.timeline.add(cluster.Event{At: state.Stamp(c.loop.Now()), Kind: kind, Topology: name, Text: text})
 	c.poke()
 }
 

@@ -161,5 +161,5 @@ func (n *Nimbus) delay(id string, wait *time.Duration) (time.Duration, error) {
 }
 
 func (n *Nimbus) waiting(status cluster.Status, delay time.Duration) state.Status {
-	return state.Status{Type: status, Until: n.Loop.Now().Add(delay), DelaySecs: delay.Seconds()}
+	return state.Status{Type: status, Until: state.Stamp(n.Loop.Now().Add(delay)), DelaySecs: delay.Seconds()}
 }

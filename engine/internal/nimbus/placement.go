@@ -64,7 +64,7 @@ func (n *Nimbus) place(old state.Assignment, plan cluster.Plan, workers []cluste
 		before[w.Slot] = w
 	}
 	next := old
-	next.Revision, next.Time, next.Hosts = old.Revision+1, n.Loop.Now(), nil
+	next.Revision, next.Time, next.Hosts = old.Revision+1, state.Stamp(n.Loop.Now()), nil
 	next.Workers = make([]state.Worker, len(workers))
 	for i, placed := range workers {
 		w := state.Worker{Slot: state.Slot(placed.Slot), Start: next.Time, Revision: next.Revision}

@@ -88,7 +88,7 @@ func (s *submission) reserve(ctx context.Context, r *record) error {
 }
 
 func (s *submission) claim(r *record) error {
-	name, now := s.built.Name, s.Loop.Now()
+	name, now := s.built.Name, state.Stamp(s.Loop.Now())
 	held, _, err := state.Get[state.Claim](s.Store, state.Pending.Path(name))
 	var ops []store.Op
 	switch {

@@ -13,7 +13,7 @@ import (
 
 func (s *submission) start(ctx context.Context, r *record) error {
 	base := state.Base{
-		Name: s.built.Name, Owner: s.User, Launched: s.Loop.Now(), Digest: s.request.Digest,
+		Name: s.built.Name, Owner: s.User, Launched: state.Stamp(s.Loop.Now()), Digest: s.request.Digest,
 		Status: state.Status{Type: cluster.Active},
 	}
 	if s.request.Inactive {

@@ -38,7 +38,7 @@ func (n *Nimbus) UpdateConf(ctx context.Context, target cluster.Target, conf top
 			return err
 		}
 		a := *t.assignment
-		a.Type, a.CodeRevision, a.Time = state.UpdateTopology, code.Revision, n.Loop.Now()
+		a.Type, a.CodeRevision, a.Time = state.UpdateTopology, code.Revision, state.Stamp(n.Loop.Now())
 		a.TaskTimeoutSecs = t.rules.Seconds(code.Conf, rules.TaskTimeout).Seconds()
 		err = n.Store.Multi(
 			state.Set(state.Codes.Path(f.id), code, t.codeVersion),

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"time"
 
 	"stormtui/engine/internal/store"
 )
@@ -66,6 +67,9 @@ func Decode[R Record](data []byte) (*R, error) {
 	}
 	return r, nil
 }
+
+// Stamp returns t as records hold it: to the millisecond, which reads better.
+func Stamp(t time.Time) time.Time { return t.Truncate(time.Millisecond) }
 
 // Get reads the record at path, and its node's version.
 func Get[R Record](st store.Reader, path string) (*R, int32, error) {

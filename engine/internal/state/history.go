@@ -34,6 +34,7 @@ type TaskError struct {
 
 // With returns e and added, keeping the newest three distinct errors of a task.
 func (e Errors) With(added TaskError) Errors {
+	added.At = Stamp(added.At)
 	if len(added.Message) > messageBytes {
 		added.Message = strings.ToValidUTF8(added.Message[:messageBytes], "") + "…"
 	}

@@ -67,7 +67,8 @@ func (p *Pool) advertise(ports map[string][]int) error {
 	}
 	for _, host := range slices.Sorted(maps.Keys(ports)) {
 		if !kept[host] {
-			ops = append(ops, state.Ephemeral(state.Supervisors.Path(host), state.Supervisor{Host: host, Ports: ports[host], Since: p.Loop.Now()}))
+			record := state.Supervisor{Host: host, Ports: ports[host], Since: state.Stamp(p.Loop.Now())}
+			ops = append(ops, state.Ephemeral(state.Supervisors.Path(host), record))
 		}
 	}
 	if len(ops) == 0 {

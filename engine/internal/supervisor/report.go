@@ -26,7 +26,7 @@ func (r *run) beat() {
 }
 
 func (r *run) writeBeats() error {
-	now := r.Loop.Now()
+	now := state.Stamp(r.Loop.Now())
 	beats := state.Beats{Master: r.master, Workers: make([]state.Beat, 0, len(r.workers)), Trouble: r.trouble}
 	if r.trouble == "" || r.resumed {
 		beats.Time = now

@@ -75,7 +75,7 @@ func (r *run) checkSlots() {
 }
 
 func (r *run) start(w *process) bool {
-	w.up, w.started = true, r.Loop.Now()
+	w.up, w.started = true, state.Stamp(r.Loop.Now())
 	if err := r.runtime.StartWorker(cluster.Slot(w.Slot)); err != nil {
 		first := w.Executors[0]
 		r.record(cluster.TaskError{At: w.started, Task: first.First, Component: first.Component, Message: err.Error()})
