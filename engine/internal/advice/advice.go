@@ -60,7 +60,7 @@ func (p *profile) rests(b *stage) bool {
 func (b *stage) arithmetic() string {
 	cost := short(b.cost)
 	if b.guessed {
-		cost += " (a guess)"
+		cost = "a guessed " + cost
 	}
 	return fmt.Sprintf("%s is offered %s at %s each: work for %s executors, and it has %d",
 		b.ID, perSecond(b.demand), cost, amount(b.demand*b.cost.Seconds()), b.executors)
@@ -116,7 +116,7 @@ func (p *profile) bottleneckTips() []cluster.Tip {
 		case b.hot() > 0 && !b.readsOnly(func(g topology.Grouping) bool { return g == topology.Global }):
 			tip.Why = append(tip.Why, fmt.Sprintf("more executors would not help %s: task %d alone gets %s of its tuples", b.ID, b.topTask, percent(b.top)))
 		default:
-			tip.Why = append(tip.Why, fmt.Sprintf("more executors would not help %s: its %s grouping sends every tuple to one and the same task; make it cheaper, or regroup", b.ID, b.in[0].Grouping))
+			tip.Why = append(tip.Why, fmt.Sprintf("more executors would not help %s: by %s grouping, one task gets every tuple; make it cheaper, or regroup", b.ID, b.in[0].Grouping))
 		}
 	}
 	if len(sizes) > 0 {
@@ -233,9 +233,9 @@ func (p *profile) pendingTip(worst *stage, trees, throughput float64, capped boo
 		Title: fmt.Sprintf("%s %s timeouts: a tuple waits %s for %s, and has %s", cause, verb[sure], short(wait), worst.ID, timeout),
 		Why: []string{
 			fmt.Sprintf("%s finishes %s of the spouts' tuples, and %s are offered, so its queue fills", worst.ID, perSecond(throughput), perSecond(p.offered())),
-			fmt.Sprintf("%s; %s / %s = %s", bound, amount(trees), perSecond(throughput), short(wait)),
+			fmt.Sprintf("%s, which at %s take %s", bound, perSecond(throughput), short(wait)),
 			"a tree that times out is replayed while its first copy still waits, so the queue never drains",
-			fmt.Sprintf("a cap of %d for each of %s keeps the wait to %s", limit, rules.Plural(tasks, "spout task"), short(seconds(float64(limit*tasks)/throughput))),
+			fmt.Sprintf("a cap of %d, times %s, keeps the wait to %s", limit, rules.Plural(tasks, "spout task"), short(seconds(float64(limit*tasks)/throughput))),
 		},
 	}
 }
@@ -274,8 +274,8 @@ func (p *profile) throttleTips() []cluster.Tip {
 		Kind: cluster.TipThrottled, Component: s.ID, Guessed: s.guessed,
 		Title: fmt.Sprintf("The pending cap holds %s to %s while the bolts have time to spare", s.ID, perSecond(s.rate)),
 		Why: []string{
-			fmt.Sprintf("a tree takes %s, and %s lets %d be open: %d / %s = %s", short(s.now.Mean), rules.MaxPending, s.now.MaxPending,
-				s.now.MaxPending, short(s.now.Mean), perSecond(float64(s.now.MaxPending)/s.now.Mean.Seconds())),
+			fmt.Sprintf("a tree takes %s, and %s lets %d be open at once, which allows %s",
+				short(s.now.Mean), rules.MaxPending, s.now.MaxPending, perSecond(float64(s.now.MaxPending)/s.now.Mean.Seconds())),
 			fmt.Sprintf("%s would emit %s", s.ID, perSecond(s.demand)),
 		},
 		Proposal: cluster.Proposal{MaxPending: int(min(math.Ceil(1.5*float64(limit)*s.demand/s.rate), math.MaxInt32))},

@@ -48,7 +48,7 @@ func (p *profile) model(change cluster.Proposal) (*topology.Topology, *component
 		for _, f := range s.out {
 			inputs[f.to] = append(inputs[f.to], parts[s.ID].connect(&c, f, change))
 			if len(s.in) == 0 && p.throttled(s) { // whatever holds its trees open, the model does too
-				parts[f.to.ID].hold = s.now.Mean
+				parts[f.to.ID].hold = max(s.now.Mean-f.to.cost, 0)
 			}
 		}
 		components[s] = c

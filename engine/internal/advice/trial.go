@@ -50,8 +50,11 @@ func (p *profile) trialLength(change cluster.Proposal) time.Duration {
 	if worst := p.neediest(); worst != nil && change.Parallelism == nil && change.PartialKey == "" {
 		executed /= max(worst.need(), 1)
 	}
-	timeout := max(p.timeout(), time.Duration(change.Timeout)*time.Second)
-	return min(max(10*timeout, time.Minute), seconds(budget/executed))
+	timeouts := 3 * max(p.timeout(), time.Duration(change.Timeout)*time.Second)
+	if change.MaxPending > 0 {
+		timeouts *= 3 // the queues must fill first
+	}
+	return min(max(timeouts, time.Minute), seconds(budget/executed))
 }
 
 func (p *profile) modelGuesses() []string {
