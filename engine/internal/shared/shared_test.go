@@ -1,8 +1,11 @@
 package shared_test
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/topology"
@@ -154,6 +158,28 @@ func TestASecondHostStandsByAndResumesFromCheckpoints(t *testing.T) {
 	must(t, first.Close(t.Context()))
 	if resumed := firstCount(t, u.stdout); resumed <= committed {
 		t.Errorf("the count resumed at %d, after %d were acked", resumed, committed)
+	}
+}
+
+func TestResourcesReachTheHostThroughZooKeeperWithinTheLimit(t *testing.T) {
+	t.Parallel()
+	u, resources := newCluster(t), t.TempDir()
+	host, ann := u.host(t), u.named("ann").connect(t)
+	shipping := func(name string, size int) cluster.Progress {
+		blob := make([]byte, size)
+		rand.Read(blob)
+		must(t, os.WriteFile(filepath.Join(resources, "blob"), blob, 0o600))
+		text := strings.Replace(ticker(name, 1), "{", fmt.Sprintf("{resources: %q, ", resources), 1)
+		return cluster.Finish(t.Context(), prepare(t, ann, text))
+	}
+	wantRefusal(t, shipping("heavy", limits.SharedCodeBytes).Err, cluster.InvalidTopology, "16 MiB")
+	if p := shipping("light", 2<<20); p.Err != nil {
+		t.Fatal(p.Err)
+	}
+	// The host checks the archive against its checksum before it starts a worker.
+	awaitRunning(t, host, "light", time.Time{})
+	if left := traces(host, "heavy"); len(left) > 0 {
+		t.Errorf("the refusal left %q", left)
 	}
 }
 

@@ -1,12 +1,15 @@
 package target
 
 import (
+	"crypto/x509"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"stormtui/engine/peertest"
 )
 
 var urls = map[string]string{
@@ -148,6 +151,26 @@ func TestURLTakesItsSettingsFromTheEnvironment(t *testing.T) {
 	}
 	if config, err := got.TLSConfig(); config == nil {
 		t.Errorf("TLS is off: %v", err)
+	}
+}
+
+func TestTLSFiles(t *testing.T) {
+	files, err := peertest.WriteCertificates(t.TempDir())
+	peertest.Check(t, err)
+	config, err := Access{TLS: TLS{CA: files.CA, Cert: files.Client, ServerName: "zk"}}.TLSConfig()
+	if err != nil || config.ServerName != "zk" {
+		t.Fatalf("got %v, %v", config, err)
+	}
+	if _, err := config.Certificates[0].Leaf.Verify(x509.VerifyOptions{Roots: config.RootCAs}); err != nil {
+		t.Error(err)
+	}
+	for want, settings := range map[string]TLS{
+		"no certificate in PEM": {CA: filepath.Join(useConfig(t, ""), "class.secret")},
+		"but no certificate":    {Key: files.Client},
+		"does not match":        {Cert: files.Client, Key: files.Server},
+	} {
+		_, err := Access{TLS: settings}.TLSConfig()
+		wantError(t, err, want)
 	}
 }
 
