@@ -40,8 +40,8 @@ func (l login) command(line string) *exec.Cmd {
 	return cmd
 }
 
-// expect runs a command line, and returns its stdout. The words may be on either stream.
-func (l login) expect(status int, line string, words ...string) []byte {
+// expect runs a command line. The words may be on either stream.
+func (l login) expect(status int, line string, words ...string) {
 	l.t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := l.command(line)
@@ -58,7 +58,6 @@ func (l login) expect(status int, line string, words ...string) []byte {
 	if !ok {
 		l.t.Errorf("stormtui %s: %v, want status %d and %q:\n%s", line, cmd.ProcessState, status, words, said)
 	}
-	return stdout.Bytes()
 }
 
 // await repeats a command until its output satisfies holds.

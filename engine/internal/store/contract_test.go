@@ -65,6 +65,7 @@ func versions(t *testing.T, open sessions) {
 	must(t, s.Multi(CreateOp("/b", []byte("one")), CreateOp("/a", nil), CreateOp("/a/x", nil)))
 	before := wantNode(t, s, "/b", []byte("one"), 0)
 	wantChildren(t, s, "/", "a", "b")
+	wantChildren(t, s, "/a", "x")
 	must(t, s.Multi(SetOp("/b", []byte("two"), 0), CheckOp("/b", 1), SetOp("/b", []byte("three"), AnyVersion)))
 	if after := wantNode(t, s, "/b", []byte("three"), 2); after.Modified <= before.Modified {
 		t.Errorf("Modified went from %d to %d", before.Modified, after.Modified)

@@ -129,7 +129,7 @@ func TestNamedClusterKeepsItsOwnSettings(t *testing.T) {
 	if config, err := LoadConfig(); config.Theme != "light" || len(config.Clusters) != 3 {
 		t.Errorf("config is %#v, %v", config, err)
 	}
-	_, err = Resolve("clas")
+	_, err = Resolve("klass")
 	wantError(t, err, `did you mean "class"`)
 }
 
