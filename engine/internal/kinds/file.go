@@ -166,8 +166,11 @@ func (f *fileSettings) columns(r *reader, paths []string) []string {
 		return f.Columns
 	case len(declared.Fields) > 0 && !r.component.UnknownOutputs && (found == nil || f.Format == rows.JSONL):
 		return declared.Fields
-	case found == nil && readable && (len(paths) > 0 || f.path == standardStream || f.follow || f.onWorkers || r.running):
-		r.missing("columns", "they cannot be read ahead from a pipe, or from a file that is empty or not here")
+	case found != nil || !readable:
+	case len(paths) > 0 && rows.IsRegular(paths[0]):
+		r.missing("columns", f.path+" is empty, so it does not name them")
+	case len(paths) > 0 || f.path == standardStream || f.follow || f.onWorkers || r.running:
+		r.missing("columns", "they cannot be read ahead from a pipe, or from a file that is not here")
 	}
 	return found
 }

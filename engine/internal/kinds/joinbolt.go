@@ -95,10 +95,7 @@ func (j *joinBolt) keyOf(values []topology.Value) string {
 	}
 	j.scratch = j.scratch[:0]
 	for _, v := range values {
-		if n, whole := toInt(v); whole && v.Type() == topology.FloatType {
-			v = topology.Int(n)
-		}
-		text := v.String()
+		text := asKey(v).String()
 		j.scratch = append(append(strconv.AppendInt(j.scratch, int64(len(text)), 10), ':'), text...)
 	}
 	return string(j.scratch)

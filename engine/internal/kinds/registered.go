@@ -67,7 +67,7 @@ func goKind(name string, role topology.Role, k component.Kind) *kind {
 		described.Outputs = strings.Join(streams, "; ")
 	}
 	for _, e := range k.Settings {
-		described.Settings = append(described.Settings, catalog.Setting{Name: e.Key, Type: typeOf(e.Value), Default: e.Value})
+		described.Settings = append(described.Settings, catalog.Setting{Name: e.Key, Type: typeOf(e.Value), Default: e.Value, Help: "its default is " + e.Value.String()})
 	}
 	return &kind{Kind: described, lenient: len(k.Settings) == 0, read: func(r *reader) blueprint {
 		b := blueprint{streams: k.Outputs, conf: k.Conf, spout: k.NewSpout, bolt: k.NewBolt}

@@ -101,9 +101,13 @@ func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
 		r.visit(r.nodes[comp])
 	}
 	// One that was reached from inside a loop may have had no source to go by.
-	for _, n := range slices.Backward(r.order) {
-		if !n.done {
-			r.fill(n)
+	for progress := true; progress; {
+		progress = false
+		for _, n := range r.order {
+			if !n.done {
+				r.fill(n)
+				progress = progress || n.done
+			}
 		}
 	}
 	for _, n := range slices.Backward(r.order) {

@@ -115,6 +115,16 @@ func toTexts(v topology.Value) ([]string, bool) {
 	return texts, true
 }
 
+// asKey makes 12.0 the same key as 12.
+func asKey(v topology.Value) topology.Value {
+	if v.Type() == topology.FloatType {
+		if n, whole := toInt(v); whole {
+			return topology.Int(n)
+		}
+	}
+	return v
+}
+
 // plus adds two numbers. Integers stay integers until they overflow.
 func plus(a, b topology.Value) topology.Value {
 	x, wholeA := a.AsInt()

@@ -99,6 +99,8 @@ type csvDecoder struct {
 	// from is the cell of each wanted column, and text whether it stays text.
 	from []int
 	text []bool
+	// numeric marks the cells that hold numbers in the sample, until one is seen not to.
+	numeric []bool
 }
 
 func (d *csvDecoder) row(dst []topology.Value) error {
@@ -125,7 +127,15 @@ func (d *csvDecoder) row(dst []topology.Value) error {
 			dst[i] = topology.String(cell)
 		} else if dst[i], err = cellValue(cell, d.Decimal); err != nil {
 			return d.bad(c.start, fmt.Errorf("%s: %w", d.Columns[i], err))
+		} else if d.numeric[d.from[i]] && cell != "" && dst[i].Type() == topology.StringType {
+			d.numeric[d.from[i]] = false
+			d.notice(":%d: %s has %.40q among its numbers; such cells stay text", c.start, d.Columns[i], cell)
 		}
+	}
+	if first := c.cells[0]; dst != nil && slices.Contains(totalLabels, first) {
+		d.notice(":%d: the row %q may be a sum of the others, and is read like any row; remove or filter it if so", c.start, first)
 	}
 	return nil
 }
+
+var totalLabels = []string{"Total", "TOTAL", "Total:", "Totals", "Grand Total", "Grand total", "Subtotal", "Sum"}

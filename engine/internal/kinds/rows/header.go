@@ -33,6 +33,7 @@ func (d *csvDecoder) begin() ([]string, error) {
 	if d.Decimal == 0 {
 		d.Decimal = findDecimal(sample, d.Delimiter)
 	}
+	d.numeric = numericCells(sample, d.Decimal)
 	if len(sample) == 0 {
 		return nil, d.bind(d.Columns)
 	}
@@ -69,6 +70,7 @@ func (d *csvDecoder) readHeader(sample []record) ([]string, error) {
 // bind finds the wanted columns among the file's, whose case and order may differ.
 func (d *csvDecoder) bind(names []string) error {
 	d.width = len(names)
+	d.numeric = append(d.numeric, make([]bool, d.width)...)
 	for _, want := range d.Columns {
 		i := slices.Index(names, want)
 		if i < 0 {
@@ -138,22 +140,35 @@ func findHeader(sample []record, wanted []string) int {
 	}
 	width, count := commonWidth(sample, func(r record) int { return len(filled(r.cells)) })
 	table := slices.IndexFunc(sample, func(r record) bool { return len(filled(r.cells)) >= width })
+	for table >= 0 && table+1 < len(sample) && isComment(sample[table], sample[table+1]) {
+		table++
+	}
 	if count == 0 || count == 1 && len(sample) > 2 && table > 0 && len(sample[0].cells) == 1 {
-		return singleColumnHeader(sample)
+		// A single column has only comment marks to go by.
+		return max(0, slices.IndexFunc(sample, func(r record) bool { return !isComment(r, r) }))
 	}
 	for i, r := range sample[:table] {
 		cells := len(filled(r.cells))
 		setApart := sample[table].line-r.line > table-i
-		if cells > 1 && 2*cells > width && !setApart && !strings.HasPrefix(r.cells[0], "#") {
+		if cells > 1 && 2*cells > width && !setApart && !strings.HasPrefix(r.cells[0], "#") && !spansColumns(r, sample[i+1]) {
 			return i
 		}
+	}
+	if table+1 < len(sample) && spansColumns(sample[table], sample[table+1]) {
+		return table + 1
 	}
 	return table
 }
 
-// singleColumnHeader has only comment marks to go by.
-func singleColumnHeader(sample []record) int {
-	return max(0, slices.IndexFunc(sample, func(r record) bool { return !strings.HasPrefix(r.cells[0], "# ") }))
+// spansColumns reports a row of merged cells that label the names in the row beneath.
+func spansColumns(r, beneath record) bool {
+	gaps := len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell != "" }))
+	return gaps > 1 && 2*gaps >= len(r.cells) && !slices.Contains(beneath.cells, "") && !slices.ContainsFunc(beneath.cells, looksLikeData)
+}
+
+// isComment spares a header such as "# of items,price", which has numbers right beneath it.
+func isComment(r, beneath record) bool {
+	return strings.HasPrefix(r.cells[0], "# ") && !slices.ContainsFunc(beneath.cells, looksLikeData)
 }
 
 var datePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d`)

@@ -12,7 +12,11 @@ import (
 // undecided is the decimal mark of a file that has not shown which it uses.
 const undecided = '?'
 
+// groupMarks set thousands apart, and can mean nothing else.
+const groupMarks = "\u00a0\u202f'\u2019"
+
 var (
+	spaceGrouped = regexp.MustCompile(`^-?[1-9]\d{0,2}([` + groupMarks + `]\d{3})+([.,]\d+)?$`)
 	// eitherWay is 1,234 or 1.234: a thousand and more, or little more than one.
 	eitherWay    = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
 	pointGrouped = regexp.MustCompile(`^-?[1-9]\d{0,2}(\.\d{3}|(\.\d{3})+,\d+)$`)
@@ -39,6 +43,27 @@ func findDecimal(sample []record, delimiter byte) byte {
 	return '.'
 }
 
+// numericCells marks the columns that are mostly numbers, their header aside.
+func numericCells(sample []record, decimal byte) (numeric []bool) {
+	var lead []int
+	for _, r := range sample {
+		for i, cell := range r.cells {
+			if i == len(lead) {
+				lead = append(lead, 1)
+			}
+			if v, _ := cellValue(cell, decimal); v.Type() != topology.StringType {
+				lead[i]++
+			} else if cell != "" {
+				lead[i]--
+			}
+		}
+	}
+	for _, n := range lead {
+		numeric = append(numeric, n > 0)
+	}
+	return numeric
+}
+
 // cellValue returns a number where the cell plainly is one, and else its text.
 func cellValue(cell string, decimal byte) (topology.Value, error) {
 	if cell == "" || cell[0] != '-' && cell[0]-'0' > 9 {
@@ -59,6 +84,9 @@ func cellValue(cell string, decimal byte) (topology.Value, error) {
 		v, ok = number(strings.ReplaceAll(cell, ".", ""), ',')
 	case decimal == '.' && strings.Contains(cell, ",") && commaGrouped.MatchString(cell):
 		v, ok = number(strings.ReplaceAll(cell, ",", ""), '.')
+	}
+	if !ok && strings.ContainsAny(cell, groupMarks) && spaceGrouped.MatchString(cell) {
+		v, ok = number(strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(groupMarks, r) }), ""), decimal)
 	}
 	if !ok {
 		v = topology.String(cell)
