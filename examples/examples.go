@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-//go:embed */*
+//go:embed wordcount error-rate top-songs join stateful python sketch
 var files embed.FS
 
 // Example is a topology with its data.

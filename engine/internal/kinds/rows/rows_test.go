@@ -41,21 +41,21 @@ func readAll(text string, o Options) (rows []string, said string) {
 func TestCSVAsPeopleSaveIt(t *testing.T) {
 	want := []string{"name price", `["Zoë",1234.5]`, `["Bo",7]`}
 	for text, remark := range map[string]string{
-		"name,price\nZoë,1234.5\nBo,7":                                  "",
-		"\ufeffname,price\r\nZoë,1234.5\r\n\r\n,\r\nBo,7\r\n":           "",
-		"name;price\nZoë;1.234,5\nBo;7\n":                               "",
-		"name;price\nZoë;1\u00a0234,50\nBo;7\n":                         "",
-		"name\tprice\nZoë\t1234.5\nBo\t7\n":                             "",
-		"sep=|\nname|price\nZoë|1234.5\nBo|7\n":                         "",
+		"name,price\nZoë,1234.5\nBo,7":                                   "",
+		"\ufeffname,price\r\nZoë,1234.5\r\n\r\n,\r\nBo,7\r\n":            "",
+		"name;price\nZoë;1.234,5\nBo;7\n":                                "",
+		"name;price\nZoë;1\u00a0234,50\nBo;7\n":                          "",
+		"name\tprice\nZoë\t1234.5\nBo\t7\n":                              "",
+		"sep=|\nname|price\nZoë|1234.5\nBo|7\n":                          "",
 		`"name", "price",` + "\n" + `"Zoë", "1,234.50",` + "\nBo , 7,\n": "",
-		"Prices\nname,price\nZoë,1234.5\nBo,7\n":                        "header is on line 2",
-		"Prices, March;\n;\nname;price\nZoë;1234,5\nBo;7\n":             "header is on line 3",
-		"# made, once\nname,price\nZoë,1234.5\nBo,7\n":                  "header is on line 2",
-		"name,price\nZo\xeb,1234.5\nBo,7\n":                             "f:2: not UTF-8",
-		"name,price\nZoë,1234.5\nname,price\nBo,7\n":                    "f:3: the header is repeated",
-		"name,price\nZoë,1234.5\na,b,c\nBo,7\n":                         "f:3: 3 cells",
-		"name,price\n\"open,1\nZoë,1234.5\nBo,7\n":                      "f:2: a quoted cell is never closed",
-		"name,price\n\"open,1\nZoë,1234.5\n\"Bo\",7\n":                  "f:2: text follows a closing quote",
+		"Prices\nname,price\nZoë,1234.5\nBo,7\n":                         "header is on line 2",
+		"Prices, March;\n;\nname;price\nZoë;1234,5\nBo;7\n":              "header is on line 3",
+		"# made, once\nname,price\nZoë,1234.5\nBo,7\n":                   "header is on line 2",
+		"name,price\nZo\xeb,1234.5\nBo,7\n":                              "f:2: not UTF-8",
+		"name,price\nZoë,1234.5\nname,price\nBo,7\n":                     "f:3: the header is repeated",
+		"name,price\nZoë,1234.5\na,b,c\nBo,7\n":                          "f:3: 3 cells",
+		"name,price\n\"open,1\nZoë,1234.5\nBo,7\n":                       "f:2: a quoted cell is never closed",
+		"name,price\n\"open,1\nZoë,1234.5\n\"Bo\",7\n":                   "f:2: text follows a closing quote",
 	} {
 		got, said := readAll(text, Options{Format: CSV})
 		if !slices.Equal(got, want) || !strings.Contains(said, remark) || remark == "" && said != "" {
