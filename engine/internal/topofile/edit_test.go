@@ -47,6 +47,8 @@ func TestEditsReadAsAPersonWouldWriteThem(t *testing.T) {
 		{"the file's own indent", "bolts:\n    - id: a\n", set("conf/k", "1"), "conf:\n    k: 1\nbolts:\n    - id: a\n"},
 		{"quotes stay", "name: 'a'   # c\n", set("name", "b"), "name: 'b'   # c\n"},
 		{"after wide characters", "conf: {語: 😀, k: 1}\n", set("conf/k", "2"), "conf: {語: 😀, k: 2}\n"},
+		{"a key without a colon", "conf: {a}\n", set("conf/k", "2"), "conf: {a: null, k: 2}\n"},
+		{"after a line separator", "name: a\u2028b\nconf: {k: 1}\n", set("conf/k", "2"), "name: a\u2028b\nconf: {k: 2}\n"},
 		{"an equal value", "conf: {k: 0x10, d: yes}\n", set("conf", "{k: 16, d: true}"), "conf: {k: 0x10, d: yes}\n"},
 		{"a whole map", "conf:\n  a: 1 # one\n  b: 2\n", set("conf", "{a: 5, c: 3}"), "conf:\n  a: 5 # one\n  c: 3\n"},
 		{"keys in a new order", "conf: {a: 1, b: 2}\n", set("conf", "{b: 2, a: 1}"), "conf: {b: 2, a: 1}\n"},

@@ -49,9 +49,9 @@ hooks:
   - {kind: log}
 `
 
-func clean(t *testing.T, file string, text []byte) *topology.Topology {
+func clean(t *testing.T, text []byte) *topology.Topology {
 	t.Helper()
-	doc := Parse(file, text)
+	doc := Parse("t", text)
 	if len(doc.Problems()) > 0 {
 		t.Fatalf("%q: %v", text, doc.Problems())
 	}
@@ -59,7 +59,7 @@ func clean(t *testing.T, file string, text []byte) *topology.Topology {
 }
 
 func TestEveryKeyIsReadAndWrittenBack(t *testing.T) {
-	got := clean(t, "t", []byte(everything))
+	got := clean(t, []byte(everything))
 	want := topology.Component{
 		ID: "audit", Kind: "model", Stateful: true, Ignore: []string{"stream-unconsumed"},
 		Conf:    topology.Map{{Key: "k", Value: topology.Float(1)}},
@@ -79,7 +79,7 @@ func TestEveryKeyIsReadAndWrittenBack(t *testing.T) {
 	if diff := cmp.Diff(everything, string(Marshal(got))); diff != "" {
 		t.Error(diff)
 	}
-	if diff := cmp.Diff(got, clean(t, "t", MarshalJSON(got))); diff != "" {
+	if diff := cmp.Diff(got, clean(t, MarshalJSON(got))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -88,7 +88,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	const plain = "name: t😀\nconf: {d: true}\nbolts:\n  - id: b\n    parallelism: 2\n    outputs: {default: [x]}\n" +
 		"    inputs:\n      - {from: a, grouping: local_or_shuffle, fields: [x]}\n"
 	swap := func(old, with string) []byte { return []byte(strings.ReplaceAll(plain, old, with)) }
-	want := clean(t, "t", []byte(plain))
+	want := clean(t, []byte(plain))
 	for name, text := range map[string][]byte{
 		"byte order mark":   []byte("\ufeff" + plain),
 		"UTF-16":            utf16(plain),
@@ -109,7 +109,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"anchors and merge": append([]byte("x-base: &base {parallelism: 2, id: z}\n"), swap("parallelism: 2", "<<: *base")...),
 		"JSON with escapes": []byte(strings.Replace(string(MarshalJSON(want)), "😀", `\ud83d\ude00`, 1)),
 	} {
-		if diff := cmp.Diff(want, clean(t, "t", text)); diff != "" {
+		if diff := cmp.Diff(want, clean(t, text)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
 	}

@@ -27,7 +27,7 @@ func checkSize(text []byte) *fault {
 		return tooLarge()
 	}
 	count := func(s string) int { return bytes.Count(text, []byte(s)) }
-	if len(text) > limits.Nodes/2 && 2*(count(",")+count(":")+count("?"))+count("- ")+count("-\n")+count("[") > limits.Nodes*3/2 {
+	if len(text) > limits.Nodes/2 && 2*(count(",")+count(":")+count("?"))+count("- ")+count("-\n")+count("[") > limits.Nodes {
 		return &fault{code: CodeLimit, message: fmt.Sprintf("the file holds too many values: the limit is about %d", limits.Nodes)}
 	}
 	return nil
@@ -50,7 +50,7 @@ func checkCharacters(text []byte) *fault {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			return &fault{CodeSyntax, fmt.Sprintf("the byte 0x%02X is not UTF-8", text[at]), "Save the file as UTF-8", at, at}
-		case !printable(r) && r != '\t' && breakSize(text[at:]) == 0:
+		case !printable(r) && r != '\t' && r != '\n' && !strings.ContainsRune(separators, r):
 			return &fault{CodeSyntax, fmt.Sprintf("the invisible character %U is not allowed", r), `Remove it, or write it as \u` + fmt.Sprintf("%04X in double quotes", r), at, at}
 		}
 		at += size

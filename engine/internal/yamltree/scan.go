@@ -38,32 +38,10 @@ func skip(text []byte, at int, set string) int {
 
 // skipTrivia skips white space and comments.
 func skipTrivia(text []byte, at int) int {
-	for at = skip(text, at, " \t\n"); at < len(text); at = skip(text, at, " \t\n") {
-		if size := breakSize(text[at:]); size > 0 {
-			at += size
-		} else if text[at] == '#' {
-			for at < len(text) && breakSize(text[at:]) == 0 {
-				at++
-			}
-		} else {
-			break
-		}
+	for at = skip(text, at, " \t\n"); byteAt(text, at) == '#'; at = skip(text, at, " \t\n") {
+		at = lineEnd(text, at)
 	}
 	return at
-}
-
-// breakSize returns the length of the line break that text starts with. The
-// YAML library also takes Unicode's three for line breaks.
-func breakSize(text []byte) int {
-	switch text[0] {
-	case '\n':
-		return 1
-	case 0xc2, 0xe2:
-		if r, size := utf8.DecodeRune(text); r == 0x85 || r == 0x2028 || r == 0x2029 {
-			return size
-		}
-	}
-	return 0
 }
 
 // indentBefore returns the white space from the start of the line to at, and

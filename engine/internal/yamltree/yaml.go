@@ -15,12 +15,18 @@ import (
 	"stormtui/engine/internal/limits"
 )
 
-// The brackets of a placeholder are hidden from the library as private-use
-// characters, one for one, so that its columns still hold.
+// separators are what YAML 1.1 and the library take for line ends, but editors
+// and YAML 1.2 do not.
+const separators = "\u0085\u2028\u2029"
+
+// They, and the brackets of a placeholder, are hidden from the library as
+// private-use characters, one for one, so that its columns still hold.
 var (
-	placeholder = regexp.MustCompile(`\$\{[^{}\n"']*\}`)
-	hide        = strings.NewReplacer("{", "\uf8f0", "}", "\uf8f1", "[", "\uf8f2", "]", "\uf8f3")
-	reveal      = strings.NewReplacer("\uf8f0", "{", "\uf8f1", "}", "\uf8f2", "[", "\uf8f3", "]")
+	placeholder    = regexp.MustCompile(`\$\{[^{}\n"']*\}`)
+	hideBrackets   = strings.NewReplacer("{", "\uf8f0", "}", "\uf8f1", "[", "\uf8f2", "]", "\uf8f3")
+	hideSeparators = strings.NewReplacer("\u0085", "\uf8f4", "\u2028", "\uf8f5", "\u2029", "\uf8f6")
+	reveal         = strings.NewReplacer("\uf8f0", "{", "\uf8f1", "}", "\uf8f2", "[", "\uf8f3", "]",
+		"\uf8f4", "\u0085", "\uf8f5", "\u2028", "\uf8f6", "\u2029")
 
 	errDeep = errors.New("too deep")
 	bounded = yaml.WithPlugin(loaderlimits.New(loaderlimits.DepthFunc(func(depth int, _ *yaml.DepthContext) error {
@@ -42,9 +48,12 @@ type composer struct {
 }
 
 func composeYAML(text []byte, placeholders bool) (Node, *fault) {
-	c := &composer{text: text, cursor: mark{0, 1, 1}, hidden: placeholders && bytes.Contains(text, []byte("${"))}
-	if c.hidden {
-		text = placeholder.ReplaceAllFunc(text, func(p []byte) []byte { return []byte(hide.Replace(string(p))) })
+	c := &composer{text: text, cursor: mark{0, 1, 1}}
+	if placeholders && bytes.Contains(text, []byte("${")) {
+		text, c.hidden = []byte(placeholder.ReplaceAllStringFunc(string(text), hideBrackets.Replace)), true
+	}
+	if bytes.ContainsAny(text, separators) {
+		text, c.hidden = []byte(hideSeparators.Replace(string(text))), true
 	}
 	loader, err := yaml.NewLoader(bytes.NewReader(text), bounded)
 	var root Node
@@ -71,18 +80,18 @@ func isEmpty(y *yaml.Node) bool {
 	return y.Kind == yaml.ScalarNode && y.Value == "" && y.Style == 0 && y.Anchor == ""
 }
 
-// seek returns the offset of a line and column as the library counts them.
+// seek returns the offset of a line and column.
 func (c *composer) seek(line, column int) int {
 	m := c.cursor
 	if line < m.line || line == m.line && column < m.column {
 		m = mark{0, 1, 1}
 	}
 	for m.offset < len(c.text) && (m.line < line || m.column < column) {
-		if size := breakSize(c.text[m.offset:]); size > 0 {
+		if c.text[m.offset] == '\n' {
 			if m.line == line {
 				break
 			}
-			m = mark{m.offset + size, m.line + 1, 1}
+			m = mark{m.offset + 1, m.line + 1, 1}
 			continue
 		}
 		_, size := utf8.DecodeRune(c.text[m.offset:])
@@ -92,9 +101,9 @@ func (c *composer) seek(line, column int) int {
 	return m.offset
 }
 
-func (c *composer) fail(code string, at int, message string) {
+func (c *composer) fail(at int, message string) {
 	if c.fault == nil {
-		c.fault = &fault{code: code, message: message, at: at, from: at}
+		c.fault = &fault{code: CodeSyntax, message: message, at: at, from: at}
 	}
 }
 
@@ -103,6 +112,9 @@ func (c *composer) fail(code string, at int, message string) {
 func (c *composer) node(y *yaml.Node, after, indent int) (*node, int) {
 	n := &node{anchored: y.Anchor != ""}
 	if isEmpty(y) || c.fault != nil {
+		if bang := skipTrivia(c.text, after); byteAt(c.text, bang) == '!' && c.seek(y.Line, y.Column) == bang {
+			n.length, after = 1, bang // a tag that says nothing, on nothing
+		}
 		return n.sum(), after
 	}
 	start := c.seek(y.Line, y.Column)
@@ -110,7 +122,7 @@ func (c *composer) node(y *yaml.Node, after, indent int) (*node, int) {
 	switch y.Kind {
 	case yaml.AliasNode:
 		if n.target = c.anchors[y.Alias]; n.target == nil {
-			c.fail(CodeSyntax, start, "the alias *"+y.Value+" is inside the value that it names")
+			c.fail(start, "the alias *"+y.Value+" is inside the value that it names")
 			return n.sum(), start
 		}
 		n.text, end = n.target.text, min(start+1+len(y.Value), len(c.text))
@@ -175,7 +187,7 @@ func (c *composer) scalar(n *node, y *yaml.Node, start, indent int) int {
 		case "!!str":
 			n.style = verbatim
 		default:
-			c.fail(CodeSyntax, start, "the tag "+y.Tag+" means nothing here; put text that starts with ! in quotes")
+			c.fail(start, "the tag "+y.Tag+" means nothing here; put text that starts with ! in quotes")
 		}
 	}
 	if n.style == plain && isNull(n.text) {
@@ -196,13 +208,14 @@ func (c *composer) collection(n *node, y *yaml.Node, start int) int {
 	} else if n.style, n.odd = flow, n.kind == Map && byteAt(c.text, body) != '{'; !n.odd {
 		end = min(end+1, len(c.text))
 	}
+	bracketed := n.style == flow && !n.odd
 	n.entries = slices.Grow(n.entries, len(y.Content)/step)
 	for i := 0; i < len(y.Content) && c.fault == nil; i += step {
 		e := c.entry(n, y.Content[i:i+step], end, indent)
 		end = e.end()
 		n.entries = append(n.entries, e.shifted(-start))
 	}
-	if n.style == flow && !n.odd {
+	if bracketed {
 		end = min(c.skipComma(end)+1, len(c.text))
 	}
 	return end
@@ -222,7 +235,7 @@ func (c *composer) entry(parent *node, pair []*yaml.Node, after, indent int) ent
 	if parent.kind == Map {
 		e.key, e.at = c.node(pair[0], next, indent)
 		if (Node{}).child(e.key, 0).Kind() > Scalar {
-			c.fail(CodeSyntax, e.at, "a list or a map cannot be a key; put text that starts with [ or { in quotes")
+			c.fail(e.at, "a list or a map cannot be a key; put text that starts with [ or { in quotes")
 		}
 		e.lead = e.at + e.key.length
 		colon := skipTrivia(c.text, e.lead)
@@ -235,7 +248,7 @@ func (c *composer) entry(parent *node, pair []*yaml.Node, after, indent int) ent
 	}
 	e.value, e.valueAt = c.node(pair[len(pair)-1], e.lead, indent)
 	if e.isMerge() && (Node{}).child(e.value, 0).Kind() < List {
-		c.fail(CodeSyntax, e.at, "<< merges a map into this one, as in <<: *name")
+		c.fail(e.at, "<< merges a map into this one, as in <<: *name")
 	}
 	return e
 }
