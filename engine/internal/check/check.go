@@ -98,7 +98,9 @@ func inspect(in Input) *checker {
 	c.checkFlow()
 	c.checkTiming()
 	c.checkResources()
-	c.checkPlacement()
+	if c.checkSizes() {
+		c.checkPlacement()
+	}
 	c.checkIgnores()
 	for _, p := range in.Kinds.Check(c.resolved, in.Dir) {
 		c.findings = append(c.findings, &finding{Problem: p, code: kindsOwn, about: c.named(p.Component)})

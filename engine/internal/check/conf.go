@@ -2,9 +2,9 @@ package check
 
 import (
 	"fmt"
+	"math/bits"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"stormtui/engine/draft"
@@ -249,49 +249,49 @@ func (c *checker) checkUnknownKey(s setting) {
 // keyEdits is how far an unknown key may be from the known one that was meant.
 const keyEdits = 2
 
-// knownKeys are those of every rule set, by length.
-var knownKeys = sync.OnceValue(func() map[int][]string {
-	byLength := map[int][]string{}
+// knownKey is a key of any rule set, and the letters that it uses.
+type knownKey struct {
+	name    string
+	letters uint64
+}
+
+var knownByLength = sync.OnceValue(func() map[int][]knownKey {
+	byLength := map[int][]knownKey{}
 	for _, set := range rules.All() {
 		for _, k := range set.ConfKeys() {
-			if !slices.Contains(byLength[len(k.Name)], k.Name) {
-				byLength[len(k.Name)] = append(byLength[len(k.Name)], k.Name)
+			if known := (knownKey{k.Name, lettersOf(k.Name)}); !slices.Contains(byLength[len(k.Name)], known) {
+				byLength[len(k.Name)] = append(byLength[len(k.Name)], known)
 			}
 		}
 	}
 	return byLength
 })
 
+// lettersOf gives each letter a bit, whatever its case.
+func lettersOf(word string) (letters uint64) {
+	for i := range len(word) {
+		letters |= 1 << ((word[i] | 0x20) % 64)
+	}
+	return letters
+}
+
+// meantKey returns the known key that an unknown one is near to, or "".
 func (c *checker) meantKey(key string) string {
 	meant, searched := c.meantKeys[key]
 	if searched {
 		return meant
 	}
 	var candidates []string
-	lower := strings.ToLower(key)
+	letters := lettersOf(key)
 	for length := len(key) - keyEdits; length <= len(key)+keyEdits; length++ {
-		for _, known := range knownKeys()[length] {
-			if missing(lower, known) <= keyEdits {
-				candidates = append(candidates, known)
+		for _, known := range knownByLength()[length] {
+			// A letter that only one of them has takes an edit. That rules most keys out cheaply.
+			if max(bits.OnesCount64(letters&^known.letters), bits.OnesCount64(known.letters&^letters)) <= keyEdits {
+				candidates = append(candidates, known.name)
 			}
 		}
 	}
 	meant, _ = near.Within(key, candidates, keyEdits)
 	c.meantKeys[key] = meant
 	return meant
-}
-
-// missing counts the letters that word has more of than known. Each takes an
-// edit, so this rules most keys out for less than the cost of the distance.
-func missing(word, known string) (n int) {
-	var spare [32]int16
-	for i := range len(known) {
-		spare[known[i]%32]++
-	}
-	for i := range len(word) {
-		if spare[word[i]%32]--; spare[word[i]%32] < 0 {
-			n++
-		}
-	}
-	return n
 }

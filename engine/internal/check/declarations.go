@@ -83,7 +83,7 @@ func streamID(s topology.Stream) string { return s.ID }
 func (c *checker) checkID(n *node) {
 	if first := c.byID[n.ID]; first != n {
 		fresh := c.freeID(n.ID, n.index+1)
-		c.report(duplicateID, n, n.path("id"), "%s is declared twice, as a %s and as a %s", n.name(), roleWord(first.role), roleWord(n.role)).
+		c.report(duplicateID, n, n.path("id"), "%s is declared twice: this %s has the id of an earlier %s", n.name(), roleWord(n.role), roleWord(first.role)).
 			hint("spouts and bolts share one set of ids: rename one, or give one bolt all the inputs").
 			fix(fmt.Sprintf("rename this one %q", fresh), draft.Set(n.path("id"), topology.String(fresh)))
 		return

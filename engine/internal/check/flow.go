@@ -49,7 +49,7 @@ func (c *checker) checkReach(groups [][]*node) {
 			f.Message = fmt.Sprintf("no path leads from a spout to %s, so it never gets a tuple", n.name())
 		}
 		if starved := flood(seen, n); len(starved) > 0 {
-			f.Message += "; nor, through it, do: " + listed(starved, (*node).name)
+			f.Message += ", and none reaches what lies behind it: " + listed(starved, (*node).name)
 		}
 		f.hint("connect it to a spout or a bolt that has one upstream, or delete it")
 	}

@@ -11,9 +11,6 @@ import (
 
 // checkPlacement foresees what the assign step would do.
 func (c *checker) checkPlacement() {
-	if !c.checkSizes() {
-		return
-	}
 	if s, n := c.setting(nil, rules.Workers), c.totals; n.Asked > n.Useful && !c.Local {
 		c.reportAt(workersIdle, s, "%s is %d, but there are only %s, ackers included, so fewer workers start", s, n.Asked, rules.Plural(n.Useful, "executor")).
 			hint("lower it to %d, or raise parallelism", n.Useful).fixBySetting(s, integer(max(n.Useful, 1)))

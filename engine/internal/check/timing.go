@@ -60,7 +60,7 @@ func (c *checker) checkAckersOff(capped int) {
 	var about []*node
 	if capped >= 0 {
 		pending := c.setting(c.spouts[capped], rules.MaxPending)
-		losses, about = append(losses, fmt.Sprintf("%s, %s, caps nothing", pending, pending.shown())), append(about, c.spouts[capped])
+		losses, about = append(losses, fmt.Sprintf("the cap of %s in %s has no effect", pending.shown(), pending)), append(about, c.spouts[capped])
 	}
 	if len(c.stateful) > 0 {
 		losses = append(losses, fmt.Sprintf("the stateful %s gets no replay after a rollback", listed(c.stateful, (*node).name)))

@@ -135,6 +135,9 @@ func (s *Set) Vet(k *Key, v topology.Value) *Misfit {
 		return nil
 	}
 	m := &Misfit{WrongType: !v.IsNull() && !k.typeFits(read, s), Refused: k.enforced, Want: k.want()}
+	if n, ok := read.AsInt(); ok && k.Type == catalog.Integer && n != int64(int32(n)) {
+		m.Want += " that fits in 32 bits"
+	}
 	if meant := intended(k.Type, v); m.WrongType && k.fits(meant, s) {
 		m.Meant = meant
 	}
@@ -195,7 +198,7 @@ func hasType(v topology.Value, t catalog.Type) bool {
 func (k *Key) want() string {
 	switch k.Type {
 	case catalog.Integer:
-		return [...]string{"an integer", "an integer from 0 to 2147483647", "an integer from 1 to 2147483647"}[k.floor]
+		return [...]string{"an integer", "an integer of 0 or more", "an integer of 1 or more"}[k.floor]
 	case catalog.Number:
 		return [...]string{"a number", "a number of 0 or more", "a number above 0"}[k.floor]
 	case catalog.Boolean:

@@ -15,22 +15,24 @@ type host struct {
 	open []*worker
 }
 
-// score is a worker's standing under each criterion in turn. Lower is better.
-type score [firstSlot - fewestOwnOnWorker + 1]int
-
-func (w *worker) score() score {
-	return score{w.own, w.host.own, w.load, w.host.load, -w.near, -w.host.near, w.index}
-}
-
 // decide returns the first criterion that tells a from b, and whether a wins it.
 func decide(a, b *worker) (reason, bool) {
-	x, y := a.score(), b.score()
-	for i := range x {
-		if x[i] != y[i] {
-			return fewestOwnOnWorker + reason(i), x[i] < y[i]
-		}
+	switch {
+	case a.own != b.own:
+		return fewestOwnOnWorker, a.own < b.own
+	case a.host.own != b.host.own:
+		return fewestOwnOnHost, a.host.own < b.host.own
+	case a.load != b.load:
+		return fewestOnWorker, a.load < b.load
+	case a.host.load != b.host.load:
+		return fewestOnHost, a.host.load < b.host.load
+	case a.near != b.near:
+		return mostNearOnWorker, a.near > b.near
+	case a.host.near != b.host.near:
+		return mostNearOnHost, a.host.near > b.host.near
+	default:
+		return firstSlot, a.index < b.index
 	}
-	return firstSlot, false
 }
 
 func beats(a, b *worker) bool {
@@ -40,10 +42,10 @@ func beats(a, b *worker) bool {
 
 func hostBeats(a, b *host) bool { return beats(a.open[0], b.open[0]) }
 
-// ranking keeps the open workers in order of score for one component.
+// ranking keeps the open workers in order, best first, for one component.
 //
 // The original scans every worker for every task. But a placement changes only
-// the scores of one host's workers, and changes their order only for the one
+// the counts of one host's workers, and changes their order only for the one
 // chosen. So a heap of hosts, each a heap of workers, finds the same worker.
 type ranking struct {
 	component *component
