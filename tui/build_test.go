@@ -211,6 +211,20 @@ func TestABrokenFileOpensAtItsFault(t *testing.T) {
 	same(t, d.Press("f").Draft(), pipeline)
 }
 
+func TestEnterOnAProblemOpensItsField(t *testing.T) {
+	text := strings.Replace(pipeline, "[word]", "[nothing]", 1) + "conf: {topology.workers: 0}\nhooks: [{kind: log, with: {oops: 1}}]\n"
+	d := open(t, text).Press("n", "/").Pick("unknown-field").Press("enter").See("Edit sink", "▸ key fields")
+	d.Press("ctrl+u", "right", "enter").See("fields(word)")
+	d.Press("esc", "esc").ClickOn("✗ topology.workers").ClickOn("✗ topology.workers").See("topology.workers in the topology").Pick("1")
+	d.Press("enter").See("▸ hook").Press("enter").Fill("oops", "").Press("backspace", "enter").See("✓ None")
+}
+
+func TestStreamsAndMapsAreTypedWithoutBrackets(t *testing.T) {
+	d := open(t, pipeline).Press("w").Type("errors").Fill("fields", "code, text").Fill("direct", " ").Press("enter").See("errors: code, text (direct)")
+	d.Press("a").Pick("map").Fill("stream", "err").See("grouping direct").Fill("fields", "loud: upper(text)").Gone("✗").Press("enter")
+	d.See("output loud").Press("tab", "/").Pick("input lines").Press("enter").See("Input of map", "‹ direct ›")
+}
+
 func TestBothRuleSetsSideBySide(t *testing.T) {
 	d := open(t, strings.Replace(pipeline, "{from: lines}", "{from: lines, grouping: local_first}", 1))
 	d.Press("b").See("jstorm (in use) │ storm", "✓ accepted", "✗ refused", "no objection", "grouping-unsupported")

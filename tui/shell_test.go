@@ -13,6 +13,7 @@ import (
 	"stormtui/tui"
 	"stormtui/tui/shell"
 	"stormtui/tui/tuitest"
+	"stormtui/tui/widget"
 )
 
 func TestHelpSearchesAndRuns(t *testing.T) {
@@ -117,6 +118,42 @@ func TestAPanicAnywhereRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
 			tuitest.Start(t, tuitest.Config{Options: d.Options}).See("Recover unsaved work?").Press("r").See("half-typed · spout")
 		})
 	}
+}
+
+func TestQuittingFlushesWhatRuns(t *testing.T) {
+	d := open(t, `name: slow
+spouts: [{id: n, outputs: {default: [n]}}]
+bolts:
+  - {id: total, kind: count, with: {every: 10m}, inputs: [{from: n}]}
+  - {id: save, kind: write, with: {path: total.jsonl}, inputs: [{from: total}]}
+`).Press("s")
+	d.Until("a tuple to be counted", func() (acked bool) {
+		d.Do(func(s *shell.Session) {
+			if running := s.Snapshot.Topology("slow"); running != nil && running.Metrics != nil {
+				acked = running.Metrics.Component("total").Executed > 0
+			}
+		})
+		return acked
+	})
+	_, err := d.Press("q").Ended()
+	must(t, err)
+	holds(t, d.ReadFile("total.jsonl"), `"count"`)
+}
+
+func TestClustersAreSwappedAndAFailureLeavesTheCurrentOne(t *testing.T) {
+	d := open(t, pipeline).Press("s").See("●")
+	connect := func(target string) { d.Do(func(s *shell.Session) { s.Connect(target, nil) }) }
+	connect("elsewhere")
+	d.See("out of this test's reach", "local")
+	connect(engine.Virtual)
+	d.See("virtual 12/12").Press("1").Gone("●")
+	d.Do(func(s *shell.Session) { s.Disconnect(engine.Virtual) }).See("●", "local")
+}
+
+func TestConfirmingByName(t *testing.T) {
+	d := open(t, pipeline)
+	d.Do(func(s *shell.Session) { s.Open(widget.ConfirmName("Sure?", "", "demo", func() { s.Say("confirmed") })) })
+	d.Press("enter").Pick("dem").See("not demo yet").Pick("o").See("confirmed")
 }
 
 func TestEveryActionIsDescribedAndNoScreenHidesASharedKey(t *testing.T) {

@@ -75,7 +75,7 @@ func (b *Screen) viewActions() []shell.Action {
 		{Keys: keys("tab"), Label: "pane", Help: "Go to the next pane: graph, inspector, text, problems.", Footer: shell.Often, Run: func() { b.cycle(1) }},
 		{Keys: keys("shift+tab"), Label: "previous pane", Help: "Go to the pane before.", Run: func() { b.cycle(paneCount - 1) }},
 		{Keys: keys("/"), Label: "find", Help: "Jump to a component by name, or filter the focused list.", Footer: shell.IfRoom, Disabled: empty, Run: b.find},
-		{Keys: keys("F"), Label: "neighbours", Help: "Focus on the selected component and those next to it, or show all again.", Disabled: empty, Run: b.toggleNeighbours},
+		{Keys: keys("F"), Label: "neighbours", Help: "Focus on the selected component and those next to it, or show all again.", Disabled: cmp.Or(empty, shell.Unless(b.listed(), "the list shows every component; v draws the graph")), Run: b.toggleNeighbours},
 		{Keys: keys("v"), Label: "list or graph", Help: "Show the components as a list, or as a graph again.", Run: func() { b.graph.otherForm = !b.graph.otherForm }},
 		{Keys: keys("y"), Label: "text", Help: "Show the draft's text, as it will be saved.", Run: func() { b.cycle(sourcePane + paneCount - b.focus) }},
 		{Keys: keys("z"), Label: "zoom", Help: "Give the focused pane the whole screen, or give it back.", Footer: shell.IfRoom, Run: func() { b.zoomed = !b.zoomed }},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"stormtui/engine/catalog"
@@ -50,13 +51,22 @@ func (b *Screen) bindInput(bd *binder, m *model, at draft.Path) []string {
 	}
 	fields := m.fields(from, stream)
 
-	groupings := widget.Field{Label: "  grouping", Closed: true}
-	for _, g := range catalog.Groupings() {
-		groupings.Choices = append(groupings.Choices, widget.Choice{Value: string(g.Name), Help: g.Help})
+	groupings := groupingField()
+	direct := slices.ContainsFunc(m.streams(from), func(s topology.Stream) bool { return s.ID == stream && s.Direct })
+	if direct && (bd.isNew || from != old("from") || stream != old("stream")) {
+		groupings.Value = string(topology.Direct)
 	}
 	grouping := bd.field(at.Key("grouping"), requiredText, groupings)
 	b.bindGrouping(bd, at, topology.Grouping(grouping), grouping != old("grouping"), fields)
 	return fields
+}
+
+func groupingField() widget.Field {
+	field := widget.Field{Label: "  grouping", Closed: true}
+	for _, g := range catalog.Groupings() {
+		field.Choices = append(field.Choices, widget.Choice{Value: string(g.Name), Help: g.Help})
+	}
+	return field
 }
 
 func emits(n *node) string {
@@ -116,10 +126,7 @@ func (b *Screen) editStream(n *node, id string) {
 	stream, exists := n.Output(id)
 	f := &form{title: "Stream of " + n.ID, label: "edit a stream of " + n.ID, path: n.path.Key("outputs")}
 	if !exists {
-		stream.ID, f.label = topology.DefaultStream, "declare a stream of "+n.ID
-		for _, taken := n.resolved.Output(stream.ID); taken; _, taken = n.resolved.Output(stream.ID) {
-			stream.ID = "more-" + strings.TrimSuffix(stream.ID, topology.DefaultStream) + "tuples"
-		}
+		stream.ID, f.label = freeStream(n.resolved), "declare a stream of "+n.ID
 	}
 	f.old = object(entry("name", topology.String(stream.ID)), entry("fields", topology.Strings(stream.Fields...)), entry("direct", topology.Bool(stream.Direct)))
 	name := codec{format: formatText, parse: func(text string) (topology.Value, error) {
@@ -140,6 +147,14 @@ func (b *Screen) editStream(n *node, id string) {
 		return streamEdits(f.path, stream, to, exists, readers)
 	}
 	b.open(f)
+}
+
+func freeStream(c *topology.Component) string {
+	for id, n := topology.DefaultStream, 2; ; id, n = "stream"+strconv.Itoa(n), n+1 {
+		if _, taken := c.Output(id); !taken {
+			return id
+		}
+	}
 }
 
 func streamEdits(outputs draft.Path, old, now topology.Stream, exists bool, readers []link) []draft.Edit {

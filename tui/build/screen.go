@@ -236,7 +236,7 @@ func (b *Screen) arrange(all views.Rect) (rects [paneCount]views.Rect) {
 		most = all.H / 2
 	}
 	upper, problems := all.CutTop(all.H - min(b.problemsHeight(all.W, most), most))
-	graphHeight := max(min(b.graphHeight()+2, upper.H*3/5), all.H/6*2)
+	graphHeight := max(min(b.graphHeight()+2, upper.H*2/3), all.H/6*2)
 	if b.focus == inspectorPane || b.focus == sourcePane {
 		graphHeight = min(graphHeight, max(all.H/6*2, 6))
 	}
