@@ -18,16 +18,30 @@ const ownPaths = "flux"
 // Apply makes each edit on the part of the topology that it concerns, exports
 // that part as it was and as it is, and writes only the difference into the file.
 func (d *document) Apply(edits ...draft.Edit) (draft.Document, error) {
-	for _, e := range edits {
+	for len(edits) > 0 {
+		n := 1
+		for n < len(edits) && inOneComponent(edits[0], edits[n]) {
+			n++
+		}
 		var err error
-		if d, err = d.apply(e); err != nil {
+		if d, err = d.apply(edits[:n]); err != nil {
 			return nil, err
 		}
+		edits = edits[n:]
 	}
 	return d, nil
 }
 
-func (d *document) apply(e draft.Edit) (*document, error) {
+// inOneComponent reports whether two edits are best made as one: Flux may not
+// hold the state between them, such as a key without its grouping.
+func inOneComponent(a, b draft.Edit) bool {
+	return len(a.Path) > 2 && len(b.Path) > 2 && b.Path.Within(a.Path[:2]) && a.Force == b.Force &&
+		(a.Path[0] == "spouts" || a.Path[0] == "bolts")
+}
+
+// apply makes one edit, or several inside one component.
+func (d *document) apply(edits []draft.Edit) (*document, error) {
+	e := edits[0]
 	switch {
 	case len(e.Path) == 0:
 		return nil, errors.New("the edit names no key")
@@ -37,16 +51,16 @@ func (d *document) apply(e draft.Edit) (*document, error) {
 		c.add(place{sheet: d.sheets[0]}, e)
 		return c.commit()
 	case e.Path[0] == "spouts" || e.Path[0] == "bolts":
-		return d.editSection(e)
+		return d.editSection(edits)
 	case e.Path[0] == "state_spouts":
 		return nil, errors.New("a Flux file has no state spouts")
 	}
 	return d.editSettings(e)
 }
 
-// edited returns t after an edit, as a file of ours would be.
-func edited(t *topology.Topology, e draft.Edit) (*topology.Topology, error) {
-	doc, err := topofile.Parse("", topofile.MarshalJSON(t)).Apply(e)
+// edited returns t after edits, as a file of ours would be.
+func edited(t *topology.Topology, edits ...draft.Edit) (*topology.Topology, error) {
+	doc, err := topofile.Parse("", topofile.MarshalJSON(t)).Apply(edits...)
 	if err != nil {
 		return nil, err
 	}
@@ -86,14 +100,14 @@ func (d *document) editSettings(e draft.Edit) (*document, error) {
 	case "conf":
 		c.conf(e, before.Conf, after.Conf)
 	case "helpers":
-		c.list("components", d.helpers, maps(was.Get("components")), maps(now.Get("components")))
+		c.list("components", d.helpers, mapsIn(was.Get("components")), mapsIn(now.Get("components")))
 	case "hooks":
-		c.list("workerHooks", d.hooks, maps(was.Get("workerHooks")), maps(now.Get("workerHooks")))
+		c.list("workerHooks", d.hooks, mapsIn(was.Get("workerHooks")), mapsIn(now.Get("workerHooks")))
 	}
 	return c.commit()
 }
 
-func maps(list topology.Value) []topology.Map {
+func mapsIn(list topology.Value) []topology.Map {
 	items, _ := list.AsList()
 	all := make([]topology.Map, len(items))
 	for i, item := range items {
@@ -102,10 +116,11 @@ func maps(list topology.Value) []topology.Map {
 	return all
 }
 
-func (d *document) editSection(e draft.Edit) (*document, error) {
+func (d *document) editSection(edits []draft.Edit) (*document, error) {
+	e := edits[0]
 	list, components := d.section(e.Path[0])
 	if e.Op == draft.OpAppend && len(e.Path) == 1 {
-		return d.editComponent(e, place{}, nil, nil)
+		return d.editComponent(edits, place{}, nil, nil)
 	}
 	i, ok := index(e.Path, 1, len(list))
 	switch {
@@ -120,18 +135,21 @@ func (d *document) editSection(e draft.Edit) (*document, error) {
 	if e.Path[0] == "bolts" {
 		inputs = d.inputs[i]
 	}
-	e.Path = draft.Path{e.Path[0], "0"}.Key(e.Path[2:]...)
-	return d.editComponent(e, list[i], inputs, components[i:i+1])
+	edits = slices.Clone(edits)
+	for k, e := range edits {
+		edits[k].Path = draft.Path{e.Path[0], "0"}.Key(e.Path[2:]...)
+	}
+	return d.editComponent(edits, list[i], inputs, components[i:i+1])
 }
 
 // editComponent edits a section as if it held only before: one component, which
 // is written at at, or none.
-func (d *document) editComponent(e draft.Edit, at place, inputs []place, before []topology.Component) (*document, error) {
-	section, role, part := e.Path[0], topology.Spout, &topology.Topology{Spouts: before}
+func (d *document) editComponent(edits []draft.Edit, at place, inputs []place, before []topology.Component) (*document, error) {
+	section, role, part := edits[0].Path[0], topology.Spout, &topology.Topology{Spouts: before}
 	if section == "bolts" {
 		role, part = topology.Bolt, &topology.Topology{Bolts: before}
 	}
-	part, err := edited(part, e)
+	part, err := edited(part, edits...)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +160,7 @@ func (d *document) editComponent(e draft.Edit, at place, inputs []place, before 
 	if len(x.lost) > len(old.lost) {
 		return nil, x.refusal()
 	}
-	c := d.change(e.Force)
+	c := d.change(edits[0].Force)
 	switch {
 	case was == nil:
 		c.push(section, now)

@@ -110,6 +110,16 @@ func TestDeletingABoltTakesItsStreamsAndAPartialKeyBringsItsHelper(t *testing.T)
 	}
 }
 
+func TestAKeyMayBeSetBeforeItsGrouping(t *testing.T) {
+	doc, err := orders(t).Apply(set("bolts/2/inputs/1/fields", "[rate]"), set("bolts/2/inputs/1/grouping", "fields"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := lineDiff(orders(t).Text(), doc.Text()); got != "<type: ALL >type: FIELDS >args: [rate]" {
+		t.Error(got)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		edit   draft.Edit
