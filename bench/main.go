@@ -33,6 +33,7 @@ func works() []work {
 		{"start", "start to first tuple, beside Storm", startWork},
 		{"screen", "first frame, idle CPU and keystroke to frame of the workbench", screenWork},
 		{"memory", "peak memory of word count at ten times the input", memoryWork},
+		{"multilang", "word count by our kinds on a real Storm worker", multilangWork},
 		{"virtual", "ten minutes of a replay storm in virtual time", virtualWork},
 	}
 }
@@ -67,6 +68,9 @@ func (s *session) without(peer string, err error) bool {
 func main() {
 	if len(os.Args) > 1 && os.Args[1] == loopCommand {
 		exit(plainLoop(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == multilangCommand {
+		exit(countOnStorm(os.Args[2:]))
 	}
 	s := &session{notes: os.Stderr}
 	flag.BoolVar(&s.quick, "quick", false, "small inputs and one run each: a check that it works, not a measurement")

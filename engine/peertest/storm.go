@@ -23,8 +23,9 @@ type Storm struct {
 }
 
 // StartStorm starts a cluster with no Supervisor, set up to react within a
-// second. conf is laid over its storm.yaml. See Isolate.
-func StartStorm(conf map[string]any) (*Storm, error) {
+// second. conf is laid over its storm.yaml, and plugins join the daemons'
+// classpath. See Isolate.
+func StartStorm(conf map[string]any, plugins ...string) (*Storm, error) {
 	classpath, err := StormClasspath()
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func StartStorm(conf map[string]any) (*Storm, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Storm{Nimbus: Loopback(ports[0]), ZooKeeper: Loopback(ports[1]), home: home, classpath: classpath}
+	s := &Storm{Nimbus: Loopback(ports[0]), ZooKeeper: Loopback(ports[1]), home: home, classpath: JoinPath(append([]string{classpath}, plugins...)...)}
 	s.conf = quickConf(home, ports[0], ports[1])
 	maps.Copy(s.conf, conf)
 	if err := s.start(ports[0], ports[1]); err != nil {

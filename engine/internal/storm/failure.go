@@ -5,8 +5,10 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"strings"
+	"time"
 
 	"github.com/apache/thrift/lib/go/thrift"
 
@@ -77,7 +79,7 @@ func (l *link) failure(method string, err error) error {
 func (l *link) stranger(reply []byte) error {
 	starts := func(prefix string) bool { return bytes.HasPrefix(reply, []byte(prefix)) }
 	switch {
-	case starts("\x03\x00\x00") || starts("\x04\x00\x00"): // a SASL status of "bad" or "error"
+	case isSASLRefusal(reply) || len(reply) == 0 && !l.secure && l.speaksSASL():
 		return unavailable("Nimbus at %s wants SASL (Kerberos, digest or plain), which is not supported; use its TLS port with a client certificate", l.address)
 	case starts("\x15\x03") || starts("\x16\x03"):
 		return unavailable("%s speaks TLS; set the cluster's tls ca, cert and key", l.address)
@@ -86,9 +88,30 @@ func (l *link) stranger(reply []byte) error {
 	case len(reply) > 0:
 		return unavailable("%s is not a Nimbus: it answered %q", l.address, reply)
 	case l.secure:
-		return unavailable("%s is not a Nimbus, or does not accept the client certificate: it hung up without an answer", l.address)
+		return unavailable("%s hung up after the TLS handshake: it is not a Nimbus, does not accept the client certificate, or has the cause in its nimbus.log", l.address)
 	}
 	return unavailable("%s is not a Nimbus, or wants TLS: it hung up without an answer", l.address)
+}
+
+// isSASLRefusal looks for the status "bad" or "error", then a short length.
+func isSASLRefusal(reply []byte) bool {
+	return bytes.HasPrefix(reply, []byte{3, 0, 0}) || bytes.HasPrefix(reply, []byte{4, 0, 0})
+}
+
+// speaksSASL offers a mechanism that does not exist. A SASL server hangs up on
+// a plain call, but answers this with a refusal.
+func (l *link) speaksSASL() bool {
+	conn, err := net.DialTimeout("tcp", l.address, l.patience.greeting)
+	if err != nil {
+		return false
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(l.patience.greeting / 2)) // fails only once closed
+	reply := make([]byte, 3)
+	if _, err = io.WriteString(conn, "\x01\x00\x00\x00\x04NONE"); err == nil {
+		_, err = io.ReadFull(conn, reply)
+	}
+	return err == nil && isSASLRefusal(reply)
 }
 
 // refusal turns Nimbus's exceptions, and any other error, into a cluster's.

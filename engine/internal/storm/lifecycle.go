@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/near"
+	"stormtui/engine/internal/nimbus"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/storm/wire"
@@ -26,7 +26,7 @@ func (c *Cluster) act(ctx context.Context, name, verb string, command func(*link
 			for _, t := range l.summary.Topologies {
 				names = append(names, t.Name)
 			}
-			return notAlive(name, names)
+			return nimbus.NotAlive(name, names)
 		}
 		if status := statusOf(live); verb != "kill" && (status == cluster.Killed || status == cluster.Rebalancing) {
 			return cluster.Errorf(cluster.InvalidParameter, "cannot %s %s while it is %s: until its wait is over it can only be killed", verb, name, status)
@@ -41,13 +41,6 @@ func (c *Cluster) act(ctx context.Context, name, verb string, command func(*link
 		return refusal(err)
 	}
 	return nil
-}
-
-func notAlive(name string, names []string) error {
-	if meant, ok := near.Nearest(name, names); ok {
-		return cluster.Errorf(cluster.NotAlive, "no topology is named %q; did you mean %q?", name, meant)
-	}
-	return cluster.Errorf(cluster.NotAlive, "no topology is named %q", name)
 }
 
 // Activate implements cluster.Cluster.
@@ -126,7 +119,7 @@ func (c *Cluster) PreviewRebalance(ctx context.Context, target cluster.Target, r
 		for _, t := range now.Topologies {
 			names = append(names, t.Name)
 		}
-		return cluster.Preview{}, notAlive(target.Name, names)
+		return cluster.Preview{}, nimbus.NotAlive(target.Name, names)
 	}
 	return preview(now, t, r)
 }

@@ -97,6 +97,10 @@ func (v *vetting) kind(c *topology.Component) {
 		if !path.IsAbs(file) {
 			v.refuse("%s writes to %q, but a worker has no stdout, and its folder is deleted with the topology; give an absolute path on the workers' machines", c.ID, file)
 		}
+	case "count":
+		if c.With.Get("emit").String() == "final" {
+			v.refuse("%s emits only when its input ends, which on Storm it never does; set every in place of emit: final", c.ID)
+		}
 	case "file":
 		v.fileSpout(c, file)
 	}

@@ -105,6 +105,17 @@ func TestLauncherExplainsABinaryThatCannotRun(t *testing.T) {
 	}
 }
 
+func TestABinaryThatRunsHereIsAskedForItsGoKinds(t *testing.T) {
+	program, err := peertest.Build("./examples/custom")
+	peertest.Check(t, err)
+	b, err := Inspect(program)
+	peertest.Check(t, err)
+	// "blocks" is in the program too, but as a grouping.
+	if missing, sure := b.Lacks(t.Context(), []string{"numbers", "blocks", "longest"}); !slices.Equal(missing, []string{"blocks"}) || !sure {
+		t.Errorf("lacks %q, sure: %t", missing, sure)
+	}
+}
+
 func TestAForeignBinaryIsJudgedByTheNamesInIt(t *testing.T) {
 	program := filepath.Join(t.TempDir(), "program")
 	peertest.Check(t, os.WriteFile(program, []byte("...scorer..."), 0o644))
