@@ -4,6 +4,7 @@ import (
 	"stormtui/tui/build"
 	"stormtui/tui/clusterview"
 	"stormtui/tui/control"
+	"stormtui/tui/lesson"
 	"stormtui/tui/runview"
 	"stormtui/tui/shell"
 	"stormtui/tui/start"
@@ -15,9 +16,10 @@ import (
 func addScreens(s *shell.Session) {
 	c := control.New(s)
 	store := storeview.New(s, c)
-	s.AddScreen(shell.StartScreen, start.New(s))
+	submitter := submit.New(s, c, store.ShowPast)
+	s.AddScreen(shell.StartScreen, start.New(s, lesson.New(s, submitter.Submitted).Section()))
 	s.AddScreen(shell.BuildScreen, build.New(s))
-	s.AddScreen(control.SubmitScreen, submit.New(s, c, store.ShowPast))
+	s.AddScreen(control.SubmitScreen, submitter)
 	s.AddScreen(control.ClusterScreen, clusterview.New(s, c))
 	s.AddScreen(control.RunScreen, runview.New(s, c))
 	s.AddScreen(control.StoreScreen, store)

@@ -9,7 +9,7 @@ import (
 
 var (
 	eighths = []string{"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"}
-	levels  = []rune("▁▂▃▄▅▆▇█")
+	levels  = []rune("▁▂▃▄▅▆")
 )
 
 // Bar draws a fraction from 0 to 1 in width cells. Anything above 0 shows.

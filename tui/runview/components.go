@@ -148,7 +148,7 @@ func (m *Screen) drawTasks() []string {
 	style := live.RoleStyle(t, p.ID, p.Type)
 	pace := style.Render(strings.TrimLeft(views.Sparkline(h.components[p.ID], width/5), " ")) + " " + live.Rate(h.rate(p.ID))
 	note := views.Clean(p.ID)
-	if skew := float64(most) * float64(len(p.Tasks)) / float64(max(total, 1)); skew >= 1.5 && total >= 20 {
+	if skew := live.Skew(&p.ComponentMetrics); skew >= 1.5 && total >= 20 {
 		note += t.Warning.Render(" skewed ×" + views.Compact(skew))
 	}
 	columns := slices.Concat([]views.Column{{Title: "task", Right: true}, {Title: "share", Width: 10}}, countColumns, loadColumns, []views.Column{{Flex: true, Optional: true}})

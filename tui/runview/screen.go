@@ -95,6 +95,10 @@ func (m *Screen) View(width, height int) []string {
 
 func (m *Screen) layout(area views.Rect) []string {
 	_, drawn := m.flow.Layout.Size()
+	if area.H < 20 {
+		top, bottom := area.CutTop(min(max(len(m.parts)+3, 6), area.H/2))
+		return slices.Concat(pane.Place(top, m.components, m.graph), pane.Place(bottom, m.tasks, m.tuples, m.logs, m.timeline))
+	}
 	if area.W < 140 || area.H < 36 {
 		top, rest := area.CutTop(min(drawn+2, max(area.H/3, 6)))
 		middle, bottom := rest.CutTop(min(len(m.parts)+3, rest.H/2))

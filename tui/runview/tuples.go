@@ -153,14 +153,14 @@ func hotKeys(t *themes.Theme, keys []cluster.HotKey, width, rows int) []string {
 		return []string{line}
 	}
 	table := views.Table{
-		Columns: []views.Column{{Title: "hot key", Flex: true}, {}, {Title: "share", Right: true, Width: 6}, {Title: "tuples", Right: true}, {Title: "to task", Right: true}},
+		Columns: []views.Column{{Title: "hot key"}, {}, {Title: "share", Right: true, Width: 6}, {Title: "tuples", Right: true}, {Title: "to task", Right: true}},
 		Rows:    min(len(keys), rows-2), Cursor: -1,
 		Cells: func(i int) []string {
 			k := keys[i]
-			return []string{live.Tuple(t, nil, k.Key), views.Bar(t, t.Label, k.Share/keys[0].Share, 16), share(k), views.Count(k.Count), fmt.Sprint(k.Task)}
+			return []string{views.Truncate(live.Tuple(t, nil, k.Key), 32), views.Bar(t, t.Label, k.Share/keys[0].Share, 16), share(k), views.Count(k.Count), fmt.Sprint(k.Task)}
 		},
 	}
-	return append(table.Draw(t, min(width, 72), table.Rows+1), "")
+	return append(table.Draw(t, width, table.Rows+1), "")
 }
 
 func (m *Screen) openSample() {

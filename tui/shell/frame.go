@@ -37,6 +37,7 @@ func (m *Model) Lines() []string {
 	if dialog := s.Dialog(); dialog != nil {
 		body = m.overlay(body, dialog)
 	}
+	s.drawn = body
 	body = s.toast.over(t, body, m.width)
 	return slices.Concat([]string{m.header()}, body, banner, m.footer(footerRows))
 }

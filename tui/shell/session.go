@@ -70,6 +70,7 @@ type Session struct {
 	dialogs []widget.Dialog
 	actions []func() []Action
 	banner  func(width int) []string
+	drawn   []string
 	toast   toast
 	mouse   bool
 
@@ -163,6 +164,9 @@ func notify(listeners []func()) {
 // SetBanner puts lines of the full width between every screen and the footer.
 // With nil, or while it returns none, they take no room.
 func (s *Session) SetBanner(view func(width int) []string) { s.banner = view }
+
+// Drawn returns the screen and its dialog as they were last drawn.
+func (s *Session) Drawn() []string { return s.drawn }
 
 // Open shows a dialog over the screen and over any other dialog.
 func (s *Session) Open(d widget.Dialog) { s.dialogs = append(s.dialogs, d) }

@@ -45,11 +45,13 @@ func New(s *shell.Session, c *control.Control, showStore func(moment string, roo
 	return m
 }
 
-// Progress returns that of each submission kept, oldest first.
-func (m *Screen) Progress() []cluster.Progress {
-	all := make([]cluster.Progress, len(m.attempts))
-	for i, a := range m.attempts {
-		all[i] = a.progress
+// Submitted returns the progress of the submissions to a cluster, oldest first.
+func (m *Screen) Submitted(to cluster.Cluster) []cluster.Progress {
+	var all []cluster.Progress
+	for _, a := range m.attempts {
+		if a.on == to {
+			all = append(all, a.progress)
+		}
 	}
 	return all
 }

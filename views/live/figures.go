@@ -48,7 +48,7 @@ func Gauge(t *themes.Theme, fraction float64, barWidth int) string {
 	case fraction >= 0.7:
 		bar, text = t.Warning, t.Warning
 	case fraction < 0.005:
-		text = t.Faint
+		text, fraction = t.Faint, 0
 	}
 	percent := text.Render(fmt.Sprintf("%3.0f%%", 100*fraction))
 	if barWidth == 0 {
@@ -108,4 +108,14 @@ func Tuple(t *themes.Theme, fields []string, values []topology.Value) string {
 		}
 	}
 	return strings.Join(parts, " ")
+}
+
+// Skew is the work of a component's busiest task over the mean, or 0 while it has done none.
+func Skew(c *cluster.ComponentMetrics) float64 {
+	var most, total int64
+	for _, task := range c.Tasks {
+		work := Work(c.Type, task.Counts)
+		most, total = max(most, work), total+work
+	}
+	return float64(most) * float64(len(c.Tasks)) / float64(max(total, 1))
 }
