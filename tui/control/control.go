@@ -83,10 +83,11 @@ func (c *Control) do(done string, change func(context.Context) error) {
 			return func() { c.s.Fail(err) }
 		}
 		_, _ = on.Refresh(ctx) // only hastens what the next snapshot would bring
-		if done == "" {
-			return nil
+		return func() {
+			if c.s.TakeSnapshot(); done != "" {
+				c.s.Say(done)
+			}
 		}
-		return func() { c.s.Say(done) }
 	})
 }
 

@@ -22,7 +22,7 @@ var plays = map[string][]string{
 		"a,=split,enter,enter", "a,=count,enter,enter", "+", "f", "s", "3", "4", "down,down,e",
 	},
 	"Groupings and skew": {
-		"s,4", "down", "1,right,enter,grouping:fields,fields:page,enter", "s,R,4", "e", "w,=home,enter",
+		"s,4", "down", "1,right,enter,grouping:fields,enter", "s,R,4", "e", "w,=home,enter",
 		"esc,1,enter,grouping:partial_key,enter,s,R,4",
 	},
 	"Conf layers": {

@@ -105,8 +105,12 @@ func (m *Screen) drawComponents() []string {
 		}
 		columns = append(columns, views.Column{Title: "rate", Right: true, Width: 8}, views.Column{Width: sparkWidth, Optional: true}, views.Column{Flex: true, Width: 24})
 	}
+	note := m.provenance()
+	if note == "" && !m.graph.Shown() {
+		note = m.standing()
+	}
 	return m.components.Table(pane.Content{
-		Note: m.provenance(), Columns: columns,
+		Note: note, Columns: columns,
 		Cells: func(i int) []string {
 			p := &m.parts[i]
 			cells := slices.Concat([]string{live.Name(t, p.ID, p.Type)}, countCells(t, p.Type, p.Counts), loadCells(t, p.Type, p.Counts, bars))

@@ -1,6 +1,7 @@
 package runview
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -115,11 +116,14 @@ func (m *Screen) drawGraph() []string {
 	})
 	snap := m.s.Snapshot
 	frame := m.graph.Frame(views.Clean(m.top.Name) + " " + live.Status(t, m.top, snap.At))
-	frame.Note, frame.Foot = live.Clock(t, snap), f.More()
-	if frame.Note == "" {
-		frame.Note = account.Size(m.top.Plan) + ", up " + live.Age(snap.At.Sub(m.top.Launched))
-	}
+	frame.Note, frame.Foot = m.standing(), f.More()
 	return frame.Draw(t, body, m.graph.At.W, m.graph.At.H)
+}
+
+// standing is the virtual clock, or else the topology's size and age.
+func (m *Screen) standing() string {
+	snap := m.s.Snapshot
+	return cmp.Or(live.Clock(m.s.Theme, snap), account.Size(m.top.Plan)+", up "+live.Age(snap.At.Sub(m.top.Launched)))
 }
 
 // nodeLook marks a component that fails, errs or is saturated.

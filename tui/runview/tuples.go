@@ -3,7 +3,6 @@ package runview
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"stormtui/engine"
@@ -192,7 +191,7 @@ func (m *Screen) askKey(e edge) {
 	}
 	m.s.Open(&widget.Form{
 		Title: "Which task of " + e.to + " gets this key?", Verb: "ask",
-		Fields: func(widget.Values) []widget.Field { return slices.Clone(fields) },
+		Fields: func(widget.Values) []widget.Field { return fields },
 		Accept: func(v widget.Values) {
 			var key []topology.Value
 			for _, field := range e.Fields {

@@ -66,7 +66,7 @@ func (s *Session) UseCluster(target string, c cluster.Cluster) {
 		s.follow(target, c)
 	}
 	s.Cluster, s.Target, s.Connecting = c, target, ""
-	s.takeSnapshot()
+	s.TakeSnapshot()
 }
 
 // Connected returns the names of the open clusters, sorted.
@@ -105,14 +105,15 @@ func (s *Session) follow(target string, c cluster.Cluster) {
 		for range c.Changed() {
 			s.Post(func() {
 				if c == s.Cluster {
-					s.takeSnapshot()
+					s.TakeSnapshot()
 				}
 			})
 		}
 	})
 }
 
-func (s *Session) takeSnapshot() {
+// TakeSnapshot takes the latest view now, for keys typed straight after a change.
+func (s *Session) TakeSnapshot() {
 	s.Snapshot = s.Cluster.Snapshot()
 	if matters := checkedAgainst(s.Snapshot); matters != s.clusters.checked {
 		s.clusters.checked = matters

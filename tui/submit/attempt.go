@@ -100,6 +100,7 @@ func (m *Screen) work(a *attempt, do func(context.Context)) {
 		return func() {
 			stop()
 			a.stop = nil
+			m.s.TakeSnapshot()
 			m.hear(a)
 			if a.progress.Done && a.progress.Err == nil {
 				m.c.Select(a.request.Topology.Name)

@@ -93,7 +93,7 @@ func (f *Form) Start() {
 }
 
 func (f *Form) refresh() {
-	f.fields = f.Fields(maps.Clone(f.changed))
+	f.fields = slices.Clone(f.Fields(maps.Clone(f.changed)))
 	for i := range f.fields {
 		field := &f.fields[i]
 		if text, ok := f.changed[field.Key]; ok && (!field.Closed || field.choice(text) >= 0) {

@@ -26,7 +26,7 @@ steps:
     until: shows("model, tasks") && measured("tally").executed > 100
   - say: >
       A shuffle is even, but to count by page, equal pages must meet in one task. Press `1`, select
-      *tally* with `→`, press `enter`, and set *grouping* to `fields` and *fields* to `page`.
+      *tally* with `→`, press `enter`, and set *grouping* to `fields`. The key, *page*, fills itself in.
     until: grouping("clicks", "tally") == "fields" && errors == 0
   - say: >
       Press `s`. The name is taken by the running one, so press `R` to replace it. Then `4` again.
