@@ -6,6 +6,7 @@
 package kinds
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -124,7 +125,7 @@ func (c *Catalog) plan(comp *topology.Component, role topology.Role) (blueprint,
 	b := k.read(r)
 	for _, p := range r.problems {
 		if p.Severity == topology.Error {
-			return b, fmt.Errorf("%s", p.Message)
+			return b, errors.New(p.Message)
 		}
 	}
 	return b, nil

@@ -29,7 +29,7 @@ func boltOnSales(bolt string) string {
 }
 
 func TestEachMistakeGetsOneProblem(t *testing.T) {
-	dir := folder(t, map[string]string{"sales.csv": sales, "bare.csv": "1,2\n3,4\n"})
+	dir := folder(t, map[string]string{"sales.csv": sales, "bare.csv": "1,2\n3,4\n", "a.jsonl": `{"price":1}`})
 	must(t, os.Link(filepath.Join(dir, "sales.csv"), filepath.Join(dir, "link.csv")))
 	const reader = "\nbolts: [{id: f, kind: filter, with: {expr: price > 1}, inputs: [{from: in}]}, {id: c, kind: count, inputs: [{from: f}]}]"
 	for _, c := range []struct {
@@ -65,6 +65,7 @@ func TestEachMistakeGetsOneProblem(t *testing.T) {
 		{"spouts: [{id: in, kind: file, with: {path: sale.csv}}]" + reader, "file-missing", "spouts.0.with.path", "sale.csv", true},
 		{"spouts: [{id: in, kind: file, with: {path: bare.csv}}]" + reader, "file-unreadable", "spouts.0.with.path", "header: false", false},
 		{"spouts: [{id: in, kind: file, with: {path: '-', format: csv}}]" + reader, "setting-missing", "spouts.0.with.columns", "pipe", false},
+		{"spouts: [{id: in, kind: file, with: {path: a.jsonl, columns: prise}}]", "unknown-field", "spouts.0.with.columns", "prise", true},
 		{"spouts: [{id: in, kind: kafka}]" + reader, "unknown-kind", "spouts.0.kind", "kafka", false},
 		{"state_spouts: [{id: in, kind: generate, with: {fields: {n: seqence}}}]", "setting-invalid", "state_spouts.0.with.fields.n", "seqence", true},
 		{"spouts: [{id: a, kind: file, with: {path: '-'}}, {id: b, kind: file, with: {path: '-'}}]", "file-shared", "spouts.1.with.path", "standard input", false},

@@ -118,7 +118,7 @@ func (f *feed) settle(s *spout, id uint64, failed bool) {
 	}
 	if slot.failed {
 		hostOf(s.ctx).Count(port.GivenUp, 1)
-		s.ctx.Log().Warn(fmt.Sprintf("gave up on %.200s after %d retries", topology.List(f.row(id)...), slot.tries))
+		s.ctx.Log().Warn(fmt.Sprintf("gave up on %s after %d retries", describe(s.fields, f.row(id)), slot.tries))
 	}
 	clear(f.row(id))
 	f.free = append(f.free, id)

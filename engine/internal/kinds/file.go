@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
@@ -55,8 +54,8 @@ func readFile(r *reader) blueprint {
 	}
 	b.fields = f.columns(r, b.effect.Reads)
 	b.opaque = b.fields == nil
-	if f.Format != rows.Lines && f.Columns == nil && b.fields != nil {
-		// The tasks go by what was seen here, whatever happens to the file meanwhile.
+	if f.Format == rows.CSV && f.Columns == nil && b.fields != nil {
+		// The tasks need the header's names, which the outputs may have changed.
 		b.with = topology.Map{{Key: r.key("columns"), Value: topology.Strings(b.fields...)}}
 	}
 	b.spout = func() component.Spout {
@@ -83,7 +82,7 @@ func readFileSettings(r *reader) *fileSettings {
 	if f.Format == rows.Lines && len(f.Columns) > 1 {
 		r.refuse("columns", nil, "plain lines have one column; set format to csv or jsonl")
 	}
-	if len(f.Columns) == 0 {
+	if f.Chosen = len(f.Columns) > 0; !f.Chosen {
 		f.Columns = nil
 	}
 	if mark := r.choice("decimal", nil); mark != "" {
@@ -163,6 +162,7 @@ func (f *fileSettings) columns(r *reader, paths []string) []string {
 	declared, _ := r.component.Output(topology.DefaultStream)
 	switch {
 	case f.Columns != nil:
+		f.checkKeys(r, found)
 		return f.Columns
 	case len(declared.Fields) > 0 && !r.component.UnknownOutputs && (found == nil || f.Format == rows.JSONL):
 		return declared.Fields
@@ -173,6 +173,19 @@ func (f *fileSettings) columns(r *reader, paths []string) []string {
 		r.missing("columns", "they cannot be read ahead from a pipe, or from a file that is not here")
 	}
 	return found
+}
+
+// checkKeys doubts a JSON key that is almost one of the file's, since it would only ever give null.
+func (f *fileSettings) checkKeys(r *reader, found []string) {
+	for i, key := range f.Columns {
+		if f.Format != rows.JSONL || slices.Contains(found, key) {
+			continue
+		}
+		if nearest, ok := near.Nearest(key, found); ok && !slices.Contains(f.Columns, nearest) {
+			r.report(topology.Warning, codeUnknownField, r.at("columns"), "%s reads key %q, which the start of %s does not have", r.subject(), key, f.path).
+				suggest(nearest, r.set("columns", topology.Strings(slices.Replace(slices.Clone(f.Columns), i, i+1, nearest)...)))
+		}
+	}
 }
 
 type headerKey struct {
@@ -203,47 +216,3 @@ func (f *fileSettings) header(r *reader, paths []string) (columns []string, read
 	}
 	return nil, true
 }
-
-func (f *fileSettings) plan(ctx component.Context) supply {
-	share := rows.Share{Index: ctx.TaskIndex(), Of: len(ctx.Tasks(ctx.Component().ID))}
-	part := supply{fields: f.Columns, readers: share.Of}
-	path := ctx.Path(f.path)
-	paths, err := rows.Match(path)
-	switch piped := f.path == standardStream || len(paths) == 1 && !rows.IsRegular(path) && paths[0] == path; {
-	case piped:
-		// A pipe can be read only once, so its first task reads it all.
-		part.readers, part.open = 1, func() (source, error) { return f.openPipe(ctx, path), nil }
-	case f.follow:
-		part.open = func() (source, error) { return liveSource{rows.Follow(path, f.Options, share)}, nil }
-	default:
-		part.open = func() (source, error) {
-			if err != nil {
-				return nil, fmt.Errorf("cannot read %s: %w", f.path, err)
-			}
-			return fileSource{&rows.Files{Paths: paths, Options: f.Options, Share: share, Passes: f.passes}}, nil
-		}
-	}
-	return part
-}
-
-func (f *fileSettings) openPipe(ctx component.Context, path string) source {
-	switch stdin := hostOf(ctx).Stdin(); {
-	case ctx.TaskIndex() > 0:
-		return fileSource{&rows.Files{}}
-	case f.path != standardStream:
-		return liveSource{rows.Pipe(path, f.Options)}
-	case stdin == nil:
-		ctx.Log().Warn("there is no standard input here; use stormtui run to read it")
-		return liveSource{rows.Stream("stdin", strings.NewReader(""), f.Options)}
-	default:
-		return liveSource{rows.Stream("stdin", stdin, f.Options)}
-	}
-}
-
-type fileSource struct{ *rows.Files }
-
-func (f fileSource) next(_ *spout, dst []topology.Value) error { return f.Next(dst) }
-
-type liveSource struct{ *rows.Live }
-
-func (l liveSource) next(s *spout, dst []topology.Value) error { return l.Next(dst, &s.wake) }

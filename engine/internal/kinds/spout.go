@@ -39,6 +39,7 @@ type spout struct {
 	outlets []*outlet
 	plain   bool
 	feed    *feed
+	fields  []string
 	row     []topology.Value
 	wake    func()
 
@@ -67,7 +68,7 @@ func readSpout(r *reader) spout {
 
 func (s *spout) Open(ctx component.Context, out *component.SpoutCollector) (err error) {
 	part := s.plan(ctx)
-	s.ctx, s.out, s.row = ctx, out, make([]topology.Value, len(part.fields))
+	s.ctx, s.out, s.fields, s.row = ctx, out, part.fields, make([]topology.Value, len(part.fields))
 	s.wake = func() { ctx.Post(func() {}) }
 	if s.outlets, s.plain, err = fitOutlets(ctx, part.fields); err != nil {
 		return err
