@@ -27,7 +27,7 @@ func checkSize(text []byte) *fault {
 		return tooLarge()
 	}
 	count := func(s string) int { return bytes.Count(text, []byte(s)) }
-	if len(text) > limits.Nodes/2 && 2*(count(",")+count(":")+count("?"))+count("- ")+count("-\n")+count("[") > limits.Nodes {
+	if len(text) > limits.Nodes/2 && 4*count(",")+2*(count(":")+count("?"))+count("- ")+count("-\n")+count("[") > limits.Nodes {
 		return &fault{code: CodeLimit, message: fmt.Sprintf("the file holds too many values: the limit is about %d", limits.Nodes)}
 	}
 	return nil

@@ -105,7 +105,7 @@ func (n *node) repeated() (pairs [][2]entry) {
 	for i, e := range n.entries {
 		if first, ok := seen[e.key.text]; !ok {
 			seen[e.key.text] = i
-		} else if !e.isMerge() {
+		} else if !e.isMerge() && len(pairs) < maxProblems {
 			pairs = append(pairs, [2]entry{n.entries[first], e})
 		}
 	}
