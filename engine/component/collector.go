@@ -12,6 +12,15 @@ import (
 type outlet struct {
 	sink port.Sink
 	emit port.Emit
+	// The buffers start here. Small ones of their own would share cache lines
+	// with those of tasks on other cores.
+	values  [4]topology.Value
+	anchors [1]*port.Ref
+	_       [64]byte
+}
+
+func (o *outlet) connect(sink port.Sink) {
+	o.sink, o.emit.Values, o.emit.Anchors = sink, o.values[:0], o.anchors[:0]
 }
 
 func (o *outlet) send(stream string, task int, values []topology.Value) {
@@ -44,7 +53,11 @@ type Route struct {
 type SpoutCollector struct{ outlet }
 
 // NewSpoutCollector is for the engine, which alone can make its argument.
-func NewSpoutCollector(sink port.Sink) *SpoutCollector { return &SpoutCollector{outlet{sink: sink}} }
+func NewSpoutCollector(sink port.Sink) *SpoutCollector {
+	c := &SpoutCollector{}
+	c.connect(sink)
+	return c
+}
 
 // Emit sends a tuple on the default stream; Ack or Fail will be called with id.
 func (c *SpoutCollector) Emit(id uint64, values ...topology.Value) {
@@ -69,7 +82,11 @@ func (c *SpoutCollector) EmitUntracked(r Route, values ...topology.Value) []int 
 type Collector struct{ outlet }
 
 // NewCollector is for the engine, which alone can make its argument.
-func NewCollector(sink port.Sink) *Collector { return &Collector{outlet{sink: sink}} }
+func NewCollector(sink port.Sink) *Collector {
+	c := &Collector{}
+	c.connect(sink)
+	return c
+}
 
 // Emit sends a tuple on the default stream, anchored to anchor unless that is nil.
 func (c *Collector) Emit(anchor *Tuple, values ...topology.Value) {

@@ -93,6 +93,10 @@ func inputsOf(ctx component.Context) []input {
 	return newGraph(hostOf(ctx).Topology()).inputs(ctx.Component())
 }
 
+// scratchRow returns a row to write for every tuple. It fills whole cache lines,
+// so that tasks on other cores never share one with it.
+func scratchRow(width int) []topology.Value { return make([]topology.Value, width, (width+3)/4*4) }
+
 // picker finds named fields in tuples, whose sources may each order them differently.
 type picker struct {
 	// names may hold "", for a source's only field or else its line.
@@ -118,7 +122,7 @@ func (p *picker) pick(t *component.Tuple) []topology.Value {
 
 func (p *picker) learn(source *component.Source) {
 	if p.seen == nil {
-		p.seen, p.values = map[*component.Source][]int{}, make([]topology.Value, len(p.names))
+		p.seen, p.values = map[*component.Source][]int{}, scratchRow(len(p.names))
 	}
 	at, ok := p.seen[source]
 	if !ok {

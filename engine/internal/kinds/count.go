@@ -87,7 +87,7 @@ type tally struct {
 }
 
 func (c *countBolt) Prepare(ctx component.Context, out *component.Collector) error {
-	c.row = make([]topology.Value, len(c.by)+1)
+	c.row = scratchRow(len(c.by) + 1)
 	return c.prepare(ctx, out, append(slices.Clip(c.by), "count"))
 }
 

@@ -68,7 +68,7 @@ func readSpout(r *reader) spout {
 
 func (s *spout) Open(ctx component.Context, out *component.SpoutCollector) (err error) {
 	part := s.plan(ctx)
-	s.ctx, s.out, s.fields, s.row = ctx, out, part.fields, make([]topology.Value, len(part.fields))
+	s.ctx, s.out, s.fields, s.row = ctx, out, part.fields, scratchRow(len(part.fields))
 	s.wake = func() { ctx.Post(func() {}) }
 	if s.outlets, s.plain, err = fitOutlets(ctx, part.fields); err != nil {
 		return err

@@ -116,12 +116,12 @@ func (a *ackers) hear(n *notice) {
 }
 
 func (a *ackers) tell(root uint64, l *ledger) {
-	result := notice{root: root, count: 1, kind: ackNotice}
+	result := notice{root: root, count: 1, sender: sender{kind: ackNotice}}
 	if l.failed {
 		result.kind = failNotice
 	}
-	if box := a.e.lay.taskBox(l.spout); box != nil {
-		a.e.notify(box, result)
+	if to := a.e.lay.target(l.spout); to != nil {
+		a.e.notify(to, result)
 	}
 }
 

@@ -34,6 +34,7 @@ type batch struct {
 	back bool
 	// leaves is when it departs, if its sender was at work when it made it.
 	leaves time.Duration
+	_      gap
 }
 
 // envelope is a tuple in a batch.
@@ -56,30 +57,22 @@ const (
 func (k noticeKind) String() string { return [...]string{"init", "ack", "fail"}[k] }
 
 // notice is a message about a tree, to its acker or from there to its spout.
+// With no more than four fields, Go keeps one in registers.
 type notice struct {
 	root, value uint64
-	from        int32
 	// count is how many messages were merged into it.
 	count int32
-	kind  noticeKind
+	sender
+}
+
+type sender struct {
+	from int32
+	kind noticeKind
 }
 
 // traced reports whether a tree is followed. Keeping that in the root's lowest
 // bit is what makes tracing free for all other trees.
 func traced(root uint64) bool { return root&1 != 0 }
-
-// merge adds a notice to a list. Acks of one tree in a row become one, since
-// XOR does not care how its terms are grouped.
-func merge(list []notice, n notice) []notice {
-	if i := len(list) - 1; i >= 0 && n.kind == ackNotice {
-		if last := &list[i]; last.root == n.root && last.kind == ackNotice && !traced(n.root) {
-			last.value ^= n.value
-			last.count += n.count
-			return list
-		}
-	}
-	return append(list, n)
-}
 
 // Batches of tuples and of notices grow different slices, so each has its pool.
 var tupleBatches, noticeBatches sync.Pool

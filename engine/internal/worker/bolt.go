@@ -44,6 +44,7 @@ type bolts struct {
 
 	tickEvery time.Duration
 	tick      *timer
+	_         gap
 }
 
 type boltTask struct {
@@ -326,7 +327,7 @@ func (t *boltTask) ackTree(tree port.Tree, children uint64) {
 	if tracer := t.exec.tracerOf(tree.Root); tracer != nil {
 		tracer.Acked(tree.Root, tree.Edge)
 	}
-	t.exec.tellAcker(notice{root: tree.Root, value: tree.Edge ^ children, from: t.id, count: 1, kind: ackNotice})
+	t.exec.tellAcker(notice{root: tree.Root, value: tree.Edge ^ children, count: 1, sender: sender{t.id, ackNotice}})
 }
 
 func (t *boltTask) Fail(ref *port.Ref) { t.fail(ref, "") }
@@ -342,5 +343,5 @@ func (t *boltTask) failTree(tree port.Tree, children uint64, why string) {
 	if tracer := t.exec.tracerOf(tree.Root); tracer != nil {
 		tracer.Failed(tree.Root, tree.Edge, t.place(), why)
 	}
-	t.exec.tellAcker(notice{root: tree.Root, value: tree.Edge ^ children, from: t.id, count: 1, kind: failNotice})
+	t.exec.tellAcker(notice{root: tree.Root, value: tree.Edge ^ children, count: 1, sender: sender{t.id, failNotice}})
 }

@@ -141,25 +141,27 @@ func (t *task) emitToMany(r *route, em *port.Emit, anchors []*port.Ref) {
 // send puts one copy of a tuple in the batch for its target.
 func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
 	e := t.exec
-	b := e.batchFor(to.box)
-	env := envelope{stream: r.stream, from: t.id, to: to.task}
+	b := e.openFor(to)
+	if b == nil || b.size >= b.room {
+		b = e.openBatch(to, &tupleBatches)
+	}
+	// Filled in place: copying a struct that has just been written stalls the processor.
+	b.tuples = append(b.tuples, envelope{})
+	env := &b.tuples[len(b.tuples)-1]
+	env.stream, env.from, env.to = r.stream, t.id, to.task
 	if len(anchors) == 1 && len(anchors[0].More) == 0 && !traced(anchors[0].Root) {
 		if anchor := anchors[0]; anchor.Root != 0 && anchor.State < port.Settled {
-			env.tree = port.Tree{Root: anchor.Root, Edge: e.ids.next()}
-			anchor.Children ^= env.tree.Edge
+			edge := e.ids.next()
+			env.tree.Root, env.tree.Edge = anchor.Root, edge
+			anchor.Children ^= edge
 		}
-	} else if len(anchors) > 0 {
-		links := e.link(anchors)
-		for i, l := range links {
-			if i == 0 {
-				env.tree = l.Tree
-			} else {
-				b.trees, env.more = append(b.trees, l.Tree), env.more+1
-			}
+	} else if links := e.link(anchors); len(links) > 0 {
+		env.tree, env.more = links[0].Tree, int32(len(links)-1)
+		for _, l := range links[1:] {
+			b.trees = append(b.trees, l.Tree)
 		}
 		t.traceSent(r, to, em, links)
 	}
-	b.tuples = append(b.tuples, env)
 	for _, v := range em.Values { //nolint:staticcheck // a call to copy costs more than one or two values
 		b.values = append(b.values, v)
 	}
@@ -183,6 +185,9 @@ type link struct {
 // link draws an edge from each anchor, under all of that anchor's roots, and
 // returns one link for each root. The next call reuses the slice.
 func (e *executor) link(anchors []*port.Ref) []link {
+	if len(anchors) == 0 {
+		return nil
+	}
 	links := e.links[:0]
 	for _, anchor := range anchors {
 		if anchor.Root == 0 || anchor.State >= port.Settled {

@@ -91,7 +91,12 @@ type executor struct {
 	// While delayed, nothing happens before readyAt.
 	worked, debt, readyAt time.Duration
 	delayed               bool
+	_                     gap
 }
+
+// gap ends a struct that is written for every tuple, so that its neighbour in
+// memory, which another core may be writing, is on another cache line.
+type gap [64]byte
 
 // idSource gives the random 64-bit ids of roots and edges (SplitMix64).
 type idSource uint64

@@ -41,6 +41,7 @@ type route struct {
 	balancer *balancer
 	custom   component.Grouping
 	chosen   []int
+	_        gap
 }
 
 func newRoute(t *task, s *stream, e *edge) (route, error) {

@@ -20,9 +20,9 @@ type layout struct {
 	conf     topology.Map
 	plan     cluster.Plan
 	workerAt map[cluster.Slot]int
-	// taskComponents and taskBoxes hold those of task i+1 at i.
+	// taskComponents and targets hold those of task i+1 at i.
 	taskComponents []string
-	taskBoxes      []*mailbox
+	targets        []target
 
 	// nodes are in the order of their first task.
 	nodes  []*node
@@ -81,6 +81,8 @@ type node struct {
 // target is a task as a place to send to.
 type target struct {
 	task int32
+	// lane is its executor's index, by which a sender finds the open batch.
+	lane int32
 	box  *mailbox
 }
 
@@ -217,7 +219,7 @@ func (l *layout) addExecutors(r *Runtime, old *layout) {
 	for _, x := range l.plan.Executors {
 		highest = max(highest, x.Last)
 	}
-	l.taskComponents, l.taskBoxes = make([]string, highest), make([]*mailbox, highest)
+	l.taskComponents, l.targets = make([]string, highest), make([]target, highest)
 	for i, x := range l.plan.Executors {
 		n := l.nodeOf[x.Component]
 		if len(n.tasks) == 0 {
@@ -225,12 +227,13 @@ func (l *layout) addExecutors(r *Runtime, old *layout) {
 		}
 		box := old.boxOf[x]
 		if box == nil {
-			box = &mailbox{executor: x, lane: i, activity: &r.activity}
+			box = &mailbox{executor: x, activity: &r.activity}
 		}
 		l.boxes, l.boxOf[x] = append(l.boxes, box), box
 		for task := x.First; task <= x.Last; task++ {
-			n.tasks, n.targets = append(n.tasks, task), append(n.targets, target{int32(task), box})
-			l.taskComponents[task-1], l.taskBoxes[task-1] = x.Component, box
+			to := target{int32(task), int32(i), box}
+			n.tasks, n.targets = append(n.tasks, task), append(n.targets, to)
+			l.taskComponents[task-1], l.targets[task-1] = x.Component, to
 		}
 		if n.duty == ackerDuty {
 			l.ackers = n.targets
@@ -289,22 +292,22 @@ func (l *layout) keeps(old *layout, w cluster.Worker) bool {
 	})
 }
 
-// taskBox returns the mailbox of a task, or nil if a rebalance has removed it.
-func (l *layout) taskBox(task int32) *mailbox {
-	if int(task) > len(l.taskBoxes) {
+// target returns nil for a task that a rebalance has removed.
+func (l *layout) target(task int32) *target {
+	if int(task) > len(l.targets) || l.targets[task-1].box == nil {
 		return nil
 	}
-	return l.taskBoxes[task-1]
+	return &l.targets[task-1]
 }
 
 // place names a task.
 func (l *layout) place(task int32) inspect.Place {
 	at := inspect.Place{Task: int(task)}
-	if box := l.taskBox(task); box != nil {
-		at.Component = box.executor.Component
+	if l.target(task) != nil {
+		at.Component = l.taskComponents[task-1]
 	}
 	return at
 }
 
 // acker returns the task that keeps the XOR value of a tree.
-func (l *layout) acker(root uint64) target { return l.ackers[(root>>32)*uint64(len(l.ackers))>>32] }
+func (l *layout) acker(root uint64) *target { return &l.ackers[(root>>32)*uint64(len(l.ackers))>>32] }

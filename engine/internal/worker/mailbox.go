@@ -36,7 +36,6 @@ const (
 // more input until there is room, which is Storm's back pressure.
 type mailbox struct {
 	executor cluster.Executor
-	lane     int
 	activity *activity
 	// limit is 0 for a spout, whose messages are bounded by what it has pending.
 	limit atomic.Int64

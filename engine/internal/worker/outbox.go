@@ -32,48 +32,56 @@ func newOutbox(receivers int) outbox {
 	return outbox{lanes: make([]*batch, min(1<<bits.Len(uint(receivers)), maxLanes))}
 }
 
-// batchFor returns the open batch for a mailbox, with room for one more tuple.
-func (e *executor) batchFor(box *mailbox) *batch {
-	if b := e.lanes[box.lane&(len(e.lanes)-1)]; b != nil && b.to == box && b.size < b.room {
+// openFor returns the open batch for a target, or nil.
+func (o *outbox) openFor(to *target) *batch {
+	if b := o.lanes[int(to.lane)&(len(o.lanes)-1)]; b != nil && b.to == to.box {
 		return b
 	}
-	return e.openBatch(box, &tupleBatches)
+	return nil
 }
 
-func (e *executor) openBatch(box *mailbox, pool *sync.Pool) *batch {
-	lane := box.lane & (len(e.lanes) - 1)
+// openBatch starts a batch for a target, and sends off the one that had its lane.
+func (e *executor) openBatch(to *target, pool *sync.Pool) *batch {
+	lane := int(to.lane) & (len(e.lanes) - 1)
 	if b := e.lanes[lane]; b != nil {
 		e.dispatch(b)
 	} else {
 		e.used = append(e.used, lane)
 	}
-	e.lanes[lane] = newBatch(box, pool)
+	e.lanes[lane] = newBatch(to.box, pool)
 	return e.lanes[lane]
 }
 
 // notify sends a notice. The turn's budget bounds how many share a batch.
-func (e *executor) notify(box *mailbox, n notice) {
-	b := e.lanes[box.lane&(len(e.lanes)-1)]
-	if b == nil || b.to != box {
-		b = e.openBatch(box, &noticeBatches)
+func (e *executor) notify(to *target, n notice) {
+	b := e.openFor(to)
+	if b == nil {
+		b = e.openBatch(to, &noticeBatches)
 	}
-	b.notices = merge(b.notices, n)
 	b.size += int(n.count)
+	// Acks of one tree in a row become one, since XOR does not care how its terms are grouped.
+	if i := len(b.notices) - 1; i >= 0 && n.kind == ackNotice {
+		if last := &b.notices[i]; last.root == n.root && last.kind == ackNotice && !traced(n.root) {
+			last.value ^= n.value
+			last.count += n.count
+			return
+		}
+	}
+	b.notices = append(b.notices, n)
 }
 
 // tellAcker sends a notice to the acker of its tree.
 func (e *executor) tellAcker(n notice) {
 	if len(e.lay.ackers) > 0 { // a rebalance may have removed them
-		e.notify(e.lay.acker(n.root).box, n)
+		e.notify(e.lay.acker(n.root), n)
 	}
 }
 
 // seal sends off every open batch.
 func (e *executor) seal() {
-	for i := 0; i < len(e.used); i++ { // dispatching may open more
-		b := e.lanes[e.used[i]]
-		e.lanes[e.used[i]] = nil
-		e.dispatch(b)
+	for _, lane := range e.used {
+		e.dispatch(e.lanes[lane])
+		e.lanes[lane] = nil
 	}
 	e.used = e.used[:0]
 }

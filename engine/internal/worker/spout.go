@@ -229,7 +229,7 @@ func (t *spoutTask) launch(out *output, em *port.Emit) {
 	entry, _ := s.pending.put(root)
 	*entry = tree
 	t.unpublished.pending++
-	e.tellAcker(notice{root: root, value: t.origin.Children, from: t.id, count: 1, kind: initNotice})
+	e.tellAcker(notice{root: root, value: t.origin.Children, count: 1, sender: sender{t.id, initNotice}})
 }
 
 // A SpoutCollector cannot ack, fail or keep.

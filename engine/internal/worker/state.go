@@ -202,7 +202,7 @@ func (t *boltTask) commit() error {
 		if tracer := e.tracerOf(a.Root); tracer != nil {
 			tracer.Acked(a.Root, a.Edge)
 		}
-		e.tellAcker(notice{root: a.Root, value: a.Edge ^ a.children, from: t.id, count: a.count, kind: ackNotice})
+		e.tellAcker(notice{root: a.Root, value: a.Edge ^ a.children, count: a.count, sender: sender{t.id, ackNotice}})
 	}
 	t.unpublished.acked += s.staged.tuples
 	s.staged.reset()

@@ -37,6 +37,7 @@ type task struct {
 	record    *record
 	random    *rand.Rand
 	log       *slog.Logger
+	_         gap
 }
 
 func newTask(e *executor, id int) *task {
