@@ -40,7 +40,8 @@ func newBalancer(scopes [][]target, now time.Duration) *balancer {
 // the weight that they have lost.
 func (b *balancer) choose(now time.Duration, next *int) *target {
 	if now >= b.due {
-		b.due = now + balanceEvery
+		// Wide scopes are weighed less often, or the cost would be senders times targets.
+		b.due = now + max(balanceEvery, time.Duration(len(b.scopes[b.scope]))*10*time.Millisecond)
 		b.rebalance()
 	}
 	among := b.scopes[b.scope]

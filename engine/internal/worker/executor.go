@@ -13,14 +13,14 @@ import (
 const never = time.Duration(math.MaxInt64)
 
 const (
-	// A turn takes at most maxBudget steps, and in real time as many as fit
-	// turnLength. Output, counts and timers all wait for the end of a turn.
-	maxBudget  = 2048
+	// Output, counts and timers wait for the end of a turn. In real time that
+	// comes after turnLength, by a clock that is read every few steps.
 	turnLength = 500 * time.Microsecond
+	fewSteps   = 32
 	// stepCost is the virtual time of a step that calls no Work, so that time
 	// passes even when nothing costs any.
-	stepCost      = time.Microsecond
-	virtualBudget = 256
+	stepCost     = time.Microsecond
+	virtualSteps = 256
 	// Real time sleeps once workGrain of Work has built up, and takes what it
 	// overslept, up to maxCredit, off the Work that follows.
 	workGrain = time.Millisecond
@@ -113,7 +113,7 @@ func (s *idSource) next() uint64 {
 func (s *idSource) below(n int) int { return int((s.next() >> 32) * uint64(n) >> 32) }
 
 func newExecutor(w *worker, lay *layout, x cluster.Executor) *executor {
-	e := &executor{rt: w.rt, worker: w, box: lay.boxOf[x], node: lay.nodeOf[x.Component], budget: 1}
+	e := &executor{rt: w.rt, worker: w, box: lay.boxOf[x], node: lay.nodeOf[x.Component]}
 	// Each start has ids of its own, so that old acks cannot complete new trees.
 	e.ids = idSource(w.rt.cfg.Seed)
 	e.ids = idSource(e.ids.next() ^ uint64(x.First)<<32 ^ uint64(e.box.starts))
@@ -131,7 +131,7 @@ func newExecutor(w *worker, lay *layout, x cluster.Executor) *executor {
 		e.crew = newSpouts(e)
 	}
 	if e.rt.virtual {
-		e.driver, e.budget = newVirtualDriver(e), virtualBudget
+		e.driver = newVirtualDriver(e)
 	} else {
 		e.driver = newRealDriver(e)
 	}
@@ -151,7 +151,7 @@ func (e *executor) turn() time.Duration {
 		}
 		e.delayed, e.debt = false, max(e.debt-(e.now-e.readyAt), -maxCredit)
 	}
-	e.steps, e.taken, e.worked, e.yield = 0, 0, 0, false
+	e.budget, e.steps, e.taken, e.worked, e.yield = 1, 0, 0, 0, false
 	e.attempt(e.work)
 	if e.failure != nil {
 		e.publish()
@@ -232,7 +232,19 @@ func (e *executor) enter(t *task) {
 }
 
 // going reports whether the turn may take another step.
-func (e *executor) going() bool { return e.steps < e.budget && !e.yield && !e.stopped.Load() }
+func (e *executor) going() bool {
+	return !e.yield && !e.stopped.Load() && (e.steps < e.budget || e.extend())
+}
+
+// extend allows the turn some more steps, or ends it.
+func (e *executor) extend() bool {
+	if e.rt.virtual {
+		e.budget, e.yield = virtualSteps, e.steps >= virtualSteps
+	} else {
+		e.budget, e.yield = e.steps+min(e.steps, fewSteps), e.rt.now()-e.now >= turnLength
+	}
+	return !e.yield
+}
 
 // receptive reports whether the tasks may be given more to emit from.
 func (e *executor) receptive() bool { return e.full == 0 && e.blockers.Load() <= 0 }
@@ -260,8 +272,7 @@ func (e *executor) endTurn() time.Duration {
 	return due
 }
 
-// account returns when the turn's work ends and how long it takes, and sizes
-// the next turn.
+// account returns when the turn's work ends, and how long it takes.
 func (e *executor) account() (end, busy time.Duration) {
 	e.lastSteps = e.steps
 	if e.rt.virtual {
@@ -271,11 +282,7 @@ func (e *executor) account() (end, busy time.Duration) {
 		return e.readyAt, e.readyAt - e.now
 	}
 	end = e.rt.now()
-	took := end - e.now
-	if fit := int64(e.steps) * int64(turnLength) / max(int64(took), 1); took > turnLength || e.steps >= e.budget {
-		e.budget = int(min(max(fit, 1), int64(4*e.budget), maxBudget))
-	}
-	return max(end, e.readyAt), took + e.worked
+	return max(end, e.readyAt), end - e.now + e.worked
 }
 
 // spend is Context.Work. It does not wait: it holds back what is sent from now

@@ -52,7 +52,7 @@ func (e *executor) openBatch(to *target, pool *sync.Pool) *batch {
 	return e.lanes[lane]
 }
 
-// notify sends a notice. The turn's budget bounds how many share a batch.
+// notify sends a notice. The turn's length bounds how many share a batch.
 func (e *executor) notify(to *target, n notice) {
 	b := e.openFor(to)
 	if b == nil {

@@ -82,7 +82,9 @@ type Runtime struct {
 	// The rest belongs to the loop.
 	workers map[cluster.Slot]*worker
 	// leaving are the stopped workers that may still be cleaning up.
-	leaving  []*worker
+	leaving []*worker
+	// lastRun holds, by task, what closes when its latest worker has cleaned up.
+	lastRun  map[int]<-chan struct{}
 	restarts int
 	end      ending
 	probe    probe
@@ -97,7 +99,8 @@ func New(cfg Config) *Runtime {
 	if cfg.Checkpoints == nil {
 		cfg.Checkpoints = &memoryCheckpoints{saved: map[string][]byte{}}
 	}
-	r := &Runtime{cfg: cfg, origin: cfg.Loop.Now(), virtual: cfg.Loop.Virtual(), workers: map[cluster.Slot]*worker{}}
+	r := &Runtime{cfg: cfg, origin: cfg.Loop.Now(), virtual: cfg.Loop.Virtual()}
+	r.workers, r.lastRun = map[cluster.Slot]*worker{}, map[int]<-chan struct{}{}
 	r.activity.onQuiet = cfg.Loop.NewTimer(r.settle)
 	r.end.patience = cfg.Loop.NewTimer(r.losePatience)
 	r.layout.Store(newLayout(r, cfg.Topology, cfg.Conf, cfg.Plan, &layout{}))
@@ -165,8 +168,7 @@ func (r *Runtime) remove(slot cluster.Slot, state boxState) {
 	w.stop(state)
 	r.leaving = append(slices.DeleteFunc(r.leaving, (*worker).gone), w)
 	if tracer := r.tracer.Load(); tracer != nil {
-		tasks := w.plan.Tasks()
-		tracer.Lose(r.now(), func(task int) bool { return slices.Contains(tasks, task) })
+		tracer.Lose(r.now(), func(task int) bool { return r.lastRun[task] == w.done })
 	}
 	r.touch()
 }

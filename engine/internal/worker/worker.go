@@ -3,7 +3,6 @@ package worker
 import (
 	"fmt"
 	"log/slog"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -30,12 +29,12 @@ type worker struct {
 
 func newWorker(r *Runtime, lay *layout, plan cluster.Worker) *worker {
 	w := &worker{rt: r, lay: lay, plan: plan, halt: make(chan struct{}), done: make(chan struct{})}
-	// Tasks share files and positions with their earlier selves, whatever
-	// executor those were in, so they start once these have let go.
-	for _, old := range r.leaving {
-		if !old.gone() && slices.ContainsFunc(old.plan.Executors, w.runs) {
-			w.earlier = append(w.earlier, old.done)
+	// A task shares files and positions with its earlier self, which must let go first.
+	for _, task := range plan.Tasks() {
+		if earlier, ran := r.lastRun[task]; ran {
+			w.earlier = append(w.earlier, earlier)
 		}
+		r.lastRun[task] = w.done
 	}
 	for _, x := range plan.Executors {
 		if lay.nodeOf[x.Component].duty == noDuty {
@@ -47,13 +46,6 @@ func newWorker(r *Runtime, lay *layout, plan cluster.Worker) *worker {
 		w.executors = append(w.executors, e)
 	}
 	return w
-}
-
-// runs reports whether the worker has any of x's tasks.
-func (w *worker) runs(x cluster.Executor) bool {
-	return slices.ContainsFunc(w.plan.Executors, func(own cluster.Executor) bool {
-		return own.First <= x.Last && x.First <= own.Last
-	})
 }
 
 func (w *worker) start() {
