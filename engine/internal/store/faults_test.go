@@ -132,6 +132,7 @@ func TestARestartKeepsTheSessionAndAWipeReplacesIt(t *testing.T) {
 	id := sessionOf(t, s)
 	must(t, s.Multi(EphemeralOp("/mine", nil)))
 	must(t, z.Restart())
+	eventually(t, "the server", func() bool { return s.Sync() == nil })
 	must(t, s.Multi(CreateOp("/after", nil)))
 	if wantChildren(t, s, "/", "after", "mine"); sessionOf(t, s) != id {
 		t.Error("the session changed")

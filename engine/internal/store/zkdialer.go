@@ -71,12 +71,14 @@ func (d *dialer) lastHeard() time.Time { return *d.heard.Load() }
 // sessionTimeout is the one that the server granted.
 func (d *dialer) sessionTimeout() time.Duration { return time.Duration(d.timeout.Load()) }
 
-// handshakeTime leaves time to try another server, if there is one.
+// handshakeTime leaves time to try another server, if there is one. It is short
+// however patient we are: a handshake begun as a server starts is never answered.
 func (d *dialer) handshakeTime() time.Duration {
+	const longest = 8 * time.Second
 	if len(d.hosts) > 1 {
-		return d.patience / 2
+		return min(d.patience/2, longest)
 	}
-	return d.patience * 3 / 4
+	return min(d.patience*3/4, longest)
 }
 
 func (d *dialer) dial(_, host string, _ time.Duration) (net.Conn, error) {
