@@ -24,7 +24,7 @@ func Outcome(t *themes.Theme, o cluster.Outcome) string {
 func Trace(t *themes.Theme, tr cluster.Trace, width int) []string {
 	verdict := Outcome(t, tr.Outcome) + " after " + views.Duration(tr.Took)
 	if tr.Cause != "" {
-		verdict += ": " + t.Strong.Render(views.Clean(tr.Cause))
+		verdict += "\n" + t.Muted.Render("cause: ") + t.Strong.Render(views.Clean(tr.Cause))
 	}
 	lines := append(views.Wrap(verdict, width), "")
 	hops := views.Table{

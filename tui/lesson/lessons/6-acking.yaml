@@ -27,8 +27,8 @@ steps:
       Press `s` to submit, `4` to watch, and `t` to trace some trees.
     until: shows("✓ acked")
   - say: >
-      Each tuple's random id is XORed in when it is sent and again when it is acked, so zero means
-      done. Now press `esc` and `!`, choose *slow or fail a bolt*, and slow *price* by `20ms`.
+      Each tuple's id is XORed in when it is sent and again when it is acked, so zero means
+      done; `pgdn` shows it. Then press `esc` and `!`, choose *slow or fail a bolt*, and slow *price* by `20ms`.
     until: measured("price").slowed
   - say: >
       200 orders a second come, and under 50 can be priced. The queue grows until the wait passes the
@@ -47,7 +47,7 @@ steps:
     until: '!current'
   - say: >
       Press `s`, `R` and `4`. The new topology starts healthy, so slow *price* by `20ms` again with `!`.
-    until: current && measured("price").slowed && measured("orders").pending > 20
+    until: current && measured("price").slowed && shows("waiting:")
 end: >
   The bolt is as slow as before, but now the spout waits instead, and nothing times out. Keep
   *topology.max.spout.pending* below what the slowest bolt can do within the timeout.

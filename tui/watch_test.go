@@ -1,0 +1,173 @@
+package tui_test
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"stormtui/engine"
+	"stormtui/tui"
+	"stormtui/tui/shell"
+	"stormtui/tui/tuitest"
+)
+
+const flowing = `name: demo
+conf: {topology.workers: 2, db.password: hunter2}
+spouts:
+  - id: source
+    with: {rate: 200, fields: {key: {choice: {hot: 9, "\e[31mcold": 1}}}}
+    outputs: {default: [key]}
+bolts:
+  - id: work
+    parallelism: 3
+    inputs:
+      - {from: source, grouping: fields, fields: [key]}
+`
+
+func submitted(t *testing.T) *tuitest.Driver {
+	t.Helper()
+	return open(t, flowing).Press("s").See("✓ start", "6 tasks on 2 workers")
+}
+
+func TestAnInvalidDraftIsRefusedAtItsStep(t *testing.T) {
+	d := open(t, strings.Replace(flowing, "fields: [key]}\n", "fields: [kee]}\n", 1))
+	d.Press("s").See("✗ validate", "↺ reserve undone", "InvalidTopology", "kee")
+	d.Press("3").See("Nothing runs here yet", "12 of 12 slots free")
+}
+
+func TestReplaceTakesOneKey(t *testing.T) {
+	d := submitted(t).Press("1", "right", "+").See("≠")
+	d.Press("s").See("AlreadyAlive", "R kills the running one").Press("R").See("7 tasks on 2 workers", "demo-2-").Gone("≠")
+}
+
+func TestCancelUndoesAHeldSubmission(t *testing.T) {
+	d := open(t, flowing).Press("S").See("Held before build").Type(strings.Repeat(" ", 11)).See("Held before start")
+	d.Press("3").See("10 of 12 slots free").Press("2", "X").See("Cancelled", "↺ assign undone")
+	d.Press("3").See("12 of 12 slots free")
+}
+
+func TestTheStoreOpensAtTheNewestTopologyAndMasksSecrets(t *testing.T) {
+	d := submitted(t).Press("5").See("/assignments/demo-1-", `"node_hosts"`)
+	d.Press("/").Type("stormconf").Press("enter").See("db.password", "********")
+	if d.Shows("hunter2") {
+		t.Errorf("a secret shows:\n%s", d.Screen())
+	}
+}
+
+func TestTheStoreAsItWasAfterAStep(t *testing.T) {
+	d := submitted(t).Press("up", "up", "up", "up", "up", "up", "t").See("Nodes after reserve")
+	d.Press("/").Type("pending/").Press("enter").See("/pending/demo", "ephemeral")
+	d.Press("5").See("Nothing matches")
+}
+
+func TestTasksSortFilterAndExplainThemselves(t *testing.T) {
+	d := submitted(t).Press("3").See("▸ 1 __acker").Press("O").See("▸ 6 source")
+	d.Press("/").Type("work node2").Press("enter").Gone("__acker node")
+	d.Press("w").See("Why here?", "→ node2:6900")
+}
+
+func TestLifecycleByKeys(t *testing.T) {
+	d := submitted(t).Press("3", "A").See("○ inactive").Press("A").See("● active")
+	d.Press("B").Fill("work", "5").Press("enter").See("Before: 6 tasks", "After: 8 tasks").Press("y").See("● active 8 2")
+	d.Press("=").See("work").Press("esc")
+	d.Press("?").Pick("update conf").Type("my.key").Press("down").Type("7").Press("enter").See("is updated")
+	d.Press("?").Pick("running conf").Type("my.key").See("my.key 7").Press("esc")
+	d.Press("X", "n").See("● active").Press("X", "w").See("✗ killed (").Press("X", "y").See("Nothing runs here yet")
+}
+
+func TestRunShowsSkewHotKeysAndDataAsText(t *testing.T) {
+	d := submitted(t).Press("4", "down").See("skewed", "/s")
+	d.Press("e").See(`hot keys "hot"`, `\u001b[31mcold`, `key="hot"`)
+	d.Press("w").Pick("hot").See(`key="hot" goes to work[`)
+}
+
+func TestAFailingBoltIsNamedByItsTraces(t *testing.T) {
+	d := submitted(t).Press("4", "!").Pick("slow or fail").Fill("fail", "many").See("is not a share")
+	d.Press("ctrl+u").Type("100%").Press("enter", "t").See("✗ failed after", "cause:", "fail work[")
+}
+
+func TestVirtualTimePausesAndSteps(t *testing.T) {
+	d := open(t, flowing).Press("C").Pick("virtual").Press("s").See("✓ start").Press("4", "space").See("paused")
+	elapsed := func() (e time.Duration) {
+		d.Do(func(s *shell.Session) { e = s.Snapshot.Clock.Elapsed })
+		return e
+	}
+	d.Press(",")
+	before := elapsed()
+	d.Press(".").Until("one second to pass", func() bool { return elapsed() == before+time.Second })
+	d.See("paused").Press("space").See("▶ ×1")
+}
+
+func TestAKilledWorkerShowsOnTheTimeline(t *testing.T) {
+	d := open(t, flowing).Press("C").Pick("virtual").Press("s").See("✓ start").Press("3").See("● running")
+	d.Press("space", "!").Pick("kill a worker").Press("enter", "shift+tab", "z")
+	d.Type("............").See("fault", "heartbeat", "monitor", "assignment")
+	d.Press("!").Pick("reset").Press("y", "z").See("Nothing runs here yet")
+}
+
+func TestPullMakesADraftOfWhatRuns(t *testing.T) {
+	d := submitted(t).Press("4").See("/s").Press("P").See("Graph")
+	holds(t, d.Draft(), "name: demo", "id: work")
+}
+
+// BenchmarkKeystrokeUnderLoad times a key to its frame at 200x50, while 10,000
+// tasks run in this process and pass 20,000 tuples a second.
+func BenchmarkKeystrokeUnderLoad(b *testing.B) {
+	text := "name: load\nconf: {topology.workers: 100, topology.max.spout.pending: 1000}\n" +
+		"spouts: [{id: s, parallelism: 8, with: {rate: 20000}, outputs: {default: [n]}}]\nbolts:\n" +
+		"  - {id: b, parallelism: 9990, inputs: [{from: s}]}\n"
+	d := tuitest.Start(b, tuitest.Config{
+		Options:  tui.Options{File: "load.yaml", Width: 200, Height: 50, Output: io.Discard},
+		Settings: engine.Settings{Supervisors: "node1=40,node2=40,node3=40"},
+		Files:    map[string]string{"load.yaml": text},
+	})
+	d.Press("s").Until("tuples to flow", func() (flowing bool) {
+		d.Do(func(s *shell.Session) {
+			t := s.Snapshot.Topology("load")
+			flowing = t != nil && t.Metrics != nil && t.Metrics.Component("s").Acked > 20000
+		})
+		return flowing
+	})
+	for _, screen := range []struct {
+		name string
+		keys []string
+	}{{"cluster", []string{"3", "tab", "tab"}}, {"run", []string{"4", "down", "tab"}}, {"store", []string{"5"}}} {
+		d.Press(screen.keys...)
+		b.Run(screen.name, func(b *testing.B) {
+			var took []time.Duration
+			for b.Loop() {
+				time.Sleep(5 * time.Millisecond) // so that the keys meet many snapshots
+				start := time.Now()
+				d.Stroke([]string{"j", "j", "k", "k"}[len(took)%4])
+				took = append(took, time.Since(start))
+			}
+			slices.Sort(took)
+			b.ReportMetric(float64(took[len(took)/2]), "ns/op")
+			b.ReportMetric(float64(took[len(took)*99/100])/1e6, "p99-ms")
+		})
+	}
+}
+
+// BenchmarkStoreScreen draws the Store screen afresh, with a node for each of n supervisors open.
+func BenchmarkStoreScreen(b *testing.B) {
+	for _, n := range []int{200, 2000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			hosts := make([]string, n)
+			for i := range hosts {
+				hosts[i] = fmt.Sprintf("node%d=1", i)
+			}
+			d := tuitest.Start(b, tuitest.Config{
+				Options:  tui.Options{File: "demo.yaml", Width: 200, Height: 50, Output: io.Discard},
+				Settings: engine.Settings{Supervisors: strings.Join(hosts, ",")},
+				Files:    map[string]string{"demo.yaml": flowing},
+			})
+			d.Press("s", "5")
+			for b.Loop() {
+				d.Stroke("5")
+			}
+		})
+	}
+}
