@@ -28,11 +28,15 @@ type Control struct {
 	// unlocked are the Storm clusters that may be changed, and greeted the
 	// clusters whose first snapshot has been acted on.
 	unlocked, greeted map[cluster.Cluster]bool
+	// turns are closed when the latest change to each cluster has been made.
+	turns map[cluster.Cluster]chan struct{}
 }
 
 // New returns a session's Control, and adds the actions that work on every screen.
 func New(s *shell.Session) *Control {
-	c := &Control{s: s, unlocked: map[cluster.Cluster]bool{}, greeted: map[cluster.Cluster]bool{}}
+	c := &Control{
+		s: s, unlocked: map[cluster.Cluster]bool{}, greeted: map[cluster.Cluster]bool{}, turns: map[cluster.Cluster]chan struct{}{},
+	}
 	s.AddActions(c.clusterActions)
 	s.OnSnapshot(c.greet)
 	return c
@@ -75,10 +79,16 @@ func (c *Control) NoTopology() string {
 	return shell.Unless(c.Topology() == nil, "nothing runs on this cluster yet")
 }
 
-// do changes the cluster in the background, and says how it went.
+// do changes the cluster in the background, after the changes asked for before
+// it, and says how it went.
 func (c *Control) do(done string, change func(context.Context) error) {
-	on := c.s.Cluster
+	on, before, turn := c.s.Cluster, c.turns[c.s.Cluster], make(chan struct{})
+	c.turns[on] = turn
 	c.s.Go(func(ctx context.Context) func() {
+		defer close(turn)
+		if before != nil {
+			<-before
+		}
 		if err := change(ctx); err != nil {
 			return func() { c.s.Fail(err) }
 		}
