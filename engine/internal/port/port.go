@@ -45,7 +45,9 @@ type RefState uint8
 // The states of a Ref.
 const (
 	// Lent is good until Execute returns, and Kept until acked or failed.
+	// Copied is Lent with a Kept copy, and either of them may be acked.
 	Lent RefState = iota
+	Copied
 	Kept
 	// Settled was acked or failed, or is a tick, which needs neither.
 	Settled

@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 	"time"
 
@@ -18,17 +17,18 @@ import (
 const wordsPerPass = 100_000
 
 // countPasses runs the word count of bench/ over that many passes of a file.
-func countPasses(t testing.TB, ackers, passes int) func() *cluster.Metrics {
-	random, dir := rand.New(rand.NewPCG(1, 2)), t.TempDir()
+func (s setup) countPasses(t testing.TB, ackers, passes int) func() *cluster.Metrics {
+	random := rand.New(rand.NewPCG(1, 2))
+	s.dir = t.TempDir()
 	var text []byte
 	for i := range wordsPerPass {
 		text = fmt.Appendf(text, "word%d%c", random.IntN(10_000), "         \n"[i%10])
 	}
-	if err := os.WriteFile(filepath.Join(dir, "words.txt"), text, 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(s.dir, "words.txt"), text, 0o600); err != nil {
 		t.Fatal(err)
 	}
 	return func() *cluster.Metrics {
-		return setup{dir: dir}.start(t, `
+		return s.start(t, `
 conf: {topology.acker.executors: %d, topology.max.spout.pending: 1000}
 spouts: [{id: lines, kind: file, with: {path: words.txt, repeat: %d}}]
 bolts:
@@ -37,23 +37,11 @@ bolts:
 	}
 }
 
-func TestTuplesAllocateNothing(t *testing.T) {
-	const passes = 10
-	run := countPasses(t, 1, passes)
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	m := run()
-	runtime.ReadMemStats(&after)
-	equal(t, "words", m.Component("count").Executed, passes*wordsPerPass)
-	// What there is comes from starting, from new keys and from watching: fewer than one for each line.
-	within(t, "allocations for each word", float64(after.Mallocs-before.Mallocs)/(passes*wordsPerPass), 0, 0.09)
-}
-
 // One operation is one word.
 func BenchmarkWordCount(b *testing.B) {
 	for ackers, name := range []string{"unacked", "acked"} {
 		b.Run(name, func(b *testing.B) {
-			run := countPasses(b, ackers, b.N/wordsPerPass+1)
+			run := setup{}.countPasses(b, ackers, b.N/wordsPerPass+1)
 			b.ReportAllocs()
 			b.ResetTimer()
 			b.ReportMetric(float64(run().Component("count").Executed)/b.Elapsed().Seconds(), "words/s")

@@ -267,7 +267,9 @@ func (b *bolts) outlook(end *turnEnd) time.Duration {
 		b.noteStateChanges()
 	}
 	b.executed = false
-	end.status = status{kept: b.kept > 0}
+	if !e.everHeld { // Hold says better what is under way
+		end.status.kept = b.kept
+	}
 	end.wantsInput, end.occupied = e.receptive(), b.batch != nil
 	if end.wantsInput && end.occupied {
 		return e.now
@@ -285,8 +287,11 @@ func (t *boltTask) Keep(ref *port.Ref) port.Ref {
 	kept := *ref
 	kept.More = slices.Clone(ref.More)
 	if ref.State == port.Lent {
-		kept.State = port.Kept
+		ref.State = port.Copied
 		t.crew.kept++
+	}
+	if ref.State == port.Copied {
+		kept.State = port.Kept
 	}
 	return kept
 }
@@ -299,8 +304,8 @@ func (t *boltTask) settle(ref *port.Ref) bool {
 	case port.Expired:
 		t.exec.fail(errExpired)
 		return false
-	case port.Kept:
-		t.crew.kept--
+	case port.Kept, port.Copied:
+		t.crew.kept = max(t.crew.kept-1, 0)
 	}
 	ref.State = port.Settled
 	return true

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"stormtui/engine/internal/clock"
+	"stormtui/engine/internal/worker/inspect"
 )
 
 const (
@@ -31,6 +32,9 @@ type ending struct {
 	lost       bool
 	commits    int
 	nextCommit time.Duration
+	// kept is how many tuples bolts last kept, which are waited for until keptUntil.
+	kept      int
+	keptUntil time.Duration
 	// graced is set once a drain has let bolts ack what they keep.
 	graced    bool
 	patience  *clock.Timer
@@ -99,7 +103,7 @@ func (r *Runtime) settle() {
 	}
 	switch {
 	case draining:
-		r.drainStep(lay, spouts.pending)
+		r.drainStep(lay)
 	case len(r.workers) < len(lay.plan.Workers):
 	case spouts.allEnded:
 		r.endStep(lay, spouts.pending)
@@ -114,8 +118,10 @@ func (r *Runtime) endStep(lay *layout, pending int) {
 	case lay.uncommitted():
 		r.tellCoordinator((*coordinator).hurry)
 	case pending == 0:
-		r.finish()
-	case r.end.lost && !lay.keepsTuples():
+		if !r.awaitKept(lay.kept()) {
+			r.finish()
+		}
+	case r.end.lost && lay.kept() == 0:
 		// Nobody has these trees, so their timeout could only confirm it.
 		r.end.lost = false
 		for _, box := range lay.spouts {
@@ -124,7 +130,24 @@ func (r *Runtime) endStep(lay *layout, pending int) {
 	}
 }
 
-func (r *Runtime) drainStep(lay *layout, pending int) {
+// awaitKept reports whether to wait for tuples that bolts keep and no spout
+// tracks. It waits as long as their number changes within a message timeout.
+func (r *Runtime) awaitKept(kept int) bool {
+	now := r.now()
+	if kept != r.end.kept {
+		r.end.kept, r.end.keptUntil = kept, now+r.layout.Load().patience()
+	}
+	if kept > 0 && now < r.end.keptUntil {
+		r.activity.onQuiet.Reset(r.end.keptUntil - now)
+		return true
+	}
+	if kept > 0 {
+		r.log(inspect.Place{}, slog.LevelWarn, fmt.Sprintf("gave up waiting for %d tuples that bolts kept and never acked", kept))
+	}
+	return false
+}
+
+func (r *Runtime) drainStep(lay *layout) {
 	switch {
 	case r.flushNext(lay):
 		r.renewPatience()
@@ -133,7 +156,7 @@ func (r *Runtime) drainStep(lay *layout, pending int) {
 		r.tellCoordinator((*coordinator).hurry)
 		r.renewPatience()
 		r.activity.onQuiet.Reset(0) // the coordinator may be dead
-	case pending > 0 && lay.keepsTuples() && !r.end.abandoned.Load():
+	case lay.kept() > 0 && !r.end.abandoned.Load():
 		if !r.end.graced {
 			r.end.graced = true
 			r.end.patience.Reset(hastyStep)
@@ -176,16 +199,21 @@ func (l *layout) uncommitted() bool {
 	return l.stateful && slices.ContainsFunc(l.bolts, func(box *mailbox) bool { return box.uncommitted.Load() })
 }
 
-func (l *layout) keepsTuples() bool {
-	return slices.ContainsFunc(l.bolts, func(box *mailbox) bool { return box.read().status.kept })
+func (l *layout) kept() (tuples int) {
+	for _, box := range l.bolts {
+		tuples += box.read().status.kept
+	}
+	return tuples
 }
+
+func (l *layout) patience() time.Duration { return min(max(l.timeout, leastPatience), mostPatience) }
 
 func (r *Runtime) renewPatience() {
 	r.end.graced = false
 	if r.end.abandoned.Load() {
 		r.end.patience.Reset(hastyStep)
 	} else {
-		r.end.patience.Reset(min(max(r.layout.Load().timeout, leastPatience), mostPatience))
+		r.end.patience.Reset(r.layout.Load().patience())
 	}
 }
 
@@ -197,7 +225,7 @@ func (r *Runtime) losePatience() {
 		return
 	}
 	if r.end.abandoned.Swap(true) {
-		r.drainStep(lay, 0)
+		r.drainStep(lay)
 		return
 	}
 	for _, box := range lay.bolts {

@@ -64,15 +64,17 @@ type executor struct {
 	// Other goroutines change these.
 	stopped  atomic.Bool
 	blockers atomic.Int32
-	holds    atomic.Int32
 
 	opened    bool
 	blockedBy *mailbox
 	// full counts the tasks that have asked for no more input.
-	full   int
-	timers timers
-	calls  []call
-	links  []link
+	full int
+	// holds counts the work that they have under way elsewhere.
+	holds    int
+	everHeld bool
+	timers   timers
+	calls    []call
+	links    []link
 	outbox
 
 	// The turn: when it began, the steps it may take and has taken, and how
@@ -260,7 +262,7 @@ func (e *executor) endTurn() time.Duration {
 	if e.delayed {
 		due, t.occupied, t.wantsInput = e.depart(), true, false
 	}
-	t.occupied = t.occupied || e.holds.Load() > 0
+	t.occupied = t.occupied || e.holds > 0
 	e.publish()
 	more, changed := e.box.finish(e, t)
 	if changed || e.taken > 0 {

@@ -26,8 +26,8 @@ type status struct {
 	doing     doing
 	pending   int
 	blockedBy *mailbox
-	// kept is set while a bolt keeps tuples that it has not acked.
-	kept bool
+	// kept counts the tuples that a bolt keeps and has not acked.
+	kept int
 }
 
 // restAfter is how long Metrics go on being new after the last change, so that

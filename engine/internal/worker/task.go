@@ -132,7 +132,7 @@ func (t *task) Shared(key string, open func(fresh bool) (io.Closer, error)) (io.
 	return r.shared.get(key, func() (io.Closer, error) { return open(!r.cfg.Resumed) })
 }
 
-func (t *task) Hold(delta int) { t.exec.holds.Add(int32(delta)) }
+func (t *task) Hold(delta int) { t.exec.holds, t.exec.everHeld = t.exec.holds+delta, true }
 
 func (t *task) SetFull(full bool) {
 	if t.full == full {
