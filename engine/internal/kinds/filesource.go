@@ -1,11 +1,12 @@
 package kinds
 
 import (
+	"errors"
 	"fmt"
-	"strings"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/rows"
+	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -33,17 +34,19 @@ func (f *fileSettings) plan(ctx component.Context) supply {
 }
 
 func (f *fileSettings) openPipe(ctx component.Context, path string) source {
+	var pipe *rows.Live
 	switch stdin := hostOf(ctx).Stdin(); {
-	case ctx.TaskIndex() > 0:
+	case ctx.TaskIndex() > 0 || f.path == standardStream && stdin == nil:
 		return fileSource{&rows.Files{}}
-	case f.path != standardStream:
-		return liveSource{rows.Pipe(path, f.Options)}
-	case stdin == nil:
-		ctx.Log().Warn("there is no standard input here; use stormtui run to read it")
-		return liveSource{rows.Stream("stdin", strings.NewReader(""), f.Options)}
+	case f.path == standardStream:
+		pipe = rows.Stream("stdin", stdin, f.Options)
 	default:
-		return liveSource{rows.Stream("stdin", stdin, f.Options)}
+		pipe = rows.Pipe(path, f.Options)
 	}
+	if host, ok := ctx.(port.Simulated); ok && host.Virtual() {
+		return awaitedSource{pipe}
+	}
+	return liveSource{pipe}
 }
 
 type fileSource struct{ *rows.Files }
@@ -53,3 +56,15 @@ func (f fileSource) next(_ *spout, dst []topology.Value) error { return f.Next(d
 type liveSource struct{ *rows.Live }
 
 func (l liveSource) next(s *spout, dst []topology.Value) error { return l.Next(dst, &s.wake) }
+
+// awaitedSource holds virtual time still until its pipe has a row, so that the
+// result does not depend on how fast the pipe is filled.
+type awaitedSource struct{ *rows.Live }
+
+func (a awaitedSource) next(s *spout, dst []topology.Value) error {
+	err := a.Await(dst)
+	if errors.Is(err, rows.ErrWait) {
+		s.wake()
+	}
+	return err
+}

@@ -56,6 +56,20 @@ func TestStandardInput(t *testing.T) {
 		run(t).printed(t, "2", "4")
 }
 
+type slowReader struct{ io.Reader }
+
+func (s slowReader) Read(p []byte) (int, error) {
+	time.Sleep(250 * time.Millisecond)
+	return s.Reader.Read(p)
+}
+
+func TestVirtualTimeWaitsForAPipe(t *testing.T) {
+	r := trial{stdin: slowReader{strings.NewReader("a\nb\n")}, yaml: spoutOnly("kind: file, with: {path: '-'}")}.run(t)
+	if r.printed(t, "a", "b"); r.Metrics.Uptime > time.Second {
+		t.Errorf("%s of virtual time passed", r.Metrics.Uptime)
+	}
+}
+
 func TestFollowSurvivesRotation(t *testing.T) {
 	dir := folder(t, map[string]string{"a.log": "one\ntw"})
 	path := filepath.Join(dir, "a.log")

@@ -107,6 +107,11 @@ type Host interface {
 	Count(name string, n int)
 }
 
+// Simulated is a Host that may be on a simulated clock.
+type Simulated interface {
+	Virtual() bool
+}
+
 // The counters that screens and summaries know by name.
 const (
 	// Rejected counts rows that could not be used; Context.Reject adds to it.

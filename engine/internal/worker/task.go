@@ -60,6 +60,8 @@ func (t *task) TaskComponents() []string       { return t.exec.lay.taskComponent
 func (t *task) ResourcesDir() string           { return t.exec.rt.cfg.ResourcesDir }
 func (t *task) Abort(err error)                { t.exec.fail(err) }
 
+func (t *task) Virtual() bool { return t.exec.rt.cfg.Loop.Virtual() }
+
 func (t *task) TaskIndex() int {
 	index, _ := slices.BinarySearch(t.exec.node.tasks, int(t.id))
 	return index

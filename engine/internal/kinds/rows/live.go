@@ -217,7 +217,23 @@ func (l *Live) Next(dst []topology.Value, wake *func()) error {
 			return ErrWait
 		}
 	}
-	row := <-l.rows
+	return l.deliver(dst, <-l.rows)
+}
+
+// Await is Next for a caller that can afford to wait a moment, and then asks again.
+func (l *Live) Await(dst []topology.Value) error {
+	if l.ended || len(l.rows) > 0 {
+		return l.Next(dst, nil)
+	}
+	select {
+	case row := <-l.rows:
+		return l.deliver(dst, row)
+	case <-time.After(4 * pollPeriod):
+		return ErrWait
+	}
+}
+
+func (l *Live) deliver(dst []topology.Value, row liveRow) error {
 	copy(dst, row.values)
 	l.ended = errors.Is(row.err, io.EOF)
 	return row.err
