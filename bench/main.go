@@ -31,6 +31,7 @@ func works() []work {
 		{"unacked", "word count without acking, beside Storm and a plain Go loop", wordCountWork(false)},
 		{"acked", "word count with acking and 1,000 pending, beside the same", wordCountWork(true)},
 		{"start", "start to first tuple, beside Storm", startWork},
+		{"placement", "placing 10,000 and 50,000 tasks, beside JStorm's scheduler", placementWork},
 		{"screen", "first frame, idle CPU and keystroke to frame of the workbench", screenWork},
 		{"memory", "peak memory of word count at ten times the input", memoryWork},
 		{"multilang", "word count by our kinds on a real Storm worker", multilangWork},
