@@ -259,4 +259,8 @@ streams:
 	d.Press("t").See("from ${name}").Press("enter").Pick("mine").See("Overwrite?").Press("n")
 	same(t, d.Draft(), saved)
 	holds(t, d.Press("enter").Pick("mine").Press("y").Draft(), "mine")
+
+	d.Press("esc", "a").See("bolt java").Gone("window").Pick("java").Type("extra").Fill("class", "com.example.Extra").Press("enter").See("extra · bolt")
+	holds(t, d.Draft(), "className: com.example.Extra", "to: extra", "# tuned")
+	same(t, d.Press("d", "u", "u", "u").Draft(), saved)
 }

@@ -4,11 +4,13 @@ import (
 	"context"
 	"image/color"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/charmbracelet/x/vt"
 
 	"stormtui/engine"
+	"stormtui/engine/cluster"
 	"stormtui/themes"
 	"stormtui/tui"
 	"stormtui/tui/shell"
@@ -33,7 +35,7 @@ func TestMouse(t *testing.T) {
 	d := open(t, pipeline).ClickOn("split ×2").See("split · bolt").ClickOn("split ×2").See("Edit split").Press("esc")
 	d.Press("ctrl+g").ClickOn("sink  ").See("split · bolt").Press("ctrl+g")
 	d.ClickOn("a add").See("type to search").Press("esc")
-	d.ClickOn("0").ClickOn("wordcount").ClickOn("wordcount").See("example:wordcount")
+	d.ClickOn("0").See("Examples").ClickOn("Open a file").ClickOn("Open a file").See("Open: ")
 }
 
 func TestNothingIsEditedOnATinyTerminal(t *testing.T) {
@@ -148,6 +150,22 @@ func TestClustersAreSwappedAndAFailureLeavesTheCurrentOne(t *testing.T) {
 	connect(engine.Virtual)
 	d.See("virtual 12/12").Press("1").Gone("●")
 	d.Do(func(s *shell.Session) { s.Disconnect(engine.Virtual) }).See("●", "local")
+}
+
+func TestAClusterThatIsAwayAtTheStartIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	e, err := engine.New(engine.Settings{})
+	must(t, err)
+	var up atomic.Bool
+	d := tuitest.Start(t, tuitest.Config{Options: tui.Options{Engine: e, Cluster: "class", Dial: func(ctx context.Context, target string) (cluster.Cluster, error) {
+		if target == "class" && !up.Load() {
+			return nil, cluster.Errorf(cluster.Unavailable, "nothing listens")
+		}
+		return e.Connect(ctx, engine.Local)
+	}}})
+	d.See("nothing listens", "connecting class")
+	up.Store(true)
+	d.See("class 12/12")
 }
 
 func TestConfirmingByName(t *testing.T) {

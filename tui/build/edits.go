@@ -28,9 +28,16 @@ func (b *Screen) kinds(role topology.Role) []catalog.Kind {
 	return slices.DeleteFunc(slices.Clone(b.s.Engine.Kinds()), func(k catalog.Kind) bool { return k.Role != role })
 }
 
+// offeredKinds leaves out those that the document's format cannot hold.
+func (b *Screen) offeredKinds(role topology.Role) []catalog.Kind {
+	return slices.DeleteFunc(b.kinds(role), func(k catalog.Kind) bool {
+		return b.s.Doc.Format() == draft.Flux && (k.Name != "java" && k.Name != "shell" || role == topology.StateSpout)
+	})
+}
+
 func (b *Screen) kindItems(role topology.Role) []widget.Item {
 	var items []widget.Item
-	for _, k := range b.kinds(role) {
+	for _, k := range b.offeredKinds(role) {
 		item := widget.Item{Tag: roleName(role), Label: k.Name, Detail: k.Help, Help: k.Help, Pick: func() { b.addComponent(role, k) }}
 		if role == "" {
 			item.Tag, item.Pick = "hook", func() { b.addHook(k.Name) }
@@ -52,11 +59,19 @@ func (b *Screen) add() {
 		Tag: "spout", Label: "state spout", Detail: "any kind of spout, declared as a state spout",
 		Pick: func() { b.pickKind("Add a state spout", topology.StateSpout) },
 	}
-	b.s.Open(&widget.Picker{Title: "Add", Items: slices.Concat(first, second, []widget.Item{stateSpout}, b.kindItems(""))})
+	items := slices.Concat(first, second)
+	if len(b.offeredKinds(topology.StateSpout)) > 0 {
+		items = append(items, stateSpout)
+	}
+	b.s.Open(&widget.Picker{Title: "Add", Items: append(items, b.kindItems("")...)})
 }
 
 func (b *Screen) pickKind(title string, role topology.Role) {
-	b.s.Open(&widget.Picker{Title: title, Items: b.kindItems(role)})
+	if items := b.kindItems(role); len(items) > 0 {
+		b.s.Open(&widget.Picker{Title: title, Items: items})
+	} else {
+		b.s.Warn("A Flux file holds only Java hooks; e opens it in your editor")
+	}
 }
 
 // connect offers the bolts that could read the selection, and for a bolt what it could read.

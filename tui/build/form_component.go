@@ -116,7 +116,7 @@ func flagField(help string) widget.Field {
 // bindKind drops the settings that a newly chosen kind does not have.
 func (b *Screen) bindKind(bd *binder, role topology.Role, was string, with topology.Map) catalog.Kind {
 	field := widget.Field{Closed: true}
-	for _, k := range b.kinds(role) {
+	for _, k := range b.offeredKinds(role) {
 		field.Choices = append(field.Choices, widget.Choice{Value: k.Name, Help: k.Help})
 	}
 	name := bd.field(draft.Path{"kind"}, requiredText, field)

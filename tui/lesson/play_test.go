@@ -57,7 +57,7 @@ func play(d *tuitest.Driver, script string) {
 }
 
 func begin(d *tuitest.Driver, title string) {
-	d.Press("/").Type("Lessons "+title).Press("enter")
+	d.Press("/").Type("Lessons " + title).Press("enter")
 }
 
 func TestEveryLessonPlaysThroughByKeys(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"stormtui/engine"
 	"stormtui/engine/cluster"
@@ -24,30 +25,62 @@ type clusters struct {
 	checked string
 }
 
+// retryEvery is the pause between attempts on a cluster that is away.
+const retryEvery = 2 * time.Second
+
 // Connect makes target the current cluster, connecting unless it is open
-// already. It then calls done; with a nil done, a failure is shown.
+// already, and calls done. With a nil done a failure is shown, and a cluster
+// that is away is tried again until it answers or another is chosen.
 func (s *Session) Connect(target string, done func(error)) {
-	if done == nil {
-		done = func(err error) {
-			if err != nil {
-				s.Fail(err)
-			}
-		}
-	}
 	target = cmp.Or(target, engine.Local)
 	s.clusters.attempt++
+	if done == nil {
+		done = s.persist(target)
+	}
 	if c, ok := s.clusters.open[target]; ok {
 		s.UseCluster(target, c)
 		done(nil)
 		return
 	}
+	s.dial(target, done)
+}
+
+// persist returns a done that shows each new failure once.
+func (s *Session) persist(target string) (done func(error)) {
+	attempt, shown := s.clusters.attempt, ""
+	done = func(err error) {
+		if err == nil {
+			if shown != "" {
+				s.Say("Connected")
+			}
+			return
+		}
+		if err.Error() != shown {
+			shown = err.Error()
+			s.Fail(err)
+		}
+		if refusal, ok := errors.AsType[*cluster.Error](err); ok && refusal.Kind == cluster.Unavailable {
+			s.Connecting = target
+			s.After(retryEvery, func() {
+				if attempt == s.clusters.attempt && s.quit.stop == nil {
+					s.dial(target, done)
+				}
+			})
+		}
+	}
+	return done
+}
+
+func (s *Session) dial(target string, done func(error)) {
 	attempt := s.clusters.attempt
 	s.Connecting = target
 	s.Go(func(ctx context.Context) func() {
 		c, err := s.Dial(ctx, target)
 		return func() {
 			if attempt != s.clusters.attempt || s.quit.stop != nil {
-				s.drop(c)
+				if err == nil {
+					s.drop(c)
+				}
 				return
 			}
 			if s.Connecting = ""; err == nil {
@@ -65,6 +98,7 @@ func (s *Session) UseCluster(target string, c cluster.Cluster) {
 		s.drop(old)
 		s.follow(target, c)
 	}
+	s.clusters.attempt++ // any other connection under way is no longer wanted
 	s.Cluster, s.Target, s.Connecting = c, target, ""
 	s.TakeSnapshot()
 }

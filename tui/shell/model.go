@@ -50,13 +50,13 @@ func (m *Model) Init() tea.Cmd { return nil }
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	s := m.s
-	model = m
+	model = m // also what a panic returns
 	defer s.catch()
 	m.idle = false
 	switch msg := msg.(type) {
 	case Barrier:
 		m.idle = true
-		return m, nil
+		return model, nil
 	case call:
 		msg()
 	case tea.WindowSizeMsg:
@@ -79,7 +79,7 @@ func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
 	}
 	s.lookAtDisk()
 	cmd, s.cmds = tea.Batch(s.cmds...), nil
-	return m, cmd
+	return model, cmd
 }
 
 func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }

@@ -2,6 +2,7 @@ package start
 
 import (
 	"slices"
+	"strings"
 
 	"stormtui/themes"
 	"stormtui/views"
@@ -16,7 +17,7 @@ func (st *Screen) View(width, height int) []string {
 	about := st.about(w, height)
 	full := height
 	height -= len(about)
-	title := masthead(t, w, height-min(len(lines), 13)-2)
+	title := masthead(t, w, max(height-len(st.entries)-2*len(st.sections), min(height-12, 2)))
 	h := min(max(len(lines), len(st.entries))+2, height-len(title))
 	x, y := (width-w)/2, (height-len(title)-h)/3
 	if st.list.Filter() != "" || st.list.Typing() {
@@ -30,11 +31,25 @@ func (st *Screen) View(width, height int) []string {
 	st.top = max(0, cursor-st.area.H+1, min(st.top, cursor-1, len(lines)-st.area.H))
 	p := st.list.Pane(t, "Where to begin", true)
 	p.Top, p.Total = st.top, len(lines)
+	if below := st.sectionsBelow(); len(below) > 0 {
+		p.Foot = "↓ " + views.Clean(strings.Join(below, ", "))
+	}
 	block := slices.Concat(make([]string, y), title, p.Draw(t, lines[st.top:], w, h), about)
 	for i := range block {
 		block[i] = views.Spaces(x) + block[i]
 	}
 	return views.Block(block, width, full)
+}
+
+// sectionsBelow names those with entries under the last line in view.
+func (st *Screen) sectionsBelow() []string {
+	var titles []string
+	for _, row := range st.lineRows[min(st.top+st.area.H, len(st.lineRows)):] {
+		if row >= 0 {
+			titles = append(titles, st.entries[st.list.Item(row)].section)
+		}
+	}
+	return slices.Compact(titles)
 }
 
 // about spells out the selected entry's detail, if its row has to cut it.

@@ -131,7 +131,7 @@ func (f *Form) noteLines(t *themes.Theme, width int) []string {
 		style, glyph := views.Severity(t, note.Severity)
 		text := views.Clean(note.Text)
 		if note.Fix != nil && !offered {
-			text, offered = text+"  "+views.KeyHint(t, "ctrl+f", views.Clean(note.FixLabel)), true
+			text, offered = text+"  "+t.Key.Render("ctrl+f")+t.Accent.Render("\u00a0"+views.Clean(note.FixLabel)), true
 		}
 		if lines = append(lines, views.Hang(style.Render(glyph)+" ", text, width)...); len(lines) > noteRows {
 			break
