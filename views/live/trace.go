@@ -80,5 +80,8 @@ func Speaker(component string, task int) string {
 	if component == "" {
 		return "worker"
 	}
+	if task == 0 { // Storm does not always say which
+		return views.Clean(component)
+	}
 	return TaskName(component, task)
 }

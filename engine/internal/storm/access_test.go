@@ -11,7 +11,6 @@ import (
 	"stormtui/engine"
 	"stormtui/engine/cluster"
 	"stormtui/engine/peertest"
-	"stormtui/engine/topology"
 )
 
 // javaOnly needs no binary, so its jar is empty.
@@ -66,9 +65,6 @@ func TestMutualTLS(t *testing.T) {
 	}
 	if shown := fmt.Sprint(live.Conf, progress.Steps); strings.Contains(shown, "keystore-secret") {
 		t.Error("the cluster's keystore password is shown")
-	}
-	if got := live.Conf.Get("nimbus.thrift.tls.server.keystore.password").String(); got != topology.Masked {
-		t.Errorf("the keystore password reads %q", got)
 	}
 	must(t, c.Kill(t.Context(), cluster.Target{Name: "words"}, new(time.Duration)))
 }

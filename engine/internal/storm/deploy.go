@@ -14,7 +14,6 @@ import (
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/storm/jar"
 	"stormtui/engine/internal/storm/wire"
-	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
 
@@ -39,7 +38,7 @@ func (s *submission) upload(ctx context.Context, record *cluster.Step) error {
 	if s.binary != nil {
 		note(record, "binary", "%s, %s", s.binary.Path, s.binary)
 	}
-	note(record, "jar", "%s, with %s, %s and %s from --jar", textio.Size(int(size)),
+	note(record, "jar", "%.1f MiB, with %s, %s and %s from --jar", float64(size)/(1<<20),
 		rules.Plural(tally.Resources, "resource"), rules.Plural(tally.Inputs, "input file"), rules.Plural(tally.Merged, "file"))
 	s.change(func(p *cluster.Progress) { p.Size = size })
 	err = s.withLeader(ctx, func(l *link) (err error) {

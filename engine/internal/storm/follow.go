@@ -65,11 +65,23 @@ func (f *followed) ask(ctx context.Context, w *watcher, id string, thorough bool
 		if f.confRead = time.Now(); text != f.confText || f.submitted == nil {
 			conf := parseConf(text, nil)
 			f.submitted, f.digest = decode(f.code, conf, w.nimbusConf)
-			f.confText, f.conf = text, conf.Without(recordKey).Masked()
+			f.confText, f.conf = text, shownConf(conf, f.submitted.Conf, w.nimbusConf)
 		}
 	}
 	f.running, err = w.link.GetTopologyInfo(ctx, id)
 	return err
+}
+
+// shownConf leaves out the hundreds of keys that Nimbus copies into every
+// topology's conf, but for those that shape the topology.
+func shownConf(conf, submitted, nimbusConf topology.Map) topology.Map {
+	shown := clusterConf(conf).Merge(ownConf(conf, nimbusConf))
+	for _, e := range submitted {
+		if now, ok := conf.Lookup(e.Key); ok {
+			shown = shown.With(e.Key, now)
+		}
+	}
+	return sortedByKey(shown.Masked())
 }
 
 // view returns the same pointer for as long as nothing changes.
@@ -78,7 +90,7 @@ func (f *followed) view(summary *wire.Summary, listing *wire.Listing, until *syn
 	executors := sortedExecutors(f.running)
 	t := &cluster.Topology{
 		Name: listing.Name, ID: listing.ID, Owner: listing.Owner, Rules: rules.Storm, Status: statusOf(listing),
-		Launched: f.launched, Digest: f.digest, Conf: f.conf, Plan: planOf(executors, graph), Errors: faults(f.running),
+		Launched: f.launched, Digest: f.digest, Conf: f.conf, Plan: planOf(executors, graph), Errors: faults(f.running, executors),
 	}
 	if at, ok := until.Load(t.ID); ok && (t.Status == cluster.Killed || t.Status == cluster.Rebalancing) {
 		t.Until = at.(time.Time)
@@ -147,52 +159,6 @@ func resized(graph *topology.Topology, plan cluster.Plan) *topology.Topology {
 		}
 	}
 	return out
-}
-
-func faults(r *wire.Running) []cluster.TaskError {
-	var all []cluster.TaskError
-	for component, list := range r.Faults {
-		for _, f := range list {
-			text := topology.Mask("", topology.String(strings.TrimSpace(f.Text))).String()
-			all = append(all, cluster.TaskError{At: time.Unix(int64(f.At), 0), Component: component, Message: text})
-		}
-	}
-	slices.SortFunc(all, func(a, b cluster.TaskError) int {
-		return cmp.Or(a.At.Compare(b.At), cmp.Compare(a.Component, b.Component), cmp.Compare(a.Message, b.Message))
-	})
-	return all
-}
-
-// trouble says what Storm's status hides: "active" holds even when nothing runs.
-func trouble(t *cluster.Topology, summary *wire.Summary, listing *wire.Listing, period time.Duration) string {
-	if t.Status != cluster.Active && t.Status != cluster.Inactive {
-		return ""
-	}
-	if len(t.Plan.Workers) == 0 {
-		return string(t.Status) + " but no workers: " + cmp.Or(noRoom(summary), listing.Scheduling, "Nimbus has not assigned it yet")
-	}
-	silent := 0
-	for _, w := range t.Workers {
-		if w.Phase == cluster.WorkerSilent {
-			silent++
-		}
-	}
-	if silent == 0 {
-		return ""
-	}
-	return string(t.Status) + " but " + rules.Plural(silent, "worker") + " silent for over " + silence(period).String() +
-		", perhaps crashing: see the errors, or worker.log on the supervisor"
-}
-
-// noRoom says why nothing can be assigned, if that is so.
-func noRoom(summary *wire.Summary) string {
-	switch {
-	case len(summary.Supervisors) == 0:
-		return "the cluster has no supervisor"
-	case !slices.ContainsFunc(summary.Supervisors, func(s *wire.Supervisor) bool { return s.SlotsUsed < s.Slots }):
-		return "every slot is taken"
-	}
-	return ""
 }
 
 func confSeconds(conf topology.Map, key string) time.Duration {

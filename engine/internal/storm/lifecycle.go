@@ -75,7 +75,7 @@ func (c *Cluster) delayed(live *wire.Listing, wait *time.Duration, call func(sec
 	if secs != nil {
 		c.until.Store(live.ID, time.Now().Add(seconds(*secs)))
 	} else if t := c.Snapshot().Topology(live.Name); t != nil && t.Conf != nil {
-		c.until.Store(live.ID, time.Now().Add(confSeconds(t.Conf, rules.MessageTimeout)))
+		c.until.Store(live.ID, time.Now().Add(stormRules.Seconds(t.Conf, rules.MessageTimeout)))
 	}
 	return nil
 }
@@ -137,9 +137,15 @@ func preview(now *cluster.Snapshot, t *cluster.Topology, r cluster.Rebalance) (c
 		return cluster.Preview{}, err
 	}
 	p := cluster.Preview{Before: t.Plan, After: next.Plan, Warnings: next.Warnings}
+	supervisors := slices.Clone(now.Supervisors)
+	if stormRules.Int(next.Conf, rules.Workers) <= len(t.Plan.Workers) {
+		for i := range supervisors { // its own slots are known, where free ports are a guess
+			supervisors[i].Free = nil
+		}
+	}
 	placement, err := scheduler.Assign(scheduler.Input{
 		Rules: stormRules, Type: scheduler.Rebalance, System: next.System, Conf: next.Conf, Plan: next.Plan,
-		Supervisors: now.Supervisors, Old: t.Plan.Workers,
+		Supervisors: supervisors, Old: t.Plan.Workers,
 	})
 	if err != nil {
 		p.Warnings = append(p.Warnings, refusal(err).Message)

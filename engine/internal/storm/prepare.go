@@ -15,7 +15,6 @@ import (
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/storm/jar"
 	"stormtui/engine/internal/storm/wire"
-	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
 
@@ -61,12 +60,22 @@ func (s *submission) collectConf(ctx context.Context, record *cluster.Step) erro
 	return nil
 }
 
+var unsetByDefault = slices.Concat(sizingKeys, []string{rules.MaxPending, rules.TickFreq, rules.SlotsPerTopology, rules.ExecutorsPerTopology})
+
+// sameValue takes 768 and 768.0 for one, as Storm does.
+func sameValue(a, b topology.Value) bool {
+	x, isNumber := a.AsFloat()
+	y, bothAre := b.AsFloat()
+	return a.Equal(b) || isNumber && bothAre && x == y
+}
+
 // clusterConf is the part of Nimbus's conf that changes our verdict on a topology.
 func clusterConf(nimbusConf topology.Map) topology.Map {
 	defaults := stormRules.Defaults()
 	return sortedByKey(slices.DeleteFunc(slices.Clone(nimbusConf), func(e topology.Entry) bool {
-		relevant := strings.HasPrefix(e.Key, "topology.") || e.Key == rules.SlotsPerTopology || e.Key == rules.ExecutorsPerTopology
-		return !relevant || stormRules.Key(e.Key) == nil || e.Value.Equal(defaults.Get(e.Key))
+		usual := defaults.Get(e.Key)
+		relevant := strings.HasPrefix(e.Key, "topology.") && !usual.IsNull() || slices.Contains(unsetByDefault, e.Key)
+		return !relevant || sameValue(e.Value, usual)
 	}))
 }
 
@@ -132,7 +141,9 @@ func (s *submission) validate(ctx context.Context, record *cluster.Step) error {
 	s.binary = v.binary(ctx, s.options, !slices.ContainsFunc(s.seeds, isRemote) && !s.noDiscovery)
 	s.warn(v.warnings...)
 	if len(v.refusals) == 0 {
-		s.code, s.sent = encode(s.built, classes), s.sent.With(recordKey, encodeRecord(s.built, s.request.Digest))
+		described := *s.built
+		described.Conf = s.sent.Without(rules.AuthScheme).Without(rules.AuthPayload)
+		s.code, s.sent = encode(s.built, classes), s.sent.With(recordKey, encodeRecord(&described, s.request.Digest))
 		s.checkSize(ctx, v)
 	}
 	if len(v.refusals) > 0 {
@@ -167,7 +178,7 @@ func (s *submission) checkSize(ctx context.Context, v *vetting) {
 	if size := len(code) + len(topology.Object(s.sent).String()) + envelope; err != nil {
 		v.refuse("it cannot be encoded: %v", err)
 	} else if size > int(limit) {
-		v.refuse("its graph and conf take %s, and Nimbus takes %s in one call; split it, or raise %s there", textio.Size(size), textio.Size(int(limit)), key)
+		v.refuse("its graph and conf take %d KiB, and Nimbus takes %d KiB in one call; split it, or raise %s there", size>>10, limit>>10, key)
 	}
 }
 

@@ -73,6 +73,9 @@ func (s *sampler) hear(slot cluster.Slot, uptimes map[cluster.Slot]int32, launch
 		if firstLook { // the report is no older than the period, nor than its uptime allows
 			r.heard = now.Add(-min(s.period, max(0, now.Sub(launched)-seconds(uptime))))
 		}
+		if uptime < r.uptime { // a new process
+			r.Started = time.Time{}
+		}
 		r.Phase, r.LastBeat, r.Started = cluster.WorkerRunning, r.heard, steady(r.Started, r.heard.Add(-seconds(uptime)))
 		r.uptime, r.fresh = uptime, true
 	}

@@ -54,4 +54,13 @@ func TestMetricsAreDatedAndRenewedOnlyWhole(t *testing.T) {
 	if got := trouble(live, &wire.Summary{}, &wire.Listing{}, s.period); !strings.HasPrefix(got, "active but 1 worker silent") {
 		t.Errorf("the trouble is %q", got)
 	}
+
+	live.Errors = []cluster.TaskError{{At: launch.Add(410 * time.Second), Component: "b"}}
+	if got := crashes(live, launch.Add(420*time.Second)); got != "" {
+		t.Errorf("after an error that the worker survived: %q", got)
+	}
+	look(460, 5, 120)
+	if got := crashes(live, launch.Add(460*time.Second)); !strings.Contains(got, "has restarted since an error in b") {
+		t.Errorf("after a restart: %q", got)
+	}
 }

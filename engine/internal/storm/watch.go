@@ -64,7 +64,7 @@ func (w *watcher) look(ctx context.Context, last *cluster.Snapshot, thorough boo
 	}
 	next := &cluster.Snapshot{
 		Kind: cluster.Storm, Address: last.Address, At: time.Now(),
-		Host: cluster.Host{Name: leaderOf(summary).Host, Trusts: true},
+		Host: cluster.Host{Name: leaderOf(summary).Host},
 	}
 	alive := make(map[string]*followed, len(summary.Topologies))
 	for _, listing := range summary.Topologies {

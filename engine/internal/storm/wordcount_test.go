@@ -120,8 +120,8 @@ func checkWatched(t *testing.T, live *cluster.Topology) {
 	if split, _ := live.Graph.Component("split"); split.Kind != "split" || split.With.Get("field").String() != "line" {
 		t.Errorf("split came back as %+v", split)
 	}
-	if strings.Contains(fmt.Sprint(live.Conf, live.Graph), "hunter2") {
-		t.Error("a password is shown")
+	if strings.Contains(fmt.Sprint(live.Conf, live.Graph), "hunter2") || live.Conf.Get("db.password").String() != topology.Masked {
+		t.Error("the password is not masked")
 	}
 	m := live.Metrics
 	if !m.Sampled || time.Since(m.At) > time.Minute || m.Component("lines").Mean <= 0 || live.Trouble != "" {

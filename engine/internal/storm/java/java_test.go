@@ -34,8 +34,8 @@ public class Sample extends java.util.ArrayList<String> {
 
 func TestClassOfLooksInsideStormsWrappers(t *testing.T) {
 	wrapped := stream(streamHeader)
-	wrapped.object("org.apache.storm.topology.BasicBoltExecutor", 1, plainFields, "bolt")
-	wrapped.object("com.example.Split", 1, plainFields)
+	wrapped.object("org.apache.storm.topology.BasicBoltExecutor", 1, "bolt")
+	wrapped.object("com.example.Split", 1)
 	for want, object := range map[string][]byte{"com.example.Split": wrapped, PartialKeyClass: PartialKey([]string{"word"}), "": []byte("sr")} {
 		if got := ClassOf(object); got != want {
 			t.Errorf("got %q, want %q", got, want)

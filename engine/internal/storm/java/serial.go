@@ -30,11 +30,11 @@ const PartialKeyClass = "org.apache.storm.grouping.PartialKeyGrouping"
 // serialVersionUIDs. A field that is left out is null, and is never read.
 func PartialKey(fields []string) []byte {
 	s := stream(streamHeader)
-	s.object(PartialKeyClass, -1672360572274911808, plainFields, "assignmentCreator", "fields", "targetSelector")
-	s.object(PartialKeyClass+"$RandomTwoTaskAssignmentCreator", -1597181344155445766, plainFields)
-	s.object("org.apache.storm.tuple.Fields", -3377931843059975424, plainFields, "fields")
+	s.object(PartialKeyClass, -1672360572274911808, "assignmentCreator", "fields", "targetSelector")
+	s.object(PartialKeyClass+"$RandomTwoTaskAssignmentCreator", -1597181344155445766)
+	s.object("org.apache.storm.tuple.Fields", -3377931843059975424, "fields")
 	s.list(fields)
-	s.object(PartialKeyClass+"$BalancedTargetSelector", 6417541497755550517, plainFields, "targetTaskStats")
+	s.object(PartialKeyClass+"$BalancedTargetSelector", 6417541497755550517, "targetTaskStats")
 	s.emptyMap()
 	return s
 }
@@ -42,8 +42,8 @@ func PartialKey(fields []string) []byte {
 type stream []byte
 
 // object begins an object whose fields are objects; their values come next.
-func (s *stream) object(class string, version int64, flags byte, fields ...string) {
-	s.begin(class, version, flags, len(fields))
+func (s *stream) object(class string, version int64, fields ...string) {
+	s.begin(class, version, plainFields, len(fields))
 	for _, name := range fields {
 		s.put('L')
 		s.text(name)
