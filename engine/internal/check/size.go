@@ -30,6 +30,11 @@ func (c *checker) checkSizes() bool {
 	}
 	c.checkHintMap(rules.BoltParallelism, c.bolts, "bolt")
 	c.checkHintMap(rules.SpoutParallelism, c.spouts, "spout")
+	if c.totals.Tasks == 0 && sound {
+		s := c.setting(nil, rules.Tasks)
+		c.reportAt(confRange, s, "the topology has no tasks at all, not even an acker").hint("raise %s, or %s", rules.Tasks, rules.MaxParallelism).late = true
+		return false
+	}
 	if c.totals.Tasks > limits.Tasks && largest != nil {
 		c.report(limitExceeded, largest, largest.path("parallelism"), "the topology has %d tasks, and the limit is %d", c.totals.Tasks, limits.Tasks).
 			hint("%s has %d of them, and the ackers %d", largest.name(), largest.size.Tasks, c.Rules.AckerCount(c.conf)).late = true
