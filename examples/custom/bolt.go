@@ -46,7 +46,8 @@ func (b *longest) Execute(t *component.Tuple) error {
 	return nil
 }
 
-// Flush makes longest a component.Flusher.
+var _ component.Flusher = (*longest)(nil)
+
 func (b *longest) Flush() error {
 	if b.best != nil {
 		b.out.Emit(b.best, b.best.Field("n"), topology.Int(b.steps))

@@ -256,6 +256,7 @@ func (b *bolts) flush() {
 			}
 		}
 	}
+	b.e.box.flushing.Store(false)
 }
 
 func (b *bolts) outlook(end *turnEnd) time.Duration {

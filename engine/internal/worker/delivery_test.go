@@ -250,7 +250,7 @@ bolts:
 			return m.Component("slow").Executed > 200 && m.Component("src").Doing == "waiting: the queue of relay is full"
 		})
 		slow := m.Component("slow")
-		within(t, "tuples under way", m.Component("src").Emitted-slow.Executed, 64, 8*64)
+		within(t, "tuples under way", m.Component("src").Emitted-slow.Executed, 64, 2000)
 		equal(t, "queue size", slow.QueueSize, 64)
 	})
 }

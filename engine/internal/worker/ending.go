@@ -51,21 +51,6 @@ func (end *ending) reopen(r *Runtime) {
 // Finished reports whether the input has ended or been drained, and all is flushed.
 func (r *Runtime) Finished() bool { return r.end.finished }
 
-// Drain stops the spouts for good, lets what is under way finish, and flushes.
-func (r *Runtime) Drain() {
-	if r.closed != nil || r.draining.Swap(true) {
-		return
-	}
-	lay := r.layout.Load()
-	r.activity.watch()
-	for _, box := range lay.boxes {
-		box.liftPressure()
-	}
-	r.nudge(lay.spouts)
-	r.renewPatience()
-	r.activity.onQuiet.Reset(0)
-}
-
 // spoutView is the spouts of a topology taken together.
 type spoutView struct {
 	pending          int
@@ -147,25 +132,6 @@ func (r *Runtime) awaitKept(kept int) bool {
 	return false
 }
 
-func (r *Runtime) drainStep(lay *layout) {
-	switch {
-	case r.flushNext(lay):
-		r.renewPatience()
-	case lay.uncommitted() && r.end.commits < drainCommits:
-		r.end.commits++
-		r.tellCoordinator((*coordinator).hurry)
-		r.renewPatience()
-		r.activity.onQuiet.Reset(0) // the coordinator may be dead
-	case lay.kept() > 0 && !r.end.abandoned.Load():
-		if !r.end.graced {
-			r.end.graced = true
-			r.end.patience.Reset(hastyStep)
-		}
-	default:
-		r.finish()
-	}
-}
-
 // relieveStall commits early, when spouts wait for acks that wait for a commit.
 func (r *Runtime) relieveStall() {
 	now := r.now()
@@ -188,6 +154,7 @@ func (r *Runtime) flushNext(lay *layout) bool {
 			break
 		}
 		if box.unflushed.Swap(false) {
+			box.flushing.Store(true)
 			tell(box, (*bolts).flush)
 		}
 	}
@@ -207,38 +174,6 @@ func (l *layout) kept() (tuples int) {
 }
 
 func (l *layout) patience() time.Duration { return min(max(l.timeout, leastPatience), mostPatience) }
-
-func (r *Runtime) renewPatience() {
-	r.end.graced = false
-	if r.end.abandoned.Load() {
-		r.end.patience.Reset(hastyStep)
-	} else {
-		r.end.patience.Reset(r.layout.Load().patience())
-	}
-}
-
-// losePatience moves on a drain that quiet has not come to: a bolt is too slow
-// or stuck, or tuples go round a loop for ever.
-func (r *Runtime) losePatience() {
-	lay := r.layout.Load()
-	if r.end.finished {
-		return
-	}
-	if r.end.abandoned.Swap(true) {
-		r.drainStep(lay)
-		return
-	}
-	for _, box := range lay.bolts {
-		if dropped := box.purge(); dropped > 0 {
-			tell(box, (*bolts).dropBatch)
-			lay.node(box).count(abandoned, dropped)
-			r.log(lay.place(int32(box.executor.First)), slog.LevelWarn,
-				fmt.Sprintf("the drain took too long, and dropped the %d tuples that were still queued", dropped))
-		}
-	}
-	r.renewPatience()
-	r.activity.onQuiet.Reset(0)
-}
 
 func (r *Runtime) finish() {
 	r.end.finished = true

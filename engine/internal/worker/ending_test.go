@@ -130,6 +130,16 @@ bolts:
 	}
 }
 
+func TestADrainThatCannotFlushFails(t *testing.T) {
+	r := setup{virtual: true}.start(t, numbers("count: 20")+`
+bolts: [{id: out, kind: count, with: {cost: 1h, emit: final}, inputs: [{from: src}]}]`)
+	r.loop.Advance(time.Second)
+	r.do(r.rt.Drain)
+	m := r.finished()
+	equal(t, "failure", m.Failure, "out (task 3): it had not flushed when the drain gave up")
+	equal(t, "abandoned", m.Component("out").Counters[abandoned], 19)
+}
+
 func TestLostOutputEndsTheRunAsAFailure(t *testing.T) {
 	inBothTimes(t, func(t *testing.T, s setup) {
 		s.apart, s.bolts = true, boltKinds{"full": executing(func(*funcBolt, *component.Tuple) error {

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/worker/meter"
 )
 
@@ -39,8 +38,8 @@ type mailbox struct {
 	activity *activity
 	// limit is 0 for a spout, whose messages are bounded by what it has pending.
 	limit atomic.Int64
-	// unflushed and uncommitted say what the end of input still has to do here.
-	unflushed, uncommitted atomic.Bool
+	// These say what the end of input has still to do here, or is doing.
+	unflushed, flushing, uncommitted atomic.Bool
 
 	// starts counts its owners, and belongs to the loop.
 	starts int
@@ -49,9 +48,10 @@ type mailbox struct {
 	state      boxState
 	owner      *executor
 	head, tail *batch
-	queued     int
-	calls      []call
-	waiters    []*executor
+	// queued includes the batch in hand, of which purge has written off forsaken.
+	queued, forsaken int
+	calls            []call
+	waiters          []*executor
 	// awake is set while it counts as activity, and hungry while the owner waits for a post.
 	awake, hungry bool
 	pressureOff   bool
@@ -65,36 +65,15 @@ type call struct {
 	f    func(*executor)
 }
 
-// activity counts the mailboxes with work in hand.
-type activity struct {
-	// state holds that count in its low half, and in its high half how often it rose.
-	state atomic.Uint64
-	// While watched is set, onQuiet fires each time the count falls to zero.
-	watched atomic.Bool
-	onQuiet *clock.Timer
-}
-
-// quiet reports whether nothing has work, with a mark that differs once something has had.
-func (a *activity) quiet() (mark uint64, quiet bool) {
-	mark = a.state.Load()
-	return mark, uint32(mark) == 0
-}
-
-func (a *activity) watch() {
-	if !a.watched.Load() {
-		a.watched.Store(true)
-	}
-}
-
 func (m *mailbox) setAwake(awake bool) {
 	if m.awake == awake {
 		return
 	}
 	m.awake = awake
-	if a := m.activity; awake {
-		a.state.Add(1<<32 + 1)
-	} else if uint32(a.state.Add(^uint64(0))) == 0 && a.watched.Load() {
-		a.onQuiet.Reset(0)
+	if awake {
+		m.activity.rise()
+	} else {
+		m.activity.fall()
 	}
 }
 
@@ -167,8 +146,8 @@ func (m *mailbox) begin(e *executor, empty []call) []call {
 	return calls
 }
 
-// take returns the oldest batch, or nil. It counts as queued until the end of
-// the turn that deals with it.
+// take returns the oldest batch, or nil. Its tuples count as queued until they
+// are dealt with, and those that e has dealt with so far make room now.
 func (m *mailbox) take(e *executor) *batch {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -176,6 +155,8 @@ func (m *mailbox) take(e *executor) *batch {
 	if m.owner != e || b == nil {
 		return nil
 	}
+	m.queued, e.taken = m.queued-e.taken, 0
+	m.admit()
 	if m.head = b.next; m.head == nil {
 		m.tail = nil
 	}
@@ -203,7 +184,7 @@ func (m *mailbox) finish(e *executor, t *turnEnd) (more, changed bool) {
 	if t.busy > 0 {
 		m.load.Add(t.end, t.busy)
 	}
-	m.queued -= t.taken
+	m.queued, m.forsaken = m.queued-t.taken, 0
 	m.admit()
 	if len(m.calls) > 0 || t.wantsInput && m.head != nil {
 		return true, changed
@@ -247,11 +228,12 @@ func (m *mailbox) release(state boxState) {
 	if state == boxDead {
 		m.head, m.tail = nil, nil
 	}
-	m.queued = 0
+	m.queued, m.forsaken = 0, 0
 	for b := m.head; b != nil; b = b.next {
 		m.queued += b.size
 	}
 	m.unflushed.Store(false)
+	m.flushing.Store(false)
 	m.uncommitted.Store(false)
 	m.admit()
 	m.setAwake(m.head != nil)
@@ -270,11 +252,11 @@ func (m *mailbox) liftPressure() {
 func (m *mailbox) purge() (queued int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	queued = m.queued
+	queued = m.queued - m.forsaken
 	for b := m.head; b != nil; b = b.next {
 		m.queued -= b.size
 	}
-	m.head, m.tail = nil, nil
+	m.head, m.tail, m.forsaken = nil, nil, m.queued
 	m.admit()
 	if m.owner == nil {
 		m.setAwake(false)
