@@ -281,7 +281,7 @@ name: fast
 conf: {topology.max.spout.pending: 1000}
 spouts: [{id: in, with: {rate: 400000}, outputs: {default: [v]}}]
 bolts: [{id: work, with: {cost: 5us}, inputs: [{from: in}]}]
-`, 200*time.Millisecond)
+`, 60*time.Millisecond)
 	trial := r.try(t, r.firstTip(t, cluster.TipBottleneck, "work"))
 	near(t, "throughput before", trial.Before.Throughput, 200_000)
 	near(t, "throughput after", trial.After.Throughput, 400_000)

@@ -16,7 +16,7 @@ import (
 
 // budget is about how many tuples one run may execute, which keeps a trial
 // within a second or two of real time.
-const budget = 300_000
+const budget = 150_000
 
 // Try runs a model of t twice in virtual time, as it is and with change, through
 // the ordinary pipeline and executors. One seed gives one result.

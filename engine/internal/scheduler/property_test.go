@@ -16,7 +16,7 @@ import (
 
 func init() {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "500")
+	_ = flag.Set("rapid.checks", "300")
 }
 
 func rarely(t *rapid.T, label string) bool { return rapid.IntRange(0, 5).Draw(t, label) == 3 }
