@@ -45,7 +45,7 @@ func multilangWork(ctx context.Context, s *session) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	u, err := s.execute(ctx, self, multilangCommand, s.binary, strconv.Itoa(s.scale(3)))
+	u, err := s.execute(ctx, self, multilangCommand, s.binary, strconv.Itoa(s.scale(2)))
 	if err != nil {
 		return nil, err
 	}
@@ -129,6 +129,9 @@ func steadyRate(ctx context.Context, c cluster.Cluster, words int) (float64, err
 	var first, last *cluster.Metrics
 	for ; ; time.Sleep(200 * time.Millisecond) {
 		now, err := c.Refresh(ctx)
+		if ctx.Err() != nil {
+			return 0, fmt.Errorf("it has not counted %d words in the time allowed", words)
+		}
 		if err != nil {
 			return 0, err
 		}
