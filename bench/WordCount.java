@@ -71,7 +71,7 @@ public final class WordCount {
         conf.setNumAckers(ackers);
         conf.setMaxSpoutPending(1000);
         conf.setMessageTimeoutSecs(300);
-        conf.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, Integer.getInteger("batch", 100));
+        conf.put(Config.TOPOLOGY_PRODUCER_BATCH_SIZE, 100);
         conf.put(Config.TOPOLOGY_STATS_SAMPLE_RATE, 0.001);
         conf.put(Config.TOPOLOGY_DISABLE_LOADAWARE_MESSAGING, true);
         return conf;

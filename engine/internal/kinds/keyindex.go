@@ -72,7 +72,8 @@ const longestShort = 16
 // enough to stay in the processor's cache, where a map, which follows a pointer
 // to compare each key, is the largest cost of a word count.
 type shortTexts struct {
-	// slots hold an index into entries, plus one; 0 is free.
+	// slots hold a key's number plus one, or 0 if free. The number is also its
+	// place in entries, so its total can be fetched while it is being compared.
 	slots   []uint32
 	entries []shortText
 }
@@ -80,9 +81,11 @@ type shortTexts struct {
 type shortText struct {
 	// words are pieces of the string, which may overlap and between them are all of it.
 	words  [4]uint32
+	// length is notShort where the key of that number is of another sort.
 	length uint32
-	number uint32
 }
+
+const notShort = longestShort + 1
 
 // The seeds keep input from being made to collide. They decide no order that can be seen.
 var shortSeeds = [2]uint64{rand.Uint64(), rand.Uint64()}
@@ -113,19 +116,25 @@ func (t *shortTexts) find(s string, next int) int {
 	for i := hashShort(a, b, c, d, length); ; i++ {
 		slot := &t.slots[i&(len(t.slots)-1)]
 		if *slot == 0 {
-			t.entries = append(t.entries, shortText{[4]uint32{a, b, c, d}, length, uint32(next)})
+			for len(t.entries) < next {
+				t.entries = append(t.entries, shortText{length: notShort})
+			}
+			t.entries = append(t.entries, shortText{[4]uint32{a, b, c, d}, length})
 			*slot = uint32(len(t.entries))
 			return next
 		}
 		if e := &t.entries[*slot-1]; (e.words[0]^a)|(e.words[1]^b)|(e.words[2]^c)|(e.words[3]^d)|(e.length^length) == 0 {
-			return int(e.number)
+			return int(*slot - 1)
 		}
 	}
 }
 
 func (t *shortTexts) grow() {
-	t.slots = make([]uint32, max(2*len(t.slots), 8))
+	t.slots = make([]uint32, 8<<bits.Len(uint(len(t.entries)*3/8)))
 	for n, e := range t.entries {
+		if e.length == notShort {
+			continue
+		}
 		i := hashShort(e.words[0], e.words[1], e.words[2], e.words[3], e.length)
 		for t.slots[i&(len(t.slots)-1)] != 0 {
 			i++

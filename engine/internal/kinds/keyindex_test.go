@@ -10,7 +10,7 @@ import (
 // The keys differ in one byte, at every place of every length on both sides of longestShort.
 func TestKeyIndexTellsAllTextsApart(t *testing.T) {
 	keys := []string{""}
-	for n := 1; n <= longestShort+2; n++ {
+	for n := longestShort + 2; n > 0; n-- {
 		keys = append(keys, strings.Repeat("\x00", n))
 		for at := range n {
 			keys = append(keys, strings.Repeat("\x00", at)+"x"+strings.Repeat("\x00", n-at-1))
