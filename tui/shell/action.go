@@ -85,8 +85,8 @@ func (s *Session) documentActions() []Action {
 		}
 	}
 	return []Action{
-		{Keys: []string{"ctrl+s"}, Label: "save", Help: "Write the draft to its file.", Footer: save, Run: func() { s.save(nil) }},
-		{Keys: []string{"ctrl+w"}, Label: "save as", Help: "Write the draft to another file, and go on with that one.", Run: func() { s.saveAs(nil) }},
+		{Keys: []string{"ctrl+s"}, Label: "save", Help: "Write the draft to its file.", Footer: save, Disabled: s.NoDraft(), Run: func() { s.save(nil) }},
+		{Keys: []string{"ctrl+w"}, Label: "save as", Help: "Write the draft to another file, and go on with that one.", Disabled: s.NoDraft(), Run: func() { s.saveAs(nil) }},
 		{Keys: []string{"ctrl+o"}, Label: "open", Help: "Choose a topology or Flux file to open.", Run: s.ChooseFile},
 		{Label: "new topology", Help: "Start an empty topology.", Run: s.AskNew},
 	}

@@ -70,7 +70,7 @@ func (m *Model) overlay(body []string, dialog widget.Dialog) []string {
 
 // tally is the draft's findings and size, which are always in view.
 func (s *Session) tally(width int) string {
-	if s.unopened() && s.Showing() != BuildScreen {
+	if s.NoDraft() != "" {
 		return ""
 	}
 	t, r, text := s.Theme, s.Report, ""

@@ -61,6 +61,12 @@ func (m *Model) tabLine(level squeeze) string {
 // unopened reports that there is only the empty draft that a session starts with.
 func (s *Session) unopened() bool { return s.file.loads == 1 && s.file.untitled && !s.Dirty() }
 
+// NoDraft says why there is no draft to save or submit, for Action.Disabled.
+// The first, empty one counts only where it is in view.
+func (s *Session) NoDraft() string {
+	return Unless(s.unopened() && s.Showing() != BuildScreen, "no topology is open; ctrl+o opens a file, and 1 builds one")
+}
+
 func (s *Session) fileMark(level squeeze) string {
 	if s.unopened() {
 		return ""
