@@ -80,7 +80,7 @@ type shortTexts struct {
 
 type shortText struct {
 	// words are pieces of the string, which may overlap and between them are all of it.
-	words  [4]uint32
+	words [4]uint32
 	// length is notShort where the key of that number is of another sort.
 	length uint32
 }
