@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -31,6 +32,12 @@ import (
 
 // drainTime bounds the drain when nobody is left to press ctrl+c.
 const drainTime = 10 * time.Second
+
+// headroom is never touched, so it takes no memory itself, but the collector
+// counts it. Without it the heap is so small that a large draft starts a
+// collection every few keys. Unlike a higher GOGC, it adds nothing more when a
+// running topology makes the heap large.
+var headroom = sync.OnceValue(func() []byte { return make([]byte, 16<<20) })
 
 // Options say what the workbench opens, and where. Only Engine is required.
 type Options struct {
@@ -199,6 +206,7 @@ func (w *Workbench) crashed(err error) {
 // each case the terminal is restored, unsaved work kept and the cluster drained.
 func (w *Workbench) Run() error {
 	defer engine.OnPanic(w.crashed)()
+	headroom()
 	ending, stop := context.WithCancel(context.Background())
 	defer stop()
 	signals := make(chan os.Signal, 2)

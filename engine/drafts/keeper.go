@@ -24,6 +24,7 @@ type Keeper struct {
 	mu      sync.Mutex
 	lock    *os.File
 	written *Draft
+	closed  bool
 }
 
 // NewKeeper returns a keeper under the user's state folder. It writes nothing
@@ -51,7 +52,7 @@ func (k *Keeper) Flush() error {
 
 func (k *Keeper) flush() error {
 	d := k.latest.Load()
-	if d == k.written {
+	if d == k.written || k.closed {
 		return nil
 	}
 	if err := k.write(d); err != nil {
@@ -126,11 +127,13 @@ func (k *Keeper) Adopt(o Orphan) error {
 	return err
 }
 
-// Close flushes and gives up the lock. What is unsaved becomes an orphan.
+// Close flushes and gives up the lock. What is unsaved becomes an orphan, and
+// a Flush that comes late does nothing.
 func (k *Keeper) Close() error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	err := k.flush()
+	k.closed = true
 	if k.lock != nil {
 		k.lock.Close()
 		os.Remove(k.stem + lockExt)

@@ -182,7 +182,13 @@ func (l sourceLine) masked() string {
 }
 
 // indentOf counts a list's dash, so that an item's keys are level.
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
+func indentOf(line string) int {
+	i := 0
+	for i < len(line) && (line[i] == ' ' || line[i] == '\t' || line[i] == '-') {
+		i++
+	}
+	return i
+}
 
 // opensSecret reports whether the lines under this one are a secret's value.
 func opensSecret(line string) bool {

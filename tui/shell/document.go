@@ -2,15 +2,12 @@ package shell
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"stormtui/engine"
 	"stormtui/engine/draft"
-	"stormtui/engine/drafts"
 	"stormtui/tui/widget"
 )
 
@@ -147,28 +144,4 @@ func (s *Session) recheck() {
 // CheckUnder checks the draft as Report does, but under the rule set given.
 func (s *Session) CheckUnder(rules string) *engine.Report {
 	return s.Engine.CheckUnder(rules, s.Doc, withoutOwn(s.Snapshot, s.Report.Topology.Name))
-}
-
-// keep has the unsaved text written where the next start finds it.
-func (s *Session) keep() {
-	text := s.Doc.Text()
-	s.file.edited = !bytes.Equal(text, s.file.text)
-	var d *drafts.Draft
-	if s.Dirty() {
-		d = &drafts.Draft{File: s.Doc.File(), Untitled: s.file.untitled, Text: text, Base: s.file.sum, At: time.Now()}
-	} else if s.Keeper.Latest() == nil {
-		return
-	}
-	s.Keeper.Set(d)
-	s.Go(func(context.Context) func() {
-		err := s.Keeper.Flush()
-		if s.unkept.Swap(err != nil) == (err != nil) {
-			return nil
-		}
-		return func() { // the header has changed in any case
-			if err != nil {
-				s.Fail(fmt.Errorf("unsaved work would not survive a crash: %w", err))
-			}
-		}
-	})
 }

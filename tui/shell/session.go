@@ -76,8 +76,8 @@ type Session struct {
 
 	onDocument, onSnapshot, onUpdate []func()
 
-	// unkept is set while the draft cannot be written.
-	unkept atomic.Bool
+	// keepDue is set while a write of the draft waits, and unkept while it cannot be written.
+	keepDue, unkept atomic.Bool
 
 	file     file
 	history  history
