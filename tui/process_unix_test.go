@@ -169,6 +169,43 @@ func TestAFullDiskKeepsTheFileAndGivesTheDraftBack(t *testing.T) {
 	same(t, string(text), pipeline)
 }
 
+// Root may write anywhere, so under root the program runs as nobody, from a copy that nobody can reach.
+func TestAReadOnlyFolderKeepsTheFileAndTheDraft(t *testing.T) {
+	locked, home := demoDir(t), t.TempDir()
+	built, err := peertest.Binary()
+	must(t, err)
+	program, err := os.ReadFile(built)
+	must(t, err)
+	binary, file := filepath.Join(home, "stormtui"), filepath.Join(locked, "demo.yaml")
+	// A process started meanwhile would inherit the open file, and make it too busy to run.
+	syscall.ForkLock.RLock()
+	err = os.WriteFile(binary, program, 0o700)
+	syscall.ForkLock.RUnlock()
+	must(t, err)
+	for path, mode := range map[string]os.FileMode{filepath.Dir(home): 0o755, home: 0o777, binary: 0o755, file: 0o666, locked: 0o555} {
+		must(t, os.Chmod(path, mode))
+	}
+	t.Cleanup(func() { must(t, os.Chmod(locked, 0o755)) })
+	start := func() *process {
+		cmd := exec.Command(binary, file)
+		if os.Geteuid() == 0 {
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+		}
+		return launchCommand(t, home, cmd)
+	}
+
+	p := start().see("lines · spout").send("rprecious\r\x13").see("Not saved").see("denied").see("demo.yaml *")
+	must(t, p.send("qk").Wait())
+	text, err := os.ReadFile(file)
+	must(t, err)
+	same(t, string(text), pipeline)
+
+	start().see("Recover unsaved work?").send("r").see("precious · spout").send("\x17").see("Save as").send("copy\r").see("Saved copy.yaml")
+	text, err = os.ReadFile(filepath.Join(home, "copy.yaml"))
+	must(t, err)
+	holds(t, string(text), "- id: precious   # the source")
+}
+
 func TestTheEditorGetsTheFileAndTheRealTERM(t *testing.T) {
 	dir := demoDir(t)
 	launch(t, dir, "demo.yaml").see("lines · spout").send("e").see("Reloaded").send("l").see("split · bolt")

@@ -107,19 +107,37 @@ func TestAPanicAnywhereRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
 		"job":    func(s *shell.Session) { s.Go(func(context.Context) func() { panic("boom") }) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := open(t, pipeline).Press("r").Type("half-typed").Do(crash)
-			notices, err := d.Ended()
-			if err == nil || !strings.Contains(err.Error(), "boom") || !strings.Contains(notices, "Unsaved work is kept") {
-				t.Fatalf("ended with %q, %v", notices, err)
-			}
-			d.Terminal(func(e *vt.Emulator) {
-				if e.IsAltScreen() || e.CursorHidden() {
-					t.Error("the terminal was not restored")
-				}
-			})
-			tuitest.Start(t, tuitest.Config{Options: d.Options}).See("Recover unsaved work?").Press("r").See("half-typed · spout")
+			crashed(t, open(t, pipeline).Press("r").Type("half-typed").Do(crash))
 		})
 	}
+}
+
+type panickingReader struct{}
+
+func (panickingReader) Read([]byte) (int, error) { panic("boom") }
+
+// Not parallel: the engine has one panic handler, which is the latest workbench's.
+func TestAPanicInTheEngineRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
+	d := tuitest.Start(t, tuitest.Config{
+		Options: tui.Options{File: "demo.yaml"}, Settings: engine.Settings{Stdin: panickingReader{}},
+		Files: map[string]string{"demo.yaml": "name: demo\nspouts: [{id: lines, kind: file, with: {path: '-'}}]\n"},
+	})
+	crashed(t, d.Press("r").Pick("half-typed").Press("s"))
+}
+
+// crashed checks the end of a workbench that panicked with "boom" after a rename.
+func crashed(t *testing.T, d *tuitest.Driver) {
+	t.Helper()
+	notices, err := d.Ended()
+	if err == nil || !strings.Contains(err.Error(), "boom") || !strings.Contains(notices, "Unsaved work is kept") {
+		t.Fatalf("ended with %q, %v", notices, err)
+	}
+	d.Terminal(func(e *vt.Emulator) {
+		if e.IsAltScreen() || e.CursorHidden() {
+			t.Error("the terminal was not restored")
+		}
+	})
+	tuitest.Start(t, tuitest.Config{Options: d.Options}).See("Recover unsaved work?").Press("r").See("half-typed · spout")
 }
 
 func TestQuittingFlushesWhatRuns(t *testing.T) {
