@@ -139,8 +139,10 @@ func formatNames(v topology.Value) string {
 // the form, says whether a value suits it.
 func settingField(s catalog.Setting, inputFields []string) (codec, widget.Field) {
 	c, f := fieldOfType(s, inputFields)
-	f.Label, f.Help, f.Placeholder = s.Name, settingHelp(s), c.format(s.Default)
-	if example, err := engine.ParseValue(s.Example); f.Placeholder == "" && s.Example != "" && err == nil {
+	f.Label, f.Help = s.Name, settingHelp(s)
+	if text := c.format(s.Default); text != "" {
+		f.Placeholder = text + " (default)" // not every terminal can show it fainter than a value
+	} else if example, err := engine.ParseValue(s.Example); s.Example != "" && err == nil {
 		f.Placeholder = "such as " + c.format(example)
 	}
 	return c, f

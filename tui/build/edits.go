@@ -74,41 +74,6 @@ func (b *Screen) pickKind(title string, role topology.Role) {
 	}
 }
 
-// connect offers the bolts that could read the selection, and for a bolt what it could read.
-func (b *Screen) connect() {
-	n := b.node()
-	var to, from []widget.Item
-	for i := range b.model.nodes {
-		other := &b.model.nodes[i]
-		if other.role == topology.Bolt && other != n {
-			to = append(to, b.connection("to", other.ID, n, other))
-		}
-		if n.role == topology.Bolt && other != n {
-			from = append(from, b.connection("from", other.ID, other, n))
-		}
-	}
-	items := slices.Concat(to, from)
-	if len(n.Inputs) == 0 {
-		items = slices.Concat(from, to)
-	}
-	if n.role == topology.Bolt {
-		items = append(items, b.connection("to", "itself", n, n))
-	}
-	if len(items) == 0 {
-		b.s.Warn("There is no bolt to connect " + n.ID + " to; a adds one")
-		return
-	}
-	b.s.Open(&widget.Picker{Title: "Connect " + n.ID, Items: items})
-}
-
-func (b *Screen) connection(direction, name string, from, to *node) widget.Item {
-	item := widget.Item{Label: direction + " " + name, Detail: from.ID + " → " + to.ID, Pick: func() { b.addInput(from, to) }}
-	if slices.ContainsFunc(to.Inputs, func(in topology.Input) bool { return in.From == from.ID }) {
-		item.Detail += ", connected already"
-	}
-	return item
-}
-
 func (b *Screen) pickDisconnect() {
 	in, out := b.model.touching(b.selected)
 	var items []widget.Item

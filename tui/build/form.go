@@ -32,6 +32,7 @@ type form struct {
 
 	bindings []binding
 	dropped  []draft.Path
+	folders  folders
 	// known holds the problems that were there before the form opened.
 	known map[string]bool
 }
@@ -74,6 +75,11 @@ func (bd *binder) field(at draft.Path, c codec, f widget.Field) string {
 	return b.Value
 }
 
+// offerPaths gives the field added last, which holds text, the files that complete it.
+func (bd *binder) offerPaths(text string) {
+	bd.bindings[len(bd.bindings)-1].Choices = bd.folders.choices(text)
+}
+
 // drop removes a value that the form's other choices have made meaningless.
 func (bd *binder) drop(at draft.Path) { bd.dropped = append(bd.dropped, at) }
 
@@ -82,6 +88,7 @@ func hasChoice(choices []widget.Choice, value string) bool {
 }
 
 func (b *Screen) open(f *form) {
+	f.folders = folders{b.s.Engine.Dir(b.s.Doc), map[string][]string{}}
 	f.known = map[string]bool{}
 	for _, p := range b.s.Report.Problems {
 		f.known[problemKey(&p)] = true
@@ -184,7 +191,7 @@ func (f *form) note(p *draft.Problem, values widget.Values) (widget.Note, bool) 
 	note := widget.Note{Key: key, Severity: p.Severity, Text: p.Message}
 	if note.Fix = f.fixValues(p.Fix, values); note.Fix != nil {
 		note.FixLabel = p.Fix.Label
-	} else if p.Hint != "" {
+	} else if p.Hint != "" && (key == "" || p.Code != "setting-missing") { // its field shows an example as it is typed
 		note.Text = strings.TrimSuffix(p.Message, ".") + hintAfter(p)
 	}
 	return note, true

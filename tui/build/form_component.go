@@ -137,7 +137,9 @@ func hasSetting(kind catalog.Kind, name string) bool {
 func bindSettings(bd *binder, kind catalog.Kind, was string, with topology.Map, inputFields []string) {
 	for _, setting := range kind.Settings {
 		c, field := settingField(setting, inputFields)
-		bd.field(draft.Path{"with", setting.Name}, c, field)
+		if text := bd.field(draft.Path{"with", setting.Name}, c, field); setting.Type == catalog.Path {
+			bd.offerPaths(text)
+		}
 	}
 	for _, e := range with {
 		if kind.Name == was && !hasSetting(kind, e.Key) {

@@ -20,7 +20,7 @@ func (b *Screen) editTopology(focus string) {
 				Closed: true, Placeholder: "the cluster's own", Help: "How it is checked, numbered, placed and hashed.",
 				Choices: []widget.Choice{{}, {Value: "jstorm", Help: "as JStorm 2.1 does"}, {Value: "storm", Help: "as Apache Storm 2.8 does"}},
 			})
-			bd.field(draft.Path{"resources"}, plainText, widget.Field{Help: "A folder shipped with the topology, relative to its file."})
+			bd.offerPaths(bd.field(draft.Path{"resources"}, plainText, widget.Field{Help: "A folder shipped with the topology, relative to its file."}))
 			bd.field(draft.Path{"conf_files"}, names, widget.Field{
 				Label: "conf files", Placeholder: "such as prod.yaml", Help: "Files laid under the topology's conf, in order, with commas between them.",
 			})

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -153,7 +154,7 @@ func (b *Screen) drawGraph(width, height int) []string {
 
 func (b *Screen) summary() string {
 	bolts := b.model.count(topology.Bolt)
-	return views.Clean(b.s.Report.Topology.Name) + " · " + views.Plural(len(b.model.nodes)-bolts, "spout") + ", " +
+	return cmp.Or(views.Clean(b.s.Report.Topology.Name), "no name") + " · " + views.Plural(len(b.model.nodes)-bolts, "spout") + ", " +
 		views.Plural(bolts, "bolt") + " · " + b.s.Report.Rules + " rules"
 }
 

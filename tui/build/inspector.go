@@ -16,6 +16,9 @@ import (
 	"stormtui/views/graph"
 )
 
+// confLabel is that of conf keys, whose long names get a column of their own.
+const confLabel = "conf"
+
 // row is a line of the inspector.
 type row struct {
 	// label is plain; value and note may be styled.
@@ -57,9 +60,11 @@ func (b *Screen) drawInspector(width, height int) []string {
 	inner := views.Rect{W: width, H: height}.Inner()
 	b.inspector.SetItems(len(rows), func(i int) string { return rows[i].text() })
 	b.inspector.SetHeight(inner.H)
-	labelWidth := 0
+	labelWidth, confWidth := 0, 0
 	for _, r := range rows {
-		labelWidth = max(labelWidth, min(views.Width(r.label), inner.W/4))
+		if labelWidth = max(labelWidth, min(views.Width(r.label), inner.W/4)); r.label == confLabel {
+			confWidth = max(confWidth, views.Width(r.value))
+		}
 	}
 	room := inner.W - views.MarkerWidth - labelWidth - 3
 	var lines []string
@@ -69,7 +74,11 @@ func (b *Screen) drawInspector(width, height int) []string {
 			r.note = t.Note.Render("from " + views.Clean(origin))
 		}
 		// Notes line up in a column, unless a value is too long for it.
-		valueWidth := max(min(room/3, 24), min(views.Width(r.value), room-2-min(views.Width(r.note), room/4)))
+		column := min(room/3, 24)
+		if r.label == confLabel {
+			column = max(column, min(confWidth, room-2-max(views.Width(r.note), room/4)))
+		}
+		valueWidth := max(column, min(views.Width(r.value), room-2-min(views.Width(r.note), room/4)))
 		mark := cmp.Or(b.mark(worstWithin(b.s.Report.Problems, r.path)), " ")
 		text := t.Muted.Render(views.Fit(views.Clean(r.label), labelWidth)) + " " + mark + " " + views.Fit(r.value, valueWidth) + "  " + t.Faint.Over(r.note)
 		lines = append(lines, views.Row(t, text, inner.W, focused && at == b.inspector.Cursor, true))
@@ -154,6 +163,11 @@ func (b *Screen) outputRows(n *node) []row {
 	t := b.s.Theme
 	var rows []row
 	for _, stream := range n.resolved.Outputs {
+		_, written := n.Output(stream.ID)
+		inferred := n.resolved.UnknownOutputs && !written
+		if inferred && stream.ID == topology.DefaultStream && len(stream.Fields) == 0 {
+			continue // the row about unknown outputs says all there is
+		}
 		r := row{label: "output", value: views.Clean(strings.Join(stream.Fields, ", ")), path: n.path.Key("outputs", stream.ID)}
 		if r.value = cmp.Or(r.value, t.Faint.Render("no fields")); stream.ID != topology.DefaultStream {
 			r.value = t.Label.Render(views.Clean(stream.ID)+":") + " " + r.value
@@ -162,7 +176,9 @@ func (b *Screen) outputRows(n *node) []row {
 			r.value += t.Muted.Render(" (direct)")
 		}
 		r.edit = func() { b.editComponent(n, nil) }
-		if _, written := n.Output(stream.ID); written {
+		if inferred {
+			r.note = "judging by its subscribers"
+		} else if written {
 			r.edit, r.remove = func() { b.editStream(n, stream.ID) }, b.remover("stream "+stream.ID+" of "+n.ID, r.path)
 		}
 		rows = append(rows, r)
@@ -222,7 +238,7 @@ func (b *Screen) confRows(n *node) []row {
 	for _, key := range scope.setKeys() {
 		e, _ := scope.layers.Lookup(key)
 		r := row{
-			label: "conf", value: views.Clean(key) + " " + b.s.Theme.Accent.Render(shown(key, e.Value)), note: views.Clean(scope.layerName(e.Origin)),
+			label: confLabel, value: views.Clean(key) + " " + b.s.Theme.Accent.Render(shown(key, e.Value)), note: views.Clean(scope.layerName(e.Origin)),
 			path: scope.path.Key(key), edit: func() { b.editConf(n, key) },
 		}
 		if _, written := scope.written.Lookup(key); written {
@@ -230,7 +246,7 @@ func (b *Screen) confRows(n *node) []row {
 		}
 		rows = append(rows, r)
 	}
-	return append(rows, b.adder("conf", "set a key", func() { b.pickConf(n) }))
+	return append(rows, b.adder(confLabel, "set a key", func() { b.pickConf(n) }))
 }
 
 // defaultRows lists what is in effect without being written: the kind's other
@@ -253,7 +269,7 @@ func (b *Screen) defaultRows(n *node) []row {
 	for _, k := range known[:min(len(known), commonest)] {
 		if e, ok := scope.layers.Lookup(k.Name); ok && e.Layer == topology.LayerDefaults && !e.Value.IsNull() && (n == nil || k.PerComponent) {
 			rows = append(rows, row{
-				label: "conf", value: t.Faint.Render(k.Name + " " + shown(k.Name, e.Value)), note: e.Layer, edit: func() { b.editConf(n, k.Name) },
+				label: confLabel, value: t.Faint.Render(k.Name + " " + shown(k.Name, e.Value)), note: e.Layer, edit: func() { b.editConf(n, k.Name) },
 			})
 		}
 	}

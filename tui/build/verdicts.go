@@ -32,7 +32,8 @@ func (b *Screen) compareRules() {
 	}})
 }
 
-// pairProblems puts those that both sides report on one row.
+// pairProblems puts those that both sides report on one row, after those that
+// only one does, since the differences are what is looked for.
 func pairProblems(left, right []draft.Problem) [][2]*draft.Problem {
 	type identity struct {
 		code, component string
@@ -51,7 +52,15 @@ func pairProblems(left, right []draft.Problem) [][2]*draft.Problem {
 			pairs = append(pairs, [2]*draft.Problem{nil, &right[i]})
 		}
 	}
-	return pairs
+	var different, shared [][2]*draft.Problem
+	for _, pair := range pairs {
+		if pair[0] == nil || pair[1] == nil || pair[0].Severity != pair[1].Severity {
+			different = append(different, pair)
+		} else {
+			shared = append(shared, pair)
+		}
+	}
+	return append(different, shared...)
 }
 
 func verdict(t *themes.Theme, r *engine.Report, current string, width int) []string {

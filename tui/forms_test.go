@@ -1,0 +1,39 @@
+package tui_test
+
+import (
+	"strings"
+	"testing"
+
+	"stormtui/tui/tuitest"
+)
+
+func TestAPathIsCompletedFromTheFilesThatExist(t *testing.T) {
+	d := open(t, pipeline).WriteFile("data/orders.csv", "id,price\n1,2\n").WriteFile("data/people.csv", "name,age\nAda,36\n")
+	d.Press("a").Pick("spout file").See("needs the setting path", "1 (default)").Gone("with: {")
+	d.Fill("path", "da").Press("right").See("data/orders.csv data/people.csv")
+	d.Press("right", "right", "enter").See("name, age")
+	holds(t, d.Draft(), "path: data/people.csv")
+}
+
+func TestConnectOffersLoopsLast(t *testing.T) {
+	d := open(t, pipeline).Press("l", "l", "c").See("sink → split, closes a loop", "split → sink, connected already")
+	holds(t, d.Press("enter", "enter").Draft(), "fields: [word]}\n      - {from: lines}\n")
+}
+
+func TestBothRuleSetsShowTheirDifferencesFirst(t *testing.T) {
+	text := strings.Replace(pipeline, "{from: lines}", "{from: lines, grouping: fields, fields: [lien]}", 1)
+	text = strings.Replace(text, "grouping: fields, fields: [word]", "grouping: local_first", 1)
+	screen := open(t, text).Press("b").See("no objection", "groups on").Screen()
+	if strings.Index(screen, "no objection") > strings.Index(screen, "groups on") {
+		t.Errorf("what both say comes first:\n%s", screen)
+	}
+}
+
+func TestNothingIsSavedBeforeATopologyIsOpened(t *testing.T) {
+	t.Parallel()
+	d := tuitest.Start(t, tuitest.Config{})
+	for _, key := range []string{"ctrl+s", "ctrl+w"} {
+		d.Press(key).See("no topology is open", "Where to begin").Press("down").Gone("no topology is open")
+	}
+	d.Press("1", "ctrl+s").See("Save as")
+}
