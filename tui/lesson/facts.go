@@ -15,6 +15,8 @@ import (
 // facts is what a step's condition can ask. docs/lessons.md lists them, and
 // instructors' files depend on them: add, but never rename or remove.
 type facts struct {
+	// Step is the one under way, from 1.
+	Step   int                    `expr:"step"`
 	Screen string                 `expr:"screen"`
 	Shows  func(text string) bool `expr:"shows"`
 
@@ -32,6 +34,7 @@ type facts struct {
 
 	Status      string                  `expr:"status"`
 	Current     bool                    `expr:"current"`
+	Finished    bool                    `expr:"finished"`
 	Workers     int                     `expr:"workers"`
 	Healthy     bool                    `expr:"healthy"`
 	Supervisors int                     `expr:"supervisors"`
@@ -55,6 +58,7 @@ type figures struct {
 	Pending  int     `expr:"pending"`
 	Capacity float64 `expr:"capacity"`
 	Slowed   bool    `expr:"slowed"`
+	SlowedMS int64   `expr:"slowed_ms"`
 	// Skew is the busiest task's work over the mean.
 	Skew float64 `expr:"skew"`
 }
@@ -119,10 +123,11 @@ func (f *facts) ofRunning(t *cluster.Topology, digest string) {
 			return figures{}
 		}
 		c := t.Metrics.Component(id)
-		return figures{c.Emitted, c.Executed, c.Acked, c.Failed, c.TimedOut, c.Pending, c.Capacity, c.Fault.Slow > 0, live.Skew(c)}
+		return figures{c.Emitted, c.Executed, c.Acked, c.Failed, c.TimedOut, c.Pending, c.Capacity, c.Fault.Slow > 0, c.Fault.Slow.Milliseconds(), live.Skew(c)}
 	}
 	if t != nil {
 		f.Status, f.Current, f.Workers = string(t.Status), t.Digest == digest, len(t.Plan.Workers)
+		f.Finished = t.Metrics != nil && t.Metrics.Finished
 		f.Healthy = t.Trouble == "" && !slices.ContainsFunc(t.Workers, func(w cluster.WorkerState) bool { return w.Phase != cluster.WorkerRunning })
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/expr-lang/expr"
@@ -41,6 +42,7 @@ type Lesson struct {
 	Topology string            `yaml:"topology"`
 	Files    map[string]string `yaml:"files"`
 	Steps    []Step            `yaml:"steps"`
+	Slips    []Slip            `yaml:"slips"`
 	// End is said once every step is done.
 	End string `yaml:"end"`
 
@@ -53,8 +55,18 @@ type Lesson struct {
 type Step struct {
 	Say   string `yaml:"say"`
 	Until string `yaml:"until"`
+	// Screen is the one that Say takes for granted, if any.
+	Screen string `yaml:"screen"`
 
 	until *vm.Program
+}
+
+// Slip is a way to go astray, and the way back.
+type Slip struct {
+	When string `yaml:"when"`
+	Say  string `yaml:"say"`
+
+	when *vm.Program
 }
 
 // Load returns the built-in lessons, then those in dir, each by file name.
@@ -103,15 +115,39 @@ func (l *Lesson) read(files fs.FS, name string) error {
 	return nil
 }
 
-// prepare compiles the conditions, and writes the lesson's files into dir.
-func (l *Lesson) prepare(dir string) error {
+// compiled returns a copy of the lesson whose conditions can be tried.
+func (l Lesson) compiled() (*Lesson, error) {
+	l.Steps, l.Slips = slices.Clone(l.Steps), slices.Clone(l.Slips)
+	var err error
 	for i := range l.Steps {
 		step := &l.Steps[i]
-		var err error
-		if step.until, err = expr.Compile(step.Until, expr.Env(facts{}), expr.AsBool()); err != nil {
-			return fmt.Errorf("lesson %s, step %d: until: %w", l.Name+extension, i+1, err)
+		if step.until, err = compile(step.Until); err != nil {
+			return nil, fmt.Errorf("lesson %s, step %d: until: %w", l.Name+extension, i+1, err)
+		}
+		if step.Screen != "" && !slices.Contains(screens, step.Screen) {
+			return nil, fmt.Errorf("lesson %s, step %d: screen: %q is none of %s", l.Name+extension, i+1, step.Screen, strings.Join(screens, ", "))
 		}
 	}
+	for i := range l.Slips {
+		if l.Slips[i].when, err = compile(l.Slips[i].When); err != nil {
+			return nil, fmt.Errorf("lesson %s, slip %d: when: %w", l.Name+extension, i+1, err)
+		}
+	}
+	return &l, nil
+}
+
+func compile(condition string) (*vm.Program, error) {
+	return expr.Compile(condition, expr.Env(facts{}), expr.AsBool())
+}
+
+// holds takes a condition that fails, as on the last of no submissions, not to hold yet.
+func holds(condition *vm.Program, known facts) bool {
+	result, err := expr.Run(condition, known)
+	return err == nil && result == true
+}
+
+// writeFiles puts the lesson's files into dir.
+func (l *Lesson) writeFiles(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func TestMain(m *testing.M) { tuitest.Main(m) }
 // to fill a field, and ?text to wait for.
 var plays = map[string][]string{
 	"First topology": {
-		"a,=file,enter,path:book.txt,rate:50,repeat:-1,enter",
+		"a,=file,enter,path:book.txt,repeat:-1,rate:50,enter",
 		"a,=split,enter,enter", "a,=count,enter,enter", "+", "f", "s", "3", "4", "down,down,e",
 	},
 	"Groupings and skew": {
@@ -33,7 +33,7 @@ var plays = map[string][]string{
 		"S", "space,space,space,space,space,space", "s", "[,space,space,space,space", "b,b", "esc,t", "esc,down,down,!,>", "s",
 	},
 	"Scheduling and failover": {
-		"s,3", "w,right", "esc,!,=kill a supervisor,enter,=node1,enter", "shift+tab,>,>", "!,=add or,enter,enter", "B,=4,enter,?Before,y",
+		"s,3", "w,left,left,left,left,left", "esc,!,=kill a supervisor,enter,=node1,enter", "shift+tab,>,>", "!,=add or,enter,enter", "B,=4,enter,?Before,y",
 	},
 	"Acking and a replay storm": {
 		"s,4,t", "esc,!,=slow or,enter,=20ms,enter", ">", "t", "esc,i,t", "a", "s,R,4,!,=slow or,enter,=20ms,enter",
@@ -87,6 +87,27 @@ func TestEveryLessonPlaysThroughByKeys(t *testing.T) {
 	}
 }
 
+// TestSlipsLeadBack goes astray, and then does only what the banner says.
+func TestSlipsLeadBack(t *testing.T) {
+	for name, c := range map[string]struct{ lesson, script string }{
+		"stepping too far": {"The submission flow", "S,>,?It went all the way,3,X,y,?No submission is held,S,space,space,space,space,space,space,?step 3 of 8"},
+		"cancelling":       {"The submission flow", "S,X,?No submission is held,S,?Held before build,space,space,space,space,space,space,?step 3 of 8"},
+		"wandering off":    {"First topology", "4,?done on the Build screen,1,a,=file,enter,path:book.txt,enter,?step 2 of 9"},
+		"another cluster":  {"Conf layers", "C,=virtual,enter,?cluster of its own,C,=lesson,enter,t,o,?step 2 of 7,esc,?conf again,t,o,=workers,enter,=2,enter,?step 3 of 7"},
+		"the wrong conf":   {"Conf layers", "t,o,=workers,enter,=2,enter,o,=topology.max.spout.pending,enter,=10,enter,?That went into the topology"},
+		"killing it":       {"Scheduling and failover", "s,3,?step 2 of 6,X,y,?is not running,s,?done on the Cluster screen"},
+		"too gentle":       {"Acking and a replay storm", "s,4,t,?step 2 of 7,esc,!,=slow or,enter,=1ms,enter,?not slow enough,!,=slow or,enter,=20ms,enter,space,?clock is paused,space,>,?step 4 of 7"},
+		"a book that ends": {"First topology", "a,=file,enter,path:book.txt,enter,a,=split,enter,enter,a,=count,enter,enter,+,f,s,?step 7 of 9,3,4,down,down,e,?The book has ended,R,?✓ done"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			d := tuitest.Start(t, tuitest.Config{})
+			begin(d, c.lesson)
+			play(d.See("step 1 of"), c.script)
+		})
+	}
+}
+
 const own = `title: Our own
 topology: "name: ours"
 steps:
@@ -124,6 +145,8 @@ func TestABrokenLessonSaysWhy(t *testing.T) {
 		"newer":     {"version: 9\n" + own, "newer", "format version 9 is newer"},
 		"misspelt":  {own + "stpes: []\n", "misspelt", "stpes"},
 		"condition": {strings.Replace(own, "screen ==", "scren ==", 1), "Our own", "step 1: until: unknown name scren"},
+		"screen":    {strings.Replace(own, "Never.,", "Never., screen: Stor,", 1), "Our own", `step 2: screen: "Stor" is none of`},
+		"slip":      {own + "slips: [{when: stpe == 1}]\n", "Our own", "slip 1: when: unknown name stpe"},
 		"escape":    {own + "files: {../x: y}\n", "Our own", "outside the lesson's folder"},
 	} {
 		d := startWith(t, map[string]string{name + ".yaml": c.text})

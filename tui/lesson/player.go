@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/expr-lang/expr"
-
 	"stormtui/engine/cluster"
 	"stormtui/engine/userfiles"
 	"stormtui/themes"
@@ -33,6 +31,8 @@ type Player struct {
 	lesson *Lesson
 	on     cluster.Cluster
 	at     int
+	// slip is the way back, while the learner is astray.
+	slip string
 	// looking is set while a second look, after the next frame, is due.
 	looking, looked bool
 }
@@ -61,19 +61,22 @@ func (p *Player) Section() start.Section {
 }
 
 func (p *Player) begin(l *Lesson) {
-	s, playing := p.s, *l
-	playing.Steps = slices.Clone(l.Steps)
+	s := p.s
 	s.Go(func(context.Context) func() {
+		playing, err := l.compiled()
+		if err != nil {
+			return func() { s.Fail(err) }
+		}
 		state, err := userfiles.StateDir()
 		dir := filepath.Join(state, "lessons", l.Name)
 		if err == nil {
-			err = playing.prepare(dir)
+			err = playing.writeFiles(dir)
 		}
 		if err != nil {
 			return func() { s.Fail(err) }
 		}
 		doc := s.Engine.Parse(filepath.Join(dir, "lesson.yaml"), []byte(l.Topology))
-		return func() { s.OpenDraft(doc, func() { p.connect(&playing) }) }
+		return func() { s.OpenDraft(doc, func() { p.connect(playing) }) }
 	})
 }
 
@@ -87,7 +90,7 @@ func (p *Player) connect(l *Lesson) {
 		}
 		return func() {
 			s.UseCluster(target, on)
-			p.lesson, p.on, p.at = l, on, 0
+			p.lesson, p.on, p.at, p.slip = l, on, 0, ""
 		}
 	})
 }
@@ -101,6 +104,7 @@ func (p *Player) update() {
 	if p.looked {
 		p.looked = false
 		p.advance()
+		p.slip = p.findSlip()
 		return
 	}
 	if p.advance(); !p.looking {
@@ -115,13 +119,17 @@ func (p *Player) advance() {
 	if s.Doc != s.Settled() || s.Cluster != p.on {
 		return
 	}
-	known := gather(s, p.submitted(p.on))
-	for ; p.at < len(p.lesson.Steps); p.at++ {
-		// A condition that fails, as on the last of no submissions, does not hold yet.
-		if holds, err := expr.Run(p.lesson.Steps[p.at].until, known); err != nil || holds != true {
-			return
-		}
+	for p.at < len(p.lesson.Steps) && holds(p.lesson.Steps[p.at].until, p.facts()) {
+		p.next()
 	}
+}
+
+func (p *Player) next() { p.at, p.slip = min(p.at+1, len(p.lesson.Steps)), "" }
+
+func (p *Player) facts() facts {
+	known := gather(p.s, p.submitted(p.on))
+	known.Step = p.at + 1
+	return known
 }
 
 func (p *Player) banner(width int) []string {
@@ -135,7 +143,11 @@ func (p *Player) banner(width int) []string {
 	}
 	title := t.Tab.Render(" "+views.Clean(p.lesson.Title)+" ") + " " + t.OK.Render(strings.Repeat("●", p.at)) + t.Faint.Render(strings.Repeat("○", len(steps)-p.at))
 	lines := []string{views.Spread(title+" "+t.Muted.Render(progress), views.KeyHint(t, "ctrl+e", "skip, reread or leave")+" ", width)}
-	return append(lines, views.Hang(" ", marked(t, text), min(width-1, 130))...)
+	width = min(width-1, 130)
+	if p.slip != "" {
+		lines = append(lines, views.Hang(t.Warning.Render(" "+themes.GlyphWarning+" "), t.Warning.Over(marked(t, p.slip)), width)...)
+	}
+	return append(lines, views.Hang(" ", marked(t, text), width)...)
 }
 
 // marked draws `keys` and *names* in their styles.
@@ -167,7 +179,7 @@ func (p *Player) menu() {
 	index := slices.IndexFunc(p.lessons, func(other *Lesson) bool { return other.Name == l.Name && other.Title == l.Title })
 	var items []widget.Item
 	if p.at < len(l.Steps) {
-		items = append(items, widget.Item{Label: "skip this step", Pick: func() { p.at = min(p.at+1, len(l.Steps)) }})
+		items = append(items, widget.Item{Label: "skip this step", Pick: p.next})
 	}
 	if next := index + 1; next < len(p.lessons) && p.lessons[next].Err == nil {
 		items = append(items, widget.Item{Label: "next lesson", Detail: p.lessons[next].Title, Pick: func() { p.begin(p.lessons[next]) }})

@@ -12,22 +12,27 @@ files:
 steps:
   - say: >
       A topology starts at a *spout*, a source of tuples. Press `a` and choose *file*.
-      With `↓`, set *path* to `book.txt`, *rate* to `50` and *repeat* to `-1`, for ever. Then `enter`.
+      With `↓`, set *path* to `book.txt`, *repeat* to `-1` and, further down, *rate* to `50`. Then `enter`.
     until: '"file" in kinds && errors == 0'
+    screen: Build
   - say: >
       It emits tuples with one field, *line*. A *bolt* takes tuples and emits others.
-      Press `a`, choose *split* and press `enter`: it subscribes to the selected spout.
+      Press `a`, choose *split*, and accept its form with `enter`: it reads the selected spout.
     until: '"split" in kinds && errors == 0'
+    screen: Build
   - say: >
       Each tuple is now one *word*. Add one more bolt the same way: `a`, then *count*, then `enter`.
     until: '"count" in kinds && errors == 0'
+    screen: Build
   - say: >
-      One component can run as several *tasks*. With *count* selected, press `+`.
-    until: '"state-not-keyed" in findings'
+      One component can run as several *tasks*. Select *count* with `←` `→`, and press `+`.
+    until: '"state-not-keyed" in findings || parallelism("count") > 1'
+    screen: Build
   - say: >
       The checker objects: a *shuffle* sends "a" to either task, so each would count half of them.
       A *fields* grouping sends equal words to the same task. Press `f` to take that fix.
     until: '"state-not-keyed" not in findings && errors == 0'
+    screen: Build
   - say: >
       Press `s` to submit. Nimbus checks the topology, numbers its tasks and gives them to a worker.
     until: status == "active"
@@ -39,8 +44,22 @@ steps:
       gathers heartbeats. Press `4` to watch the tuples flow.
     until: screen == "Run"
   - say: >
-      Go down to *count* with `↓`, and press `e` to see the tuples on the edge that leads to it.
+      In Components, select *count* with `↑` `↓`, and press `e` to see the tuples on the edge that leads to it.
     until: shows("hot key") && shows("word=")
+    screen: Run
+slips:
+  - when: 'step <= 6 && errors > 0 && screen == "Build" && len(kinds) > 0'
+    say: >
+      The draft has an error; see Problems. `f` takes its fix, and `u` undoes.
+  - when: 'step in 6..9 && errors > 0'
+    say: >
+      The draft has an error, so nimbus will refuse it. Press `1` to see it.
+  - when: 'step >= 7 && status in ["", "killed"]'
+    say: >
+      The topology is not running. Press `s` to submit it, and `R` if asked.
+  - when: 'step == 9 && finished'
+    say: >
+      The book has ended. With the edge in view, `R` runs it again.
 end: >
   That is the whole loop: edit, submit, look. `1` goes back to the draft, and `ctrl+s` saves it.
   `ctrl+e` leads to the next lesson.
