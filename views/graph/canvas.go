@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"stormtui/themes"
 	"stormtui/views"
@@ -40,8 +41,16 @@ type canvas struct {
 	spans [][]span
 }
 
+// canvases are reused, since their cells would be the largest allocation of every frame.
+var canvases = sync.Pool{New: func() any { return new(canvas) }}
+
+// newCanvas returns a blank canvas, to be put back in canvases.
 func newCanvas(view views.Rect) *canvas {
-	return &canvas{view, make([]cell, view.W*view.H), make([][]span, view.H)}
+	c := canvases.Get().(*canvas)
+	c.view, c.spans = view, make([][]span, view.H)
+	c.cells = slices.Grow(c.cells[:0], view.W*view.H)[:view.W*view.H]
+	clear(c.cells)
+	return c
 }
 
 func (c *canvas) shows(r views.Rect) bool {

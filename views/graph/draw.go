@@ -37,6 +37,7 @@ func (l *Layout) Draw(view views.Rect, looks Looks) []string {
 		return views.Block(nil, view.W, view.H)
 	}
 	c := newCanvas(view)
+	defer canvases.Put(c)
 	first, _ := slices.BinarySearchFunc(l.columns, view.X, func(c column, x int) int { return c.x + c.w - x })
 	last, _ := slices.BinarySearchFunc(l.columns, view.X+view.W, func(c column, x int) int { return c.channelX - x })
 	for i := range l.edges {
