@@ -21,6 +21,6 @@ func addScreens(s *shell.Session) {
 	s.AddScreen(shell.BuildScreen, build.New(s))
 	s.AddScreen(control.SubmitScreen, submitter)
 	s.AddScreen(control.ClusterScreen, clusterview.New(s, c))
-	s.AddScreen(control.RunScreen, runview.New(s, c))
+	s.AddScreen(control.RunScreen, runview.New(s, c, submitter.Resubmit))
 	s.AddScreen(control.StoreScreen, store)
 }

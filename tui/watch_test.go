@@ -58,7 +58,7 @@ func TestTheStoreOpensAtTheNewestTopologyAndMasksSecrets(t *testing.T) {
 }
 
 func TestTheStoreAsItWasAfterAStep(t *testing.T) {
-	d := submitted(t).Press("up", "up", "up", "up", "up", "up", "t").See("Nodes after reserve")
+	d := submitted(t).Press("up", "up", "up", "up", "up", "up", "t").See("Nodes after reserve", "submission")
 	d.Press("/").Type("pending/").Press("enter").See("/pending/demo", "ephemeral")
 	d.Press("5").See("Nothing matches")
 }
@@ -111,6 +111,33 @@ func TestAKilledWorkerShowsOnTheTimeline(t *testing.T) {
 func TestPullMakesADraftOfWhatRuns(t *testing.T) {
 	d := submitted(t).Press("4").See("/s").Press("P").See("Graph")
 	holds(t, d.Draft(), "name: demo", "id: work")
+}
+
+func TestAFinishedRunShowsTotalsAndCanBeWatchedAgain(t *testing.T) {
+	d := open(t, strings.Replace(flowing, "rate: 200,", "rate: 100000, count: 37,", 1)).Press("s", "3").See("its input has ended")
+	d.Press("4").See("fields(key) 37─", "edges show their totals").Press("down", "e").See("R runs it again")
+	d.Press("R").See(`key="hot"`, "the input has ended").Press("2").See("demo-2-")
+	d.Press("4", "t").See("R runs it again").Press("R").See("✓ acked after")
+}
+
+func TestLongLinesOfTheTimelineWrapAndItsTabCanBeClicked(t *testing.T) {
+	d := submitted(t).Press("3").See("Tasks │ Timeline").ClickOn("Timeline")
+	d.See("6 tasks", "node1:6900, node2:6900").Gone("…")
+	d.Press("/").Type("submitted").See("node2:6900").Gone("started 2 workers")
+}
+
+func TestThePaneInFrontIsMarkedWithoutColours(t *testing.T) {
+	submitted(t).Press("ctrl+t").Pick("colourless").Press("4").See("[Tasks] │ Tuples").Press("e").See("Tasks │ [Tuples]")
+}
+
+func TestWideScreensShowEveryWriteAndThePlacement(t *testing.T) {
+	d := submitted(t).Resize(200, 50).See("Store and disk", "+ /code/demo-1-", "+ /tasks/demo-1-", "+ /topology/demo-1-")
+	d.Press("3").See("Placement", "component node1:6900 node2:6900", "latency")
+}
+
+func TestAWorkerWithManyTasksCountsThem(t *testing.T) {
+	d := open(t, strings.Replace(flowing, "parallelism: 3", "parallelism: 150", 1)).Press("s").See("work×75")
+	d.Press("3").See("76 tasks:", "work×75")
 }
 
 // BenchmarkKeystrokeUnderLoad times a key to its frame at 200x50, while 10,000

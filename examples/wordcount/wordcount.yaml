@@ -8,7 +8,7 @@ spouts:
   - id: lines
     kind: file
     # Slowed down to be watched. Remove rate for full speed; repeat: -1 never ends.
-    with: {path: storm.txt, repeat: 40, rate: 400}
+    with: {path: storm.txt, repeat: 40, rate: 150}
 
 bolts:
   - id: split

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+	"stormtui/themes"
 	"stormtui/tui/control"
 	"stormtui/tui/pane"
 	"stormtui/tui/shell"
@@ -55,7 +57,7 @@ func New(s *shell.Session, c *control.Control) *Screen {
 	m.topologies = &pane.Pane{Name: "Topologies", Draw: m.drawTopologies, Enter: func() { s.Show(control.RunScreen) }}
 	m.slots = &pane.Pane{Name: "Supervisors", Draw: m.drawSlots, Enter: m.openWorker}
 	m.tasks = &pane.Pane{Name: "Tasks", Draw: m.drawTasks, Enter: m.explainTask}
-	m.timeline = pane.Timeline(s, func(cluster.Event) bool { return true })
+	m.timeline = pane.Timeline(s, func() string { return "" })
 	m.Set = pane.NewSet(s, m.topologies, m.slots, m.tasks, m.timeline)
 	s.OnUpdate(m.followCursor)
 	return m
@@ -122,8 +124,10 @@ func (m *Screen) layout(area views.Rect) []string {
 	left, right := rest.CutLeft(rest.W * 11 / 20)
 	slots, timeline := left.CutTop(min(max(wanted+free, 10), left.H*3/5))
 	tasks, why := right.CutTop(min(max(len(m.table.rows)+3, slots.H), right.H*2/3))
+	placement := m.drawPlacement(timeline.W, timeline.H/2)
+	_, timeline = timeline.CutTop(len(placement))
 	return slices.Concat(pane.Place(top, m.topologies), views.Beside(
-		slices.Concat(pane.Place(slots, m.slots), pane.Place(timeline, m.timeline)),
+		slices.Concat(pane.Place(slots, m.slots), placement, pane.Place(timeline, m.timeline)),
 		slices.Concat(pane.Place(tasks, m.tasks), m.drawWhy(why)),
 	))
 }
@@ -134,11 +138,17 @@ func (m *Screen) drawTopologies() []string {
 	if snap.Kind == cluster.ZooKeeper && snap.Host.Name != "" {
 		note = "host: " + views.Clean(snap.Host.Name) + shell.Unless(snap.Host.Self, " (this workbench)")
 	}
+	remarkWidth := 22
+	for _, top := range snap.Topologies {
+		remarkWidth = max(remarkWidth, min(views.Width(top.Trouble), m.topologies.At.W/2))
+	}
 	return m.topologies.Table(pane.Content{
 		Note: cmp.Or(note, shell.Unless(m.c.Locked() != "" && snap.Kind == cluster.Storm, "read-only")), Empty: "Nothing runs here yet. " + t.Key.Render("s") + " submits the draft.",
 		Columns: []views.Column{
-			{Title: "name"}, {Title: "status"}, {Title: "tasks", Right: true}, {Title: "workers", Right: true}, {Title: "up", Right: true, Width: 6},
-			{Title: "owner", Optional: true}, {Title: "rules", Optional: true}, {Title: " ", Flex: true, Width: 22},
+			{Title: "name"}, {Title: "status"}, {Title: "tasks", Right: true}, {Title: "workers", Right: true}, {Title: "up", Right: true, Width: 6, Optional: true},
+			{Title: "owner", Optional: true}, {Title: "rules", Optional: true},
+			{Title: "acked", Right: true, Width: 11, Optional: true}, {Title: "failed", Right: true, Width: 7, Optional: true},
+			{Title: "latency", Right: true, Width: 8, Optional: true}, {Title: " ", Flex: true, Width: remarkWidth},
 		},
 		Cells: func(i int) []string {
 			top := snap.Topologies[i]
@@ -146,15 +156,33 @@ func (m *Screen) drawTopologies() []string {
 			if m.newTopologies.Is(top.ID) {
 				name = t.Fresh
 			}
-			if top.Trouble != "" {
+			switch {
+			case top.Trouble != "":
 				remark = t.Warning.Render(views.Clean(top.Trouble))
+			case top.Metrics != nil && top.Metrics.Finished:
+				remark = t.OK.Render(themes.GlyphOK + " its input has ended")
 			}
+			trees := spoutTotals(top)
 			return []string{
 				name.Render(views.Truncate(views.Clean(top.Name), 28)), live.Status(t, top, snap.At), views.Count(len(top.Plan.Tasks)),
-				views.Count(len(top.Plan.Workers)), live.Age(snap.At.Sub(top.Launched)), views.Truncate(views.Clean(top.Owner), 16), views.Clean(top.Rules), remark,
+				views.Count(len(top.Plan.Workers)), live.Age(snap.At.Sub(top.Launched)), views.Truncate(views.Clean(top.Owner), 16), views.Clean(top.Rules),
+				live.Number(t, trees.Acked), live.Failures(t, trees.Failed), live.Latency(t, trees.Mean), remark,
 			}
 		},
 	})
+}
+
+// spoutTotals counts a topology's tuple trees, with the latency of its slowest spout.
+func spoutTotals(t *cluster.Topology) (sum cluster.Counts) {
+	if t.Metrics == nil {
+		return sum
+	}
+	for _, c := range t.Metrics.Components {
+		if c.Type != topology.Bolt && !live.IsSystem(c.ID) {
+			sum.Acked, sum.Failed, sum.Mean = sum.Acked+c.Acked, sum.Failed+c.Failed, max(sum.Mean, c.Mean)
+		}
+	}
+	return sum
 }
 
 func (m *Screen) drawWhy(at views.Rect) []string {

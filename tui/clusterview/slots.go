@@ -36,7 +36,7 @@ func slotRows(snap *cluster.Snapshot, height int) []slotRow {
 	for _, t := range snap.Topologies {
 		for i, w := range t.Plan.Workers {
 			if byHost[w.Host] == nil {
-				hosts = append(hosts, slotRow{slot: cluster.Slot{Host: w.Host}})
+				hosts = slices.Insert(hosts, 0, slotRow{slot: cluster.Slot{Host: w.Host}}) // where it cannot be missed
 			}
 			byHost[w.Host] = append(byHost[w.Host], slotRow{slot: w.Slot, topology: t, worker: i})
 			count++
@@ -96,14 +96,16 @@ func (m *Screen) slotCells(t *themes.Theme, row slotRow) []string {
 		return []string{t.Faint.Render(port), t.Faint.Render("free")}
 	}
 	w := row.topology.Plan.Workers[row.worker]
-	tasks := account.Holds(w.Executors)
+	owner := ""
+	if len(m.snapshot.Topologies) > 1 {
+		owner = live.Tint(t, row.topology.Name).Render(views.Clean(row.topology.Name)) + "  "
+	}
+	const beforeTasks = 23 // the marker, the port and the phase
+	tasks := account.HoldsWithin(w.Executors, max(m.slots.At.Inner().W-beforeTasks-views.Width(owner), 20))
 	if m.newWorkers.Is(keyOf(row.topology, w)) {
 		tasks = t.Fresh.Render(tasks)
 	}
-	if len(m.snapshot.Topologies) > 1 {
-		tasks = live.Tint(t, row.topology.Name).Render(views.Clean(row.topology.Name)) + "  " + tasks
-	}
-	return []string{port, live.Phase(t, row.topology.Workers[row.worker].Phase), tasks}
+	return []string{port, live.Phase(t, row.topology.Workers[row.worker].Phase), owner + tasks}
 }
 
 func (m *Screen) openWorker() {

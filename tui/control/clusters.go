@@ -25,7 +25,7 @@ func (c *Control) clusterActions() []shell.Action {
 			Disabled: shell.Unless(snap.Kind != cluster.Storm, "only a Storm cluster is locked"), Run: c.toggleLock,
 		},
 		{
-			Label: "host this cluster", Help: "Run a shared cluster's supervisors in this workbench, or stand by to.",
+			Keys: []string{"M"}, Label: "host this cluster", Help: "Run a shared cluster's supervisors in this workbench, or stand by to.",
 			Disabled: c.cannotHost(), Run: c.askToHost,
 		},
 		{

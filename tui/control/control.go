@@ -118,10 +118,12 @@ func (c *Control) ChooseTopology() {
 func (c *Control) Trouble(width int) []string {
 	t, snap, text := c.s.Theme, c.s.Snapshot, ""
 	switch {
+	case c.s.Connecting != "":
+		text = t.Warning.Render("▲ Waiting for " + views.Clean(c.s.Connecting) + ". Until it answers, this is " + views.Clean(c.s.Target) + "; C chooses another.")
 	case snap.Stale != "":
 		text = t.Error.Render("✗ Stale, and trying again: " + views.Clean(snap.Stale))
 	case snap.Kind == cluster.ZooKeeper && snap.Host.Name == "":
-		text = t.Warning.Render("▲ This cluster has no host, so nothing runs. Choose \"host this cluster\" under ?, or start stormtui host.")
+		text = t.Warning.Render("▲ This cluster has no host, so nothing runs. Press M to host it here, or start stormtui host.")
 	default:
 		return nil
 	}

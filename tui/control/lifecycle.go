@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,10 +24,8 @@ func (c *Control) TopologyActions() []shell.Action {
 	t, none := c.Topology(), c.NoTopology()
 	barred := cmp.Or(none, c.Locked())
 	unless := func(allowed ...cluster.Status) string {
-		for _, status := range allowed {
-			if t == nil || t.Status == status {
-				return barred
-			}
+		if barred != "" || slices.Contains(allowed, t.Status) {
+			return barred
 		}
 		return t.Name + " is " + string(t.Status)
 	}
@@ -61,6 +60,12 @@ func (c *Control) Confirm(t *cluster.Topology, verb, consequence string, then fu
 	default:
 		yes()
 	}
+}
+
+// Activate starts the spouts of a topology that this user has just submitted, without a word.
+func (c *Control) Activate(t *cluster.Topology) {
+	on := c.s.Cluster
+	c.do("", func(ctx context.Context) error { return on.Activate(ctx, cluster.Target{Name: t.Name}) })
 }
 
 func (c *Control) setActive(t *cluster.Topology, active bool) {

@@ -18,6 +18,8 @@ type Pane struct {
 	Name string
 	// Draw returns a block the size of At, usually by Table, Text or Empty.
 	Draw func() []string
+	// Badge, if set, follows the name where panes share a place, to tell what a hidden one holds.
+	Badge func() string
 	// Enter, if set, opens the selected row.
 	Enter func()
 	// Key and Mouse, if set, take the place of the list's.
@@ -35,6 +37,8 @@ type Pane struct {
 	// rows is where its rows were drawn, and beside those that share its place.
 	rows   views.Rect
 	beside []*Pane
+	// tabs are the names of those, as drawn in its border.
+	tabs []string
 	// used is when it last had the focus.
 	used int
 }
@@ -52,16 +56,38 @@ func (p *Pane) Frame(title string) views.Pane {
 	if len(p.beside) > 1 {
 		names := make([]string, len(p.beside))
 		for i, other := range p.beside {
-			if names[i] = themes.Reset + t.Faint.Render(other.Name); other == p {
+			switch {
+			case other == p && t.Name == themes.Colourless: // nothing else would tell it from the rest
+				names[i] = "[" + title + "]"
+			case other == p:
 				names[i] = title
+			case other.Badge != nil:
+				names[i] = themes.Reset + t.Faint.Render(other.Name) + other.Badge()
+			default:
+				names[i] = themes.Reset + t.Faint.Render(other.Name)
 			}
 		}
+		p.tabs = names
 		title = strings.Join(names, t.Border.Render(" │ "))
 	}
 	if p.Scrolls {
 		return views.Pane{Title: title, Focused: p.Focused()}
 	}
 	return p.List.Pane(t, title, p.Focused())
+}
+
+// tabAt returns the pane whose name is in that cell of this one's border, or this one.
+func (p *Pane) tabAt(x, y int) *Pane {
+	if y != p.At.Y || len(p.tabs) != len(p.beside) {
+		return p
+	}
+	end := p.At.X
+	for i, name := range p.tabs {
+		if end += views.Width(name) + len(" | "); x <= end {
+			return p.beside[i]
+		}
+	}
+	return p
 }
 
 // Content is what a pane shows of its list.

@@ -79,7 +79,7 @@ func (s *Set) Mouse(m tea.MouseMsg) {
 	for _, p := range s.panes {
 		if p.At.Contains(m.X, m.Y) {
 			if widget.Clicked(m) && !s.Typing() {
-				s.SetFocus(p)
+				s.SetFocus(p.tabAt(m.X, m.Y))
 			}
 			p.mouse(m)
 		}

@@ -28,19 +28,20 @@ func (m *Screen) refresh() {
 		return
 	}
 	if top == nil || m.top == nil || top.ID != m.top.ID {
-		m.frozen, m.edge = nil, 0
+		m.frozen = nil
 	}
-	m.top, m.parts = top, partsOf(top)
+	if top != nil && m.top != nil && top.Name != m.top.Name {
+		m.edge = 0
+	}
+	if m.top = top; top == nil {
+		return // the cursor keeps its place for a topology that is being replaced
+	}
+	m.parts = partsOf(top)
 	m.components.List.SetItems(len(m.parts), func(i int) string { return m.parts[i].ID })
-	if top != nil {
-		m.flow.prepare(top.Graph, m.parts)
-	}
+	m.flow.prepare(top.Graph, m.parts)
 }
 
 func partsOf(t *cluster.Topology) []part {
-	if t == nil {
-		return nil
-	}
 	measured := map[string]cluster.ComponentMetrics{}
 	if t.Metrics != nil {
 		for _, c := range t.Metrics.Components {
@@ -94,10 +95,14 @@ var (
 )
 
 func (m *Screen) drawComponents() []string {
-	const sparkWidth = 20
+	const sparkWidth, p99Column = 20, 6
 	t, h, bars := m.s.Theme, m.history(), 0
 	columns := slices.Concat([]views.Column{{Title: "component", Flex: true, Width: 9}}, countColumns, loadColumns)
-	wide := m.components.At.W >= 140
+	wide, narrow := m.components.At.W >= 140, m.components.At.W < 100
+	if narrow { // p99 would come and go as the counts grow, so the Tasks pane tells it
+		columns = slices.Delete(columns, p99Column, p99Column+1)
+		columns[1].Width, columns[3].Width = 7, 7
+	}
 	if wide {
 		bars, columns[0].Flex, columns[7].Title = 10, false, "capacity"
 		for i := range countColumns {
@@ -114,6 +119,9 @@ func (m *Screen) drawComponents() []string {
 		Cells: func(i int) []string {
 			p := &m.parts[i]
 			cells := slices.Concat([]string{live.Name(t, p.ID, p.Type)}, countCells(t, p.Type, p.Counts), loadCells(t, p.Type, p.Counts, bars))
+			if narrow {
+				return slices.Delete(cells, p99Column, p99Column+1)
+			}
 			if wide {
 				spark := live.RoleStyle(t, p.ID, p.Type).Render(views.Sparkline(h.components[p.ID], sparkWidth))
 				cells = append(cells, live.Rate(h.rate(p.ID)), spark, live.Remarks(t, &p.ComponentMetrics))
@@ -151,8 +159,14 @@ func (m *Screen) drawTasks() []string {
 	}
 	style := live.RoleStyle(t, p.ID, p.Type)
 	pace := style.Render(strings.TrimLeft(views.Sparkline(h.components[p.ID], width/5), " ")) + " " + live.Rate(h.rate(p.ID))
+	if finished(m.top) {
+		pace = ""
+	}
+	if m.components.At.W < 100 && p.P99 > 0 {
+		pace = t.Muted.Render("p99 ") + views.Duration(p.P99) + "  " + pace
+	}
 	note := views.Clean(p.ID)
-	if skew := live.Skew(&p.ComponentMetrics); skew >= 1.5 && total >= 20 {
+	if skew := live.Skew(&p.ComponentMetrics); skew >= 1.5 && total >= 20*int64(len(p.Tasks)) {
 		note += t.Warning.Render(" skewed ×" + views.Compact(skew))
 	}
 	columns := slices.Concat([]views.Column{{Title: "task", Right: true}, {Title: "share", Width: 10}}, countColumns, loadColumns, []views.Column{{Flex: true, Optional: true}})
@@ -182,10 +196,14 @@ func (m *Screen) describe(p part) string {
 		return remarks
 	}
 	if p.component == nil {
-		return t.Muted.Render(views.Plural(len(p.Tasks), "task") + ", which XOR each tree's ids down to zero")
+		return t.Muted.Render(views.Plural(len(p.Tasks), "task") + " to XOR each tree's ids down to zero")
 	}
 	executors := slices.DeleteFunc(slices.Clone(m.top.Plan.Executors), func(e cluster.Executor) bool { return e.Component != p.ID })
-	return t.Muted.Render(m.kindOf(p.component) + ", tasks " + account.Ranges(executors))
+	noun := ", tasks "
+	if len(executors) == 1 && executors[0].First == executors[0].Last {
+		noun = ", task "
+	}
+	return t.Muted.Render(m.kindOf(p.component) + noun + account.Ranges(executors))
 }
 
 // kindOf labels a Java component that only a model stands in for.

@@ -11,6 +11,7 @@ import (
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/pane"
+	"stormtui/tui/shell"
 	"stormtui/views"
 	"stormtui/views/account"
 	"stormtui/views/graph"
@@ -96,7 +97,7 @@ func (m *Screen) drawGraph() []string {
 	if w, _ := f.full.Size(); w <= inner.W {
 		f.Layout = f.full
 	}
-	selected, probed := m.node(), m.prober.sent.Edge
+	selected, probed, totals := m.node(), m.prober.sent.Edge, m.totals()
 	body := f.Draw(inner, selected, graph.Looks{
 		Node: func(i int) graph.NodeLook { return m.nodeLook(t, m.parts[i], i == selected) },
 		Edge: func(i int) graph.EdgeLook {
@@ -104,6 +105,9 @@ func (m *Screen) drawGraph() []string {
 			look := graph.EdgeLook{Label: t.Strong.Render(live.Rate(rate)), Line: t.Edge}
 			if rate == 0 {
 				look = graph.EdgeLook{Label: t.Faint.Render(live.Rate(0)), Line: t.Border}
+			}
+			if total, ok := totals[e.key()]; ok {
+				look = graph.EdgeLook{Label: t.Strong.Render(brief(total)), Line: t.Edge}
 			}
 			if f.Layout == f.full {
 				look.Label = t.Label.Render(graph.Label(e.Input)) + " " + look.Label
@@ -116,8 +120,28 @@ func (m *Screen) drawGraph() []string {
 	})
 	snap := m.s.Snapshot
 	frame := m.graph.Frame(views.Clean(m.top.Name) + " " + live.Status(t, m.top, snap.At))
-	frame.Note, frame.Foot = m.standing(), f.More()
+	frame.Note, frame.Foot = m.standing(), cmp.Or(f.More(), shell.Unless(totals != nil, "edges show their totals"))
 	return frame.Draw(t, body, m.graph.At.W, m.graph.At.H)
+}
+
+// totals are what each edge carried, once the input has ended and rates say nothing.
+func (m *Screen) totals() map[cluster.Edge]int64 {
+	if !finished(m.top) {
+		return nil
+	}
+	totals := map[cluster.Edge]int64{}
+	for _, e := range m.top.Metrics.Edges {
+		totals[e.Edge] = e.Transferred
+	}
+	return totals
+}
+
+// brief is a count that fits where a rate does, exact if it can be.
+func brief(n int64) string {
+	if exact := views.Count(n); len(exact) <= rateWidth {
+		return exact
+	}
+	return views.Compact(float64(n))
 }
 
 // standing is the virtual clock, or else the topology's size and age.

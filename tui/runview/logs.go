@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
+	"stormtui/themes"
 	"stormtui/tui/pane"
 	"stormtui/tui/widget"
 	"stormtui/views"
@@ -26,33 +27,42 @@ func logRows(t *cluster.Topology) []cluster.LogLine {
 	return rows
 }
 
-func (m *Screen) drawLogs() []string {
-	t, rows := m.s.Theme, logRows(m.top)
-	m.log = rows
-	m.logs.Follow(len(rows), func(i int) string { return rows[i].Level + " " + rows[i].Component + " " + rows[i].Text })
-	note := ""
+func (m *Screen) aboutLogs() (string, pane.Content) {
+	content := pane.Content{Empty: "No errors, and nothing logged."}
 	if n := len(m.top.Errors); n > 0 {
-		note = t.Error.Render(views.Plural(n, "recorded error"))
+		content.Note = m.s.Theme.Error.Render(views.Plural(n, "recorded error"))
 	}
-	return m.logs.Table(pane.Content{
-		Note: note, Empty: "No errors, and nothing logged.", Quiet: true,
-		Columns: []views.Column{{Optional: true}, {}, {}, {Flex: true, Width: 40}},
-		Cells: func(i int) []string {
-			l, style := rows[i], t.Muted
-			switch l.Level {
-			case "error":
-				style = t.Error
-			case "warn", "warning":
-				style = t.Warning
-			}
-			return []string{t.Faint.Render(live.Stamp(m.s.Snapshot, l.At)), style.Render(views.Clean(l.Level)), views.Truncate(live.Speaker(l.Component, l.Task), 24), views.Clean(l.Text)}
-		},
-	})
+	return m.top.ID, content
 }
 
-func (m *Screen) openLog() {
-	if i, ok := m.logs.List.Selected(); ok {
-		l := m.log[i]
-		m.s.Open(&widget.Text{Title: live.Speaker(l.Component, l.Task) + ": " + l.Level, Body: l.Text, Width: 120})
+// logBadge tells, while the pane is hidden, that there is something to read.
+func (m *Screen) logBadge() string {
+	t := m.s.Theme
+	switch {
+	case len(m.top.Errors) > 0:
+		return t.Error.Render(" " + themes.GlyphError + " " + views.Count(len(m.top.Errors)))
+	case m.top.Metrics != nil && len(m.top.Metrics.Logs) > 0:
+		return t.Accent.Render(" " + views.Count(len(m.top.Metrics.Logs)))
 	}
+	return ""
+}
+
+func (m *Screen) logEntries() []pane.Entry {
+	t, rows := m.s.Theme, logRows(m.top)
+	entries := make([]pane.Entry, len(rows))
+	for i, l := range rows {
+		style, speaker := t.Muted, live.Speaker(l.Component, l.Task)
+		switch l.Level {
+		case "error":
+			style = t.Error
+		case "warn", "warning":
+			style = t.Warning
+		}
+		entries[i] = pane.Entry{
+			Head: []string{t.Faint.Render(live.Stamp(m.s.Snapshot, l.At)), style.Render(views.Clean(l.Level)), views.Truncate(speaker, 24)},
+			Text: views.Clean(l.Text),
+			Open: func() { m.s.Open(&widget.Text{Title: speaker + ": " + l.Level, Body: l.Text, Width: 120}) },
+		}
+	}
+	return entries
 }

@@ -35,18 +35,21 @@ type Screen struct {
 	histories map[string]*history
 	ticking   bool
 	prober    prober
-	log       []cluster.LogLine
+	// rerun is the id of the topology that was submitted again, until it is let go.
+	rerun    string
+	resubmit Resubmit
 }
 
 // New returns the screen.
-func New(s *shell.Session, c *control.Control) *Screen {
-	m := &Screen{s: s, c: c}
+func New(s *shell.Session, c *control.Control, resubmit Resubmit) *Screen {
+	m := &Screen{s: s, c: c, resubmit: resubmit}
 	m.components = &pane.Pane{Name: "Components", Draw: m.drawComponents, Enter: func() { m.SetFocus(m.tasks) }}
 	m.graph = &pane.Pane{Name: "Graph", Draw: m.drawGraph, Key: m.graphKey, Mouse: m.graphMouse, Scrolls: true}
 	m.tasks = &pane.Pane{Name: "Tasks", Draw: m.drawTasks}
 	m.tuples = &pane.Pane{Name: "Tuples", Draw: m.drawTuples, Enter: m.openSample}
-	m.logs = &pane.Pane{Name: "Logs", Draw: m.drawLogs, Enter: m.openLog}
-	m.timeline = pane.Timeline(s, func(e cluster.Event) bool { return e.Topology == "" || m.top != nil && e.Topology == m.top.Name })
+	m.logs = pane.Feed(s, "Logs", m.aboutLogs, m.logEntries)
+	m.logs.Badge = m.logBadge
+	m.timeline = pane.Timeline(s, func() string { return m.top.Name })
 	m.Set = pane.NewSet(s, m.components, m.tasks, m.tuples, m.logs, m.timeline, m.graph)
 	s.OnSnapshot(m.listen)
 	s.OnUpdate(m.probe)
@@ -97,10 +100,17 @@ func (m *Screen) layout(area views.Rect) []string {
 	_, drawn := m.flow.Layout.Size()
 	if area.H < 20 {
 		top, bottom := area.CutTop(min(max(len(m.parts)+3, 6), area.H/2))
+		if m.graph.Focused() {
+			top, bottom = area.CutTop(min(max(drawn+2, top.H), area.H-5))
+		}
 		return slices.Concat(pane.Place(top, m.components, m.graph), pane.Place(bottom, m.tasks, m.tuples, m.logs, m.timeline))
 	}
 	if area.W < 140 || area.H < 36 {
 		top, rest := area.CutTop(min(drawn+2, max(area.H/3, 6)))
+		if m.graph.Focused() && drawn+2 > top.H {
+			top, rest = area.CutTop(min(drawn+2, area.H-6))
+			return slices.Concat(pane.Place(top, m.graph), pane.Place(rest, m.components))
+		}
 		middle, bottom := rest.CutTop(min(len(m.parts)+3, rest.H/2))
 		return slices.Concat(pane.Place(top, m.graph), pane.Place(middle, m.components), pane.Place(bottom, m.tasks, m.tuples, m.logs, m.timeline))
 	}
@@ -133,6 +143,7 @@ func (m *Screen) Actions() []shell.Action {
 		freeze = "unfreeze"
 	}
 	return slices.Concat(m.c.ClockActions(), []shell.Action{
+		m.againAction(),
 		{
 			Keys: []string{"e"}, Label: "edge", Help: "Sample the tuples and hot keys on an edge of the selected component; again for its next edge.", Footer: shell.Often,
 			Disabled: cmp.Or(inside, shell.Unless(!hasEdge, "this component has no edge")), Run: m.nextEdge,

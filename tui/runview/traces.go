@@ -48,6 +48,11 @@ func (d *traces) Key(k tea.KeyMsg) bool {
 	switch k.String() {
 	case "f":
 		d.held = !d.held
+	case "R":
+		if again := d.m.againAction(); again.Disabled == "" {
+			d.held = false
+			again.Run()
+		}
 	case "pgup", "pgdown", "ctrl+u", "ctrl+d":
 		d.held = true
 		d.detail.Key(k)
@@ -91,7 +96,7 @@ func (d *traces) View(t *themes.Theme, width, height int) []string {
 	}
 	i, ok := d.list.Selected()
 	if !ok {
-		text := "Waiting for a spout to emit. Only tuples emitted from now on are followed, and only while there are ackers."
+		text := d.m.silence("Waiting for a spout to emit. Only tuples emitted from now on are followed, and only while there are ackers.")
 		return frame.Draw(t, pane.Message(t, text, max(area.W-4, 1), d.rows.H), area.W, top.H)
 	}
 	table := d.list.Table([]views.Column{{Width: 11}, {Right: true, Width: 7}, {}, {Flex: true}}, true, func(i int) []string {

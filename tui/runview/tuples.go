@@ -49,6 +49,7 @@ func (m *Screen) probe() {
 		}
 	}
 	if want == p.sent {
+		m.letGo(top)
 		return
 	}
 	p.sent, p.busy = want, true
@@ -113,7 +114,7 @@ func (m *Screen) fieldsOf(e edge) []string {
 func (m *Screen) drawTuples() []string {
 	t, width := m.s.Theme, m.tuples.At.Inner().W
 	content := pane.Content{
-		Empty: "No tuple has come this way since you looked.", Quiet: true,
+		Empty: m.silence("No tuple has come this way since you looked."), Quiet: true,
 		Columns: []views.Column{{Optional: true}, {Right: true}, {Flex: true, Width: 40}},
 	}
 	e, ok := m.selectedEdge()

@@ -3,6 +3,7 @@
 package storeview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,6 +35,8 @@ type Screen struct {
 	// past, if set, is shown instead of the live store, and moment says when it was.
 	past   cluster.Node
 	moment string
+	// wanted is the path that the cursor goes to next.
+	wanted string
 
 	read    reading
 	reading bool
@@ -63,13 +66,19 @@ func New(s *shell.Session, c *control.Control) *Screen {
 	return m
 }
 
-// ShowPast opens the screen on the store as it was at a moment.
-func (m *Screen) ShowPast(moment string, root cluster.Node) {
+// ShowPast opens the screen on the store as it was after a step, at the first node that it wrote.
+func (m *Screen) ShowPast(step cluster.Step) {
 	m.s.Show(control.StoreScreen)
-	m.past, m.moment, m.made, m.read = root, moment, source{}, reading{}
-	for _, top := range root.Children() {
+	m.past, m.moment, m.made, m.read = step.Store, "after "+step.Name, source{}, reading{}
+	for _, top := range step.Store.Children() {
 		m.open[storeRoot+"/"+top.Name()] = top.Stat().Children <= few
 	}
+	for _, w := range step.Wrote {
+		if !w.Disk && w.Op != cluster.Removed {
+			m.wanted = cmp.Or(m.wanted, storeRoot+w.Path)
+		}
+	}
+	m.open[parent(m.wanted)] = true
 }
 
 // Shown implements shell.Shower.
@@ -97,6 +106,7 @@ func (m *Screen) refresh() {
 		m.opened = snap.Topologies[n-1].ID
 		at.path = m.openNewest()
 	}
+	at.path, m.wanted = cmp.Or(m.wanted, at.path), ""
 	isOpen := func(path string) bool { return from.filtered || m.open[path] }
 	if m.past != nil {
 		m.rows = flatten(m.rows[:0], m.past, storeRoot, 0, isOpen)
@@ -226,7 +236,7 @@ func (m *Screen) drawContent() []string {
 	frame.Foot = strings.Join(facts, ", ")
 	lines := m.read.wrapped
 	if stat.Size == 0 && m.read.path == r.path && len(lines) <= 1 {
-		lines = pane.Message(t, "No data. It holds "+views.Plural(stat.Children, "node")+".", inner.W, inner.H)
+		lines = pane.Message(t, strings.TrimSpace(purpose(r.path)+"\n\nNo data. It holds "+views.Plural(stat.Children, "node")+"."), inner.W, inner.H)
 	}
 	return m.content.Scroll.Draw(t, frame, lines, m.content.At.W, m.content.At.H)
 }
@@ -243,6 +253,9 @@ func (m *Screen) fetch(r row, stat cluster.NodeStat) {
 		lines := views.Lines(r.node.Content())
 		for i, line := range lines {
 			lines[i] = colourKey(t, line)
+		}
+		if about := purpose(r.path); about != "" && stat.Size > 0 {
+			lines = append([]string{t.Muted.Render(about), ""}, lines...)
 		}
 		read := reading{r.path, stat.Modified, lines, wrapIndented(lines, width), width}
 		return func() {

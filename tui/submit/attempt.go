@@ -25,6 +25,8 @@ type attempt struct {
 	stop context.CancelFunc
 	// hold asks a run to pause after the step under way.
 	hold atomic.Bool
+	// then, if set, is given the id on success. Such an attempt shows its screen only to be refused.
+	then func(id string)
 }
 
 func (a *attempt) running() bool { return a.stop != nil }
@@ -34,15 +36,11 @@ const keptAttempts = 20
 
 // begin submits the draft, once that is confirmed on a cluster that others share.
 func (m *Screen) begin(stepwise, inactive bool) {
-	s := m.s
-	req, err := s.Engine.Request(s.Doc, s.Snapshot)
-	if err != nil {
-		s.Fail(errors.New("the draft cannot be read, so there is nothing to submit yet:\n" + err.Error()))
+	s, a := m.s, m.draft(inactive)
+	if a == nil {
 		return
 	}
-	req.Inactive = inactive
-	name, on, target := req.Topology.Name, s.Cluster, s.Target
-	start := func() { m.start(on, target, req, stepwise) }
+	name, start := a.request.Topology.Name, func() { m.start(a, stepwise) }
 	switch title := "Submit " + name + " to " + s.Snapshot.Address + "?"; s.Snapshot.Kind {
 	case cluster.Storm:
 		s.Open(widget.ConfirmName(title, "This is a real Apache Storm.", name, start))
@@ -53,15 +51,41 @@ func (m *Screen) begin(stepwise, inactive bool) {
 	}
 }
 
-func (m *Screen) start(on cluster.Cluster, target string, req cluster.Request, stepwise bool) {
-	a := &attempt{Submission: on.Submit(req), request: req, on: on, target: target}
+// draft returns an attempt that has yet to start, or says why there is none.
+func (m *Screen) draft(inactive bool) *attempt {
+	s := m.s
+	req, err := s.Engine.Request(s.Doc, s.Snapshot)
+	if err != nil {
+		s.Fail(errors.New("the draft cannot be read, so there is nothing to submit yet:\n" + err.Error()))
+		return nil
+	}
+	req.Inactive = inactive
+	return &attempt{request: req, on: s.Cluster, target: s.Target}
+}
+
+// Resubmit puts the draft in a running topology's place with its spouts off, and
+// gives then the new id. The screen in view stays, unless nimbus refuses.
+func (m *Screen) Resubmit(running *cluster.Topology, then func(id string)) {
+	if m.replacing {
+		return
+	}
+	if a := m.draft(true); a != nil {
+		a.then = then
+		m.replace(a, running)
+	}
+}
+
+func (m *Screen) start(a *attempt, stepwise bool) {
+	a.Submission = a.on.Submit(a.request)
 	a.progress = a.Progress()
 	if len(m.attempts) >= keptAttempts && m.attempts[0].progress.Done {
 		m.attempts = m.attempts[1:]
 	}
 	m.attempts = append(m.attempts, a)
 	m.look(a)
-	m.s.Show(control.SubmitScreen)
+	if a.then == nil {
+		m.s.Show(control.SubmitScreen)
+	}
 	if !stepwise {
 		m.advance(a, true)
 	}
@@ -102,12 +126,25 @@ func (m *Screen) work(a *attempt, do func(context.Context)) {
 			a.stop = nil
 			m.s.TakeSnapshot()
 			m.hear(a)
-			if a.progress.Done && a.progress.Err == nil {
-				m.c.Select(a.request.Topology.Name)
+			if a.progress.Done {
+				m.ended(a)
 			}
 			m.takeOwed(a)
 		}
 	})
+}
+
+func (m *Screen) ended(a *attempt) {
+	if a.progress.Err == nil {
+		m.c.Select(a.request.Topology.Name)
+	}
+	switch {
+	case a.then == nil:
+	case a.progress.Err == nil:
+		a.then(a.progress.ID)
+	default:
+		m.s.Show(control.SubmitScreen)
+	}
 }
 
 // next runs one step. Keys pressed while one runs are not lost.
@@ -173,7 +210,7 @@ func (m *Screen) replace(a *attempt, running *cluster.Topology) {
 					m.s.Fail(err)
 					return
 				}
-				m.start(a.on, a.target, a.request, false)
+				m.start(&attempt{request: a.request, on: a.on, target: a.target, then: a.then}, false)
 			}
 		})
 	})

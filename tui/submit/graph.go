@@ -40,6 +40,8 @@ type graphView struct {
 	// parts are the components, one a node, and added says which edges are new.
 	parts []part
 	added []bool
+	// full labels every edge, and brief only the old ones, for when full is too wide.
+	full, brief *graph.Layout
 }
 
 type part struct {
@@ -86,7 +88,14 @@ func (g *graphView) prepare(step *cluster.Step) {
 			g.edges, g.added = append(g.edges, label), append(g.added, p.added || old[from] == nil)
 		}
 	}
-	g.Layout = graph.New(nodes, edges)
+	g.full = graph.New(nodes, edges)
+	edges = slices.Clone(edges)
+	for i := range edges {
+		if g.added[i] {
+			edges[i].LabelWidth = 0
+		}
+	}
+	g.Layout, g.brief = g.full, graph.New(nodes, edges)
 }
 
 func detail(p part) string { return fmt.Sprintf("%s ×%d", p.role, p.Parallelism) }
@@ -110,6 +119,10 @@ func (g *graphView) height(step *cluster.Step, most int) int {
 
 func (g *graphView) draw(t *themes.Theme, step *cluster.Step, at views.Rect, focused bool) []string {
 	g.prepare(step)
+	g.Layout = g.full
+	if w, _ := g.full.Size(); w > at.Inner().W {
+		g.Layout = g.brief
+	}
 	body := g.Draw(at.Inner(), -1, graph.Looks{
 		Node: func(i int) graph.NodeLook {
 			p := g.parts[i]
@@ -120,7 +133,10 @@ func (g *graphView) draw(t *themes.Theme, step *cluster.Step, at views.Rect, foc
 			return look
 		},
 		Edge: func(i int) graph.EdgeLook {
-			if g.added[i] {
+			switch {
+			case g.added[i] && g.Layout == g.brief:
+				return graph.EdgeLook{Line: t.OK}
+			case g.added[i]:
 				return graph.EdgeLook{Label: t.OK.Render(g.edges[i]), Line: t.OK}
 			}
 			return graph.EdgeLook{Label: t.Label.Render(g.edges[i]), Line: t.Edge, Raised: true}
@@ -131,7 +147,7 @@ func (g *graphView) draw(t *themes.Theme, step *cluster.Step, at views.Rect, foc
 	case g.before:
 		frame.Title = "Graph before " + step.Name
 	case slices.ContainsFunc(g.parts, func(p part) bool { return p.ID == "__topology_master" }):
-		frame.Note = "the master's streams, to and from all, are left out"
+		frame.Note = "without the master's streams"
 	}
 	return frame.Draw(t, body, at.W, at.H)
 }

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"slices"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/tui/control"
 	"stormtui/tui/pane"
@@ -17,8 +19,8 @@ type Screen struct {
 	*pane.Set
 	s *shell.Session
 	c *control.Control
-	// showStore opens the Store screen on a moment in the past.
-	showStore func(moment string, root cluster.Node)
+	// showStore opens the Store screen as it was after a step.
+	showStore func(cluster.Step)
 
 	attempts []*attempt
 	shown    *attempt
@@ -35,9 +37,9 @@ type Screen struct {
 }
 
 // New returns the screen, and adds the actions that submit from anywhere.
-func New(s *shell.Session, c *control.Control, showStore func(moment string, root cluster.Node)) *Screen {
+func New(s *shell.Session, c *control.Control, showStore func(cluster.Step)) *Screen {
 	m := &Screen{s: s, c: c, showStore: showStore}
-	m.pipeline = &pane.Pane{Name: "Pipeline", Draw: m.drawPipeline, Enter: func() { m.SetFocus(m.step) }}
+	m.pipeline = &pane.Pane{Name: "Pipeline", Draw: m.drawPipeline, Enter: func() { m.SetFocus(m.step) }, Key: m.pageStep}
 	m.step = &pane.Pane{Name: "Step", Draw: m.drawStep, Scrolls: true}
 	m.outcome = &pane.Pane{Name: "Outcome", Draw: m.drawOutcome, Scrolls: true}
 	m.Set = pane.NewSet(s, m.pipeline, m.step, m.outcome)
@@ -64,6 +66,11 @@ func (m *Screen) look(a *attempt) {
 	m.SetFocus(m.pipeline)
 }
 
+// pageStep gives the page keys to the step's account, since the steps all fit.
+func (m *Screen) pageStep(k tea.KeyMsg) bool {
+	return (k.Type == tea.KeyPgUp || k.Type == tea.KeyPgDown) && m.step.Shown() && m.step.Scroll.Key(k)
+}
+
 // selected returns the step under the cursor.
 func (m *Screen) selected() (int, cluster.Step) {
 	if i, ok := m.pipeline.List.Selected(); ok && i < len(m.shown.progress.Steps) {
@@ -77,7 +84,7 @@ func (m *Screen) submitActions() []shell.Action {
 	if showing := m.s.Showing(); showing == shell.BuildScreen || showing == control.SubmitScreen {
 		rank, lesser = shell.Always, shell.Often
 	}
-	locked := m.c.Locked()
+	locked := cmp.Or(m.s.NoDraft(), m.c.Locked())
 	return []shell.Action{
 		{Keys: []string{"s"}, Label: "submit", Help: "Send the draft through the whole pipeline.", Footer: rank, Disabled: locked, Run: func() { m.begin(false, false) }},
 		{Keys: []string{"S"}, Label: "step through", Help: "Submit the draft one step at a time.", Footer: lesser, Disabled: locked, Run: func() { m.begin(true, false) }},
@@ -121,8 +128,9 @@ func (m *Screen) Actions() []shell.Action {
 		},
 		{
 			Keys: []string{"t"}, Label: "store then", Help: "Open the store as it was after the selected step.", Footer: shell.Often,
-			Disabled: shell.Unless(step.Store == nil, "the selected step has no store to show"), Run: func() { m.showStore("after "+step.Name, step.Store) },
+			Disabled: shell.Unless(step.Store == nil, "the selected step has no store to show"), Run: func() { m.showStore(step) },
 		},
+		{Keys: []string{"pgdown", "pgup"}, Label: "scroll", Help: "Scroll the selected step's account.", Footer: shell.IfRoom, Disabled: none},
 		{Keys: []string{"["}, Label: "earlier", Help: "Look at the submission before this one.", Footer: shell.Often, Disabled: m.noNeighbour(-1), Run: func() { m.look(m.neighbour(-1)) }},
 		{Keys: []string{"]"}, Label: "later", Help: "Look at the submission after this one.", Footer: shell.Often, Disabled: m.noNeighbour(1), Run: func() { m.look(m.neighbour(1)) }},
 	}, m.PaneActions())

@@ -88,6 +88,9 @@ func (m *Screen) drawStep() []string {
 		m.told, m.step.Scroll.Top = i, 0
 	}
 	lines := account.Step(t, step, width)
+	if err := m.shown.progress.Err; err != nil && step.State == cluster.StepFailed {
+		lines = slices.Concat(views.Wrap(t.Error.Render(views.Clean(err.Message)), width), []string{""}, lines)
+	}
 	if !m.split {
 		lines = append(lines, account.Writes(t, step, width)...)
 	}
@@ -98,22 +101,41 @@ func (m *Screen) drawStep() []string {
 	return m.step.Text(step.Name, note, lines)
 }
 
+// drawWritten lists what every step wrote, the selected one's in full and in view.
 func (m *Screen) drawWritten(at views.Rect) []string {
 	t, inner := m.s.Theme, at.Inner()
-	_, step := m.selected()
-	lines := account.Writes(t, step, inner.W)
-	frame := views.Pane{Title: "Store and disk"}
-	switch {
-	case step.State == cluster.StepWaiting:
-		lines = pane.Message(t, "This step has not run.", inner.W, inner.H)
-	case lines == nil:
-		lines = pane.Message(t, "This step wrote nothing.", inner.W, inner.H)
-	default:
-		if lines = lines[1:]; len(lines) > inner.H {
-			frame.Foot = "all of it: tab, then z"
+	selected, _ := m.selected()
+	var lines []string
+	from, to := 0, 0
+	for i, step := range m.shown.progress.Steps {
+		own, title := account.Changes(t, step, i == selected, inner.W-2), t.Strong.Render(step.Name)
+		if i == selected {
+			from, title = len(lines), t.Accent.Render(themes.GlyphMarker+" ")+title
+			if own == nil && step.State != cluster.StepWaiting {
+				own = []string{t.Muted.Render("wrote nothing")}
+			}
+		}
+		if own != nil {
+			if i != selected {
+				title = "  " + t.Muted.Render(step.Name)
+			}
+			lines = append(lines, title)
+		}
+		for _, line := range own {
+			lines = append(lines, "  "+line)
+		}
+		if i == selected {
+			to = len(lines)
 		}
 	}
-	return frame.Draw(t, lines, at.W, at.H)
+	frame := views.Pane{Title: "Store and disk", Top: max(min(from, to-inner.H), 0), Total: len(lines)}
+	if to-from > inner.H {
+		frame.Foot = "all of it: tab, then z"
+	}
+	if lines == nil {
+		lines = pane.Message(t, "Nothing is written yet.", inner.W, inner.H)
+	}
+	return frame.Draw(t, lines[frame.Top:], at.W, at.H)
 }
 
 func (m *Screen) drawOutcome() []string {
@@ -150,7 +172,7 @@ func (m *Screen) refusal(width int) []string {
 	switch {
 	case m.replacing:
 		next = "Waiting for the running one to go" + themes.GlyphEllipsis
-	case m.holder() != nil:
+	case m.holder() != nil && m.c.Locked() == "":
 		next = t.Key.Render("R") + " kills the running one and submits this in its place."
 	}
 	return append(lines, views.Hang("  ", next, width)...)
@@ -164,14 +186,14 @@ func (m *Screen) success(width int) []string {
 	if top == nil || top.ID != a.progress.ID {
 		return []string{t.OK.Render(themes.GlyphOK) + " Submitted: " + account.Size(a.progress.Plan) + t.Muted.Render(". It is not on the cluster now.")}
 	}
-	lines := views.Wrap(live.Status(t, top, a.on.Snapshot().At)+"  "+account.Size(top.Plan)+"  "+
-		views.KeyHint(t, "3", "its tasks")+"  "+views.KeyHint(t, "4", "its tuples"), width)
+	lines := views.Wrap(live.Status(t, top, a.on.Snapshot().At)+"  "+account.Size(top.Plan)+
+		t.Muted.Render(" · tasks on ")+t.Key.Render("3")+t.Muted.Render(", tuples on ")+t.Key.Render("4"), width)
 	if top.Trouble != "" {
 		lines = append(lines, views.Hang("  ", t.Warning.Render(views.Clean(top.Trouble)), width)...)
 	}
 	for i, w := range top.Plan.Workers[:min(len(top.Plan.Workers), most)] {
 		prefix := "  " + t.Accent.Render(views.Clean(w.String())) + "  " + views.Fit(live.Phase(t, top.Workers[i].Phase), 11)
-		lines = append(lines, views.Hang(prefix, views.Truncate(account.Holds(w.Executors), 4*width), width)...)
+		lines = append(lines, views.Hang(prefix, account.HoldsWithin(w.Executors, 2*(width-views.Width(prefix))), width)...)
 	}
 	if more := len(top.Plan.Workers) - most; more > 0 {
 		lines = append(lines, t.Muted.Render("  and "+views.Plural(more, "more worker")))

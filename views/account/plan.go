@@ -70,6 +70,28 @@ func Holds(executors []cluster.Executor) string {
 	return strings.Join(parts, " ")
 }
 
+// HoldsWithin is Holds if that fits in width, and otherwise counts, as in 12 tasks: split×8 count×4.
+func HoldsWithin(executors []cluster.Executor, width int) string {
+	if len(executors) <= width {
+		if exact := Holds(executors); views.Width(exact) <= width {
+			return exact
+		}
+	}
+	total, parts := 0, ""
+	for _, c := range Group(executors) {
+		n := 0
+		for _, e := range c.Executors {
+			n += e.Last - e.First + 1
+		}
+		if total += n; len(parts) <= 4*width {
+			if parts += " " + views.Clean(c.ID); n > 1 {
+				parts += "×" + views.Count(n)
+			}
+		}
+	}
+	return views.Truncate(views.Plural(total, "task")+":"+parts, width)
+}
+
 // Why answers "why here?": each criterion in turn, with the workers' scores and
 // who was left.
 func Why(t *themes.Theme, p cluster.Placement, width int) []string {

@@ -41,6 +41,28 @@ func Writes(t *themes.Theme, s cluster.Step, width int) []string {
 	return section(t, section(t, nil, "Wrote", writes(t, s.Wrote, width)), "Undo", writes(t, s.Undid, width))
 }
 
+// Changes is Writes for a list of several steps: without headings, and unless
+// full with a muted line for each path.
+func Changes(t *themes.Theme, s cluster.Step, full bool, width int) []string {
+	list := writes
+	if !full {
+		list = paths
+	}
+	lines := list(t, s.Wrote, width)
+	if len(s.Undid) > 0 {
+		lines = append(append(lines, t.Warning.Render("↺ undo")), list(t, s.Undid, width)...)
+	}
+	return lines
+}
+
+func paths(t *themes.Theme, all []cluster.Write, width int) []string {
+	var lines []string
+	for _, w := range all {
+		lines = append(lines, Sign(t, w.Op)+t.Muted.Render(views.Truncate(views.Clean(w.Path), width-2)))
+	}
+	return lines
+}
+
 func section(t *themes.Theme, before []string, title string, body []string) []string {
 	if len(body) == 0 {
 		return before
