@@ -74,7 +74,7 @@ func (a *app) engineOn(stdin io.Reader, stdout io.Writer) (*engine.Engine, error
 
 // look returns a view of the cluster that --cluster names, without running anything on it.
 func (a *app) look(ctx context.Context, e *engine.Engine) (*cluster.Snapshot, error) {
-	open := func() (cluster.Cluster, error) { return e.Connect(ctx, a.cluster) }
+	open := func() (cluster.Cluster, error) { return e.Visit(ctx, a.cluster) }
 	if engine.IsEmbedded(a.cluster) {
 		open = func() (cluster.Cluster, error) { return e.Scratch(nil) }
 	}
@@ -83,7 +83,7 @@ func (a *app) look(ctx context.Context, e *engine.Engine) (*cluster.Snapshot, er
 		return nil, err
 	}
 	defer c.Close(ctx)
-	return c.Refresh(ctx)
+	return a.refresh(ctx, c)
 }
 
 // takes checks a command's arguments, and shows its usage when they are wrong.

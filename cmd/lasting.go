@@ -3,6 +3,7 @@ package cmd
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"time"
@@ -39,16 +40,32 @@ func (a *app) onLasting(c *cobra.Command, do func(context.Context, lasting) erro
 	if err != nil {
 		return err
 	}
-	connected, err := e.Connect(ctx, name)
+	connect := e.Visit
+	if c.Name() == "host" || c.Name() == "submit" {
+		connect = e.Connect
+	}
+	connected, err := connect(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer connected.Close(ctx)
-	view, err := connected.Refresh(ctx)
+	view, err := a.refresh(ctx, connected)
 	if err != nil {
-		return cluster.AsError(err, cluster.Unavailable)
+		return err
 	}
 	return do(ctx, lasting{connected, e, view})
+}
+
+// refresh returns the first view of a cluster, and says if there is none at that address.
+func (a *app) refresh(ctx context.Context, c cluster.Cluster) (*cluster.Snapshot, error) {
+	view, err := c.Refresh(ctx)
+	if err != nil {
+		return nil, cluster.AsError(err, cluster.Unavailable)
+	}
+	if view.Unfounded {
+		a.warn("There is no cluster at %[1]s. Check the root, or found one: stormtui host --cluster %[1]s", view.Address)
+	}
+	return view, nil
 }
 
 // topologyCommand returns a command whose first argument names a running topology.
@@ -68,6 +85,7 @@ func (a *app) completeTopologies(c *cobra.Command, args []string, typed string) 
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	c.SetContext(ctx)
+	a.stderr = io.Discard
 	_ = a.onLasting(c, func(_ context.Context, on lasting) error { // a cluster that is away offers no names
 		for _, t := range on.view.Topologies {
 			// Others choose these names, and the shell prints them.
@@ -82,7 +100,7 @@ func (a *app) completeTopologies(c *cobra.Command, args []string, typed string) 
 
 // warnOfNoHost says that what was asked for waits until a shared cluster has a host.
 func (a *app) warnOfNoHost(view *cluster.Snapshot, consequence string) {
-	if view.Kind == cluster.ZooKeeper && view.Host.Name == "" {
+	if view.Kind == cluster.ZooKeeper && view.Host.Name == "" && !view.Unfounded {
 		a.warn("This cluster has no host, so %s. Start one: stormtui host --cluster %s", consequence, view.Address)
 	}
 }

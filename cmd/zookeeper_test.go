@@ -120,7 +120,11 @@ func TestOnZooKeeper(t *testing.T) {
 
 func everyCommand(t *testing.T, url string) {
 	me := newLogin(t, map[string]string{"mine.yaml": homework}, "STORMTUI_CLUSTER="+url)
-	me.expect(0, "list --json", `"topologies":[]`)
+	// Only host and submit found a cluster, so it is still missing at each of these.
+	me.expect(0, "list --json", `"topologies":[]`, "There is no cluster at")
+	me.expect(1, "kill mine --json", `"kind":"NotAlive"`, "There is no cluster at")
+	me.expect(1, "rebalance mine -n 2", "NotAlive", "There is no cluster at")
+	me.expect(1, "plan mine.yaml --cluster "+url, "TopologyAssign", "There is no cluster at")
 	me.expect(1, "submit mine.yaml --json", `"kind":"TopologyAssign"`, "has no host")
 	first, hearFirst := me.host("host")
 	hearFirst("hosting " + url + "/stormtui")
@@ -151,6 +155,7 @@ func everyCommand(t *testing.T, url string) {
 		t.Errorf("the host ended with %v", err)
 	}
 	hearSecond(`"text":"hosting`)
+	me.await("describe mine", func(said string) bool { return strings.Contains(said, "its spouts start over") })
 	me.expect(2, "kill mine --wait soon", "give seconds")
 	me.expect(0, "kill mine --wait 600 --json", `"status":"killed"`)
 	me.expect(0, "kill mine --wait 0", "killed and removed")

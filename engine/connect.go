@@ -21,7 +21,18 @@ const (
 func IsEmbedded(name string) bool { return name == "" || name == Local || name == Virtual }
 
 // Connect opens a cluster: local, virtual, a URL, or a name from the user's config.
+// A ZooKeeper root that holds no cluster gets a new one.
 func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, error) {
+	return e.connect(ctx, name, false)
+}
+
+// Visit is Connect for those who neither submit nor host. It leaves such a root
+// as it is, and shows it as an empty cluster that is Unfounded.
+func (e *Engine) Visit(ctx context.Context, name string) (cluster.Cluster, error) {
+	return e.connect(ctx, name, true)
+}
+
+func (e *Engine) connect(ctx context.Context, name string, visit bool) (cluster.Cluster, error) {
 	if IsEmbedded(name) {
 		config := e.nativeConfig()
 		config.Virtual = name == Virtual
@@ -32,7 +43,7 @@ func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, err
 	case err != nil:
 		return nil, err
 	case t.Kind == cluster.ZooKeeper:
-		return e.connectZooKeeper(ctx, t)
+		return e.connectZooKeeper(ctx, t, visit)
 	}
 	return e.connectStorm(ctx, t)
 }

@@ -26,7 +26,8 @@ type Options struct {
 	TrustSubmitters bool
 	// KeyDir is the user's config folder, which holds the key that tells their own topologies.
 	KeyDir string
-	// Patience is as in store.Options.
+	// Visit and Patience are as in store.Options.
+	Visit    bool
 	Patience time.Duration
 }
 
@@ -41,7 +42,8 @@ type Cluster struct {
 	closing  sync.Once
 }
 
-// Connect joins the cluster at t, and founds it if its root is missing or empty.
+// Connect joins the cluster at t, and founds it if its root is missing or
+// empty. On a Visit it returns store.ErrNoRoot instead.
 func Connect(ctx context.Context, t target.Target, config native.Config, o Options) (*Cluster, error) {
 	way, err := storeOptions(t, o)
 	if err != nil {
@@ -74,7 +76,7 @@ func storeOptions(t target.Target, o Options) (store.Options, error) {
 	password, passwordErr := t.Password()
 	tls, tlsErr := t.TLSConfig()
 	return store.Options{
-		Hosts: t.Hosts, Root: t.Root, User: t.User, Password: password, TLS: tls,
+		Hosts: t.Hosts, Root: t.Root, Visit: o.Visit, User: t.User, Password: password, TLS: tls,
 		SessionTimeout: t.SessionTimeout, Patience: o.Patience,
 		Inspect: inspectRoot, InspectAbove: inspectAbove,
 		Bulky: []string{string(state.Resources), string(state.Checkpoints)},
@@ -85,6 +87,9 @@ func storeOptions(t target.Target, o Options) (store.Options, error) {
 }
 
 func unreachable(t target.Target, err error) error {
+	if errors.Is(err, store.ErrNoRoot) {
+		return err
+	}
 	if errors.Is(err, store.ErrNoAuth) && t.User == "" {
 		err = fmt.Errorf("%w; %s", err, target.CredentialsHint)
 	}

@@ -14,7 +14,9 @@ var (
 	ErrTooLarge   = errors.New("too large")
 	// ErrEphemeralParent refuses a child under an ephemeral node.
 	ErrEphemeralParent = errors.New("an ephemeral node has no children")
-	ErrNoAuth          = errors.New("not allowed")
+	// ErrNoRoot is a root that is missing or empty, and that Options.Visit leaves so.
+	ErrNoRoot = errors.New("nothing is there")
+	ErrNoAuth = errors.New("not allowed")
 	// ErrUnavailable means that the store could not be reached and nothing was written.
 	ErrUnavailable = errors.New("store unavailable")
 	// ErrOutcomeUnknown means that a write may or may not have been applied.

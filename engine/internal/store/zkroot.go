@@ -67,6 +67,9 @@ func (s *session) inspectAbove() error {
 
 func (s *session) enterRoot() error {
 	names, err := s.list("/", false)
+	if errors.Is(err, ErrNoNode) && s.options.Visit {
+		return ErrNoRoot
+	}
 	if errors.Is(err, ErrNoNode) {
 		if err = s.makeRoot(); err == nil {
 			names, err = s.list("/", false)
@@ -77,6 +80,9 @@ func (s *session) enterRoot() error {
 	}
 	if err != nil {
 		return err
+	}
+	if len(names) == 0 && s.options.Visit {
+		return ErrNoRoot
 	}
 	return s.adoptACL(len(names) == 0)
 }

@@ -21,6 +21,8 @@ type Options struct {
 	Hosts []string
 	// Root is the node that paths start from. It is made if it is missing.
 	Root string
+	// Visit refuses a missing or empty root with ErrNoRoot, and writes nothing there.
+	Visit bool
 	// User and Password are the digest credentials, if any.
 	User, Password string
 	TLS            *tls.Config

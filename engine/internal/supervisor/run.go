@@ -165,7 +165,7 @@ func (r *run) launch(t *state.Topology, system *topology.Topology, conf topology
 		r.spoutDelay = r.Loop.After(delay, func() { r.delaying = false; r.switchSpouts() })
 	}
 	if r.resumed {
-		r.eventf(cluster.EventHost, "resumed from the store")
+		r.eventf(cluster.EventHost, "resumed from the store; its spouts start over, so what was processed before may be counted or written twice")
 	}
 	return nil
 }
