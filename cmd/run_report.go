@@ -21,31 +21,69 @@ type runWatcher struct {
 	drawn     time.Time
 	lastError cluster.TaskError
 	lastLog   cluster.LogLine
+	// unpaired counts the errors seen in the log, less those seen in the store: most come by both.
+	unpaired map[string]int
+	// drainBegan is zero until a drain, and drainNoted is set once a slow one has been explained.
+	drainBegan time.Time
+	drainNoted bool
 }
 
 func newRunWatcher(a *app, t *topology.Topology, dir string) *runWatcher {
-	w := &runWatcher{app: a, width: terminalWidth(a.stderr)}
+	w := &runWatcher{app: a, width: terminalWidth(a.stderr), unpaired: map[string]int{}}
 	if _, ok := engine.WritesToStdout(t, dir); ok && terminalWidth(a.stdout) > 0 {
 		w.width = 0 // the rows themselves show the progress
 	}
 	return w
 }
 
-func (w *runWatcher) watch(t *cluster.Topology) {
+func (w *runWatcher) watch(t *cluster.Topology, draining bool) {
 	for _, l := range after(t.Metrics.Logs, w.lastLog) {
-		if w.lastLog = l; l.Level != "debug" && l.Level != "trace" {
-			w.clear()
-			w.app.warn("%s: %s: %s", live.Speaker(l.Component, l.Task), l.Level, l.Text)
+		w.lastLog = l
+		switch line := fmt.Sprintf("%s: %s: %s", live.Speaker(l.Component, l.Task), l.Level, l.Text); l.Level {
+		case "debug", "trace":
+		case "error":
+			w.printOnce(line, +1)
+		default:
+			w.print(line)
 		}
 	}
 	for _, e := range after(t.Errors, w.lastError) {
 		w.lastError = e
-		w.clear()
-		w.app.warn("%s: error: %s", live.Speaker(e.Component, e.Task), e.Message)
+		w.printOnce(fmt.Sprintf("%s: error: %s", live.Speaker(e.Component, e.Task), e.Message), -1)
+	}
+	if draining && !t.Metrics.Finished {
+		w.noteDrain()
 	}
 	if w.width > 0 && time.Since(w.drawn) > 90*time.Millisecond {
 		w.drawn = time.Now()
 		fmt.Fprintf(w.app.stderr, "\r%s\x1b[K", views.Truncate(views.Clean(progressText(t)), w.width-1))
+	}
+}
+
+func (w *runWatcher) print(line string) {
+	w.clear()
+	w.app.warn("%s", line)
+}
+
+// printOnce prints an error unless it has already come by the other way.
+func (w *runWatcher) printOnce(line string, way int) {
+	const remembered = 1000
+	if w.unpaired[line]*way >= 0 {
+		w.print(line)
+	}
+	if len(w.unpaired) >= remembered {
+		clear(w.unpaired)
+	}
+	w.unpaired[line] += way
+}
+
+func (w *runWatcher) noteDrain() {
+	switch {
+	case w.drainBegan.IsZero():
+		w.drainBegan = time.Now()
+	case !w.drainNoted && time.Since(w.drainBegan) > time.Second:
+		w.drainNoted = true
+		w.print("draining: the spouts have stopped, and queued tuples get up to one message timeout; Ctrl-C stops at once")
 	}
 }
 
@@ -112,7 +150,7 @@ func caveats(t *cluster.Topology, s engine.Summary) []string {
 		note(c.Replayed, c.ID, "tuple", "replayed, so something may have been counted twice")
 		note(c.GivenUp, c.ID, "tuple", "given up")
 		m := t.Metrics.Component(c.ID)
-		note(m.Counters["abandoned"], c.ID, "tuple", "abandoned: the drain waited a whole message timeout")
+		note(m.Counters["abandoned"], c.ID, "tuple", "abandoned: the drain could not wait for them")
 		note(m.Counters["overflowed"], c.ID, "tuple", "dropped, because a loop kept filling its own queues")
 		if m.Type == topology.Spout {
 			note(int64(m.Pending), c.ID, "tuple", "still pending at the end")

@@ -6,6 +6,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"stormtui/engine/cluster"
@@ -95,10 +98,28 @@ func (e *Engine) check(req cluster.Request, on *cluster.Snapshot) *Report {
 		Dir: req.Dir, Cluster: on, Local: e.settings.Scheduler == localScheduler,
 	})
 	return &Report{
-		Rules: req.Rules, Topology: found.Topology, Problems: found.Problems, Layers: req.Layers,
+		Rules: req.Rules, Topology: found.Topology, Problems: append(found.Problems, checkResources(req)...), Layers: req.Layers,
 		Tasks: found.Tasks, Executors: found.Executors, Workers: found.Workers,
 		Digest: req.Digest, written: req.Topology,
 	}
+}
+
+// checkResources foresees the commonest failure of the upload step.
+func checkResources(req cluster.Request) []draft.Problem {
+	folder := req.Topology.Resources
+	if folder == "" {
+		return nil
+	}
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(req.Dir, folder)
+	}
+	if info, err := os.Stat(folder); err == nil && info.IsDir() {
+		return nil
+	}
+	return []draft.Problem{{Path: draft.Path{"resources"}, Finding: topology.Finding{
+		Severity: topology.Error, Code: "file-missing", Message: fmt.Sprintf("the resources folder %q is not there", req.Topology.Resources),
+		Hint: "relative paths start from the folder of the topology file",
+	}}}
 }
 
 // Request prepares a draft for a cluster. The draft may be invalid, so that the

@@ -1,12 +1,16 @@
 package engine
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/guard"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
@@ -18,7 +22,7 @@ type Execution struct {
 	For   time.Duration
 	Drain <-chan struct{}
 	// Watch, if set, sees the topology as it runs.
-	Watch func(*cluster.Topology)
+	Watch func(t *cluster.Topology, draining bool)
 }
 
 // Outcome is how a headless run went.
@@ -35,11 +39,12 @@ const fruitlessRestarts = 5
 // Execute submits to a new local cluster and waits until the input has ended or
 // been drained, and all is flushed. When ctx ends it stops at once.
 func (e *Engine) Execute(ctx context.Context, req cluster.Request, x Execution) (out Outcome, err error) {
-	name := Local
-	if x.Virtual {
-		name = Virtual
+	config := e.nativeConfig()
+	config.Virtual = x.Virtual
+	if req.Topology, config.Stdin, err = readAhead(ctx, req.Topology, config.Stdin, x.Drain); err != nil {
+		return out, err
 	}
-	c, err := e.Connect(ctx, name)
+	c, err := embedded(config)
 	if err != nil {
 		return out, err
 	}
@@ -57,10 +62,39 @@ func (e *Engine) Execute(ctx context.Context, req cluster.Request, x Execution) 
 	if out.Submission = cluster.Finish(ctx, c.Submit(req)); out.Submission.Err != nil {
 		return out, out.Submission.Err
 	}
+	if len(out.Submission.Plan.Workers) == 0 {
+		// Storm's rules let a topology wait for slots, but this cluster will never get any.
+		return out, cluster.Errorf(cluster.TopologyAssign, "the cluster has no slot to run it in")
+	}
 	r := runner{Execution: x, cluster: c, name: req.Topology.Name}
+	r.inputless = len(req.Topology.Spouts)+len(req.Topology.StateSpouts) == 0
 	err = r.follow(ctx)
 	out.Topology = r.last
 	return out, err
+}
+
+// readAhead waits for the start of standard input, if that is what names a
+// spout's fields. It returns t with them, and the input from its beginning.
+func readAhead(ctx context.Context, t *topology.Topology, stdin io.Reader, stop <-chan struct{}) (*topology.Topology, io.Reader, error) {
+	if stdin == nil || !kinds.AwaitsStdin(t) {
+		return t, stdin, nil
+	}
+	var named *topology.Topology
+	var start bytes.Buffer
+	done := make(chan error, 1)
+	guard.Go(func() {
+		var err error
+		named, err = kinds.NameStdin(t, io.TeeReader(stdin, &start))
+		done <- err
+	})
+	select {
+	case err := <-done:
+		return named, io.MultiReader(&start, stdin), err
+	case <-ctx.Done():
+		return t, stdin, ctx.Err()
+	case <-stop:
+		return t, bytes.NewReader(nil), nil
+	}
 }
 
 // runner follows one topology to its end.
@@ -72,6 +106,8 @@ type runner struct {
 	// elapsed is the virtual time run so far.
 	elapsed  time.Duration
 	draining bool
+	// inputless is set when there is no spout, so that only For can give it a length.
+	inputless bool
 	// acked is the spouts' total when it last grew, and restarts the count then.
 	acked    int64
 	restarts int
@@ -90,7 +126,10 @@ func (r *runner) follow(ctx context.Context) error {
 		}
 		changed := r.cluster.Changed()
 		var err error
-		if r.Virtual {
+		if r.inputless && r.For == 0 && r.last != nil {
+			err = r.drain(ctx)
+		}
+		if r.Virtual && err == nil {
 			err = r.advance(ctx)
 			ready := make(chan struct{})
 			close(ready)
@@ -153,7 +192,7 @@ func (r *runner) look() (done bool, err error) {
 		return false, nil
 	}
 	if r.last = t; r.Watch != nil {
-		r.Watch(t)
+		r.Watch(t, r.draining)
 	}
 	m := t.Metrics
 	var acked, givenUp int64

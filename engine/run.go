@@ -89,7 +89,7 @@ func Summarize(t *cluster.Topology) Summary {
 	if t == nil || t.Metrics == nil {
 		return s
 	}
-	s.Elapsed = t.Metrics.Uptime
+	s.Elapsed = cmp.Or(t.Metrics.FinishedAfter, t.Metrics.Uptime)
 	measured := make(map[string]*cluster.ComponentMetrics, len(t.Metrics.Components))
 	for i := range t.Metrics.Components {
 		measured[t.Metrics.Components[i].ID] = &t.Metrics.Components[i]

@@ -15,6 +15,8 @@ type Metrics struct {
 	Sampled bool `json:"sampled,omitempty"`
 	// Finished is set once the input has ended, or been drained, and all is flushed.
 	Finished bool `json:"finished,omitempty"`
+	// FinishedAfter is the Uptime at which that happened.
+	FinishedAfter time.Duration `json:"finished_after,omitempty"`
 	// Restarts counts workers that died, and Failure is set when output was lost.
 	Restarts int    `json:"restarts,omitempty"`
 	Failure  string `json:"failure,omitempty"`

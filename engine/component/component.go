@@ -104,7 +104,7 @@ type Context interface {
 	TaskID() int
 	// TaskIndex is this task's place among its component's tasks, from 0.
 	TaskIndex() int
-	// Tasks returns the ids of a component's tasks, ascending.
+	// Tasks returns the ids of a component's tasks, ascending. Do not change them.
 	Tasks(component string) []int
 	// Path resolves a path that is relative to the topology's file.
 	Path(name string) string

@@ -64,7 +64,7 @@ func TestEachMistakeGetsOneProblem(t *testing.T) {
 		{"spouts: [{id: in, kind: file, with: {path: '*.csv', header: true}}]\nbolts: [{id: w, kind: write, with: {path: new.csv}}]", "writes-own-input", "bolts.0.with.path", "new.csv", false},
 		{"spouts: [{id: in, kind: file, with: {path: sale.csv}}]" + reader, "file-missing", "spouts.0.with.path", "sale.csv", true},
 		{"spouts: [{id: in, kind: file, with: {path: bare.csv}}]" + reader, "file-unreadable", "spouts.0.with.path", "header: false", false},
-		{"spouts: [{id: in, kind: file, with: {path: '-', format: csv}}]" + reader, "setting-missing", "spouts.0.with.columns", "pipe", false},
+		{"spouts: [{id: in, kind: file, with: {path: later.csv, on_workers: true}}]" + reader, "setting-missing", "spouts.0.with.columns", "pipe", false},
 		{"spouts: [{id: in, kind: file, with: {path: a.jsonl, columns: prise}}]", "unknown-field", "spouts.0.with.columns", "prise", true},
 		{"spouts: [{id: in, kind: kafka}]" + reader, "unknown-kind", "spouts.0.kind", "kafka", false},
 		{"state_spouts: [{id: in, kind: generate, with: {fields: {n: seqence}}}]", "setting-invalid", "state_spouts.0.with.fields.n", "seqence", true},

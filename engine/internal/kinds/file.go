@@ -167,10 +167,10 @@ func (f *fileSettings) columns(r *reader, paths []string) []string {
 	case len(declared.Fields) > 0 && !r.component.UnknownOutputs && (found == nil || f.Format == rows.JSONL):
 		return declared.Fields
 	case found != nil || !readable:
-	case len(paths) > 0 && rows.IsRegular(paths[0]):
-		r.missing("columns", f.path+" is empty, so it does not name them")
-	case len(paths) > 0 || f.path == standardStream || f.follow || f.onWorkers || r.running:
-		r.missing("columns", "they cannot be read ahead from a pipe, or from a file that is not here")
+	case r.running: // the input was empty, so its fields are whatever its subscribers ask for
+		return append([]string{}, declared.Fields...)
+	case f.follow || f.onWorkers || len(paths) > 0 && !rows.IsRegular(paths[0]):
+		r.missing("columns", "they cannot be read ahead from a named pipe, or from a file that is empty or not here")
 	}
 	return found
 }

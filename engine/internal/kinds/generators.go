@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"weak"
 
 	"stormtui/engine/component"
 	"stormtui/engine/topology"
@@ -101,15 +102,38 @@ func ranks(n int64, written topology.Value, skew float64) (func(*rand.Rand) int,
 	if skew == 0 {
 		return func(r *rand.Rand) int { return r.IntN(int(n)) }, nil
 	}
-	table := sync.OnceValue(func() []float64 {
-		sums, sum := make([]float64, n), 0.0
-		for i := range sums {
-			sum += math.Pow(float64(i+1), -skew)
-			sums[i] = sum
+	table := sync.OnceValue(func() *rankTable { return sharedRanks(n, skew) })
+	return func(r *rand.Rand) int { return weighted(r, table().sums) }, nil
+}
+
+// rankTable holds the running sums of the ranks' weights.
+type rankTable struct {
+	skew float64
+	sums []float64
+}
+
+// rankTables are those in use. One can take 80 MB, so tasks share them.
+var rankTables struct {
+	sync.Mutex
+	all []weak.Pointer[rankTable]
+}
+
+func sharedRanks(n int64, skew float64) *rankTable {
+	rankTables.Lock()
+	defer rankTables.Unlock()
+	rankTables.all = slices.DeleteFunc(rankTables.all, func(p weak.Pointer[rankTable]) bool { return p.Value() == nil })
+	for _, p := range rankTables.all {
+		if t := p.Value(); t != nil && t.skew == skew && int64(len(t.sums)) == n {
+			return t
 		}
-		return sums
-	})
-	return func(r *rand.Rand) int { return weighted(r, table()) }, nil
+	}
+	t, sum := &rankTable{skew, make([]float64, n)}, 0.0
+	for i := range t.sums {
+		sum += math.Pow(float64(i+1), -skew)
+		t.sums[i] = sum
+	}
+	rankTables.all = append(rankTables.all, weak.Make(t))
+	return t
 }
 
 // weighted draws an index from the running sums of weights.
@@ -147,6 +171,9 @@ func choice(c *call) (generator, error) {
 
 // sentence takes a vocabulary as its size or as its words.
 func sentence(c *call) (generator, error) {
+	if len(c.args) > 1 && c.args[0].Type() == topology.StringType { // just the words
+		c.named, c.args = c.named.With("vocabulary", topology.List(c.args...)), nil
+	}
 	length, err := c.whole(10, 1, 10_000, "words", "length")
 	vocabulary := c.take("vocabulary", "vocab", "from")
 	words, _ := vocabulary.AsList()

@@ -107,7 +107,7 @@ func (x trial) try(t testing.TB) result {
 	defer cancel()
 	drain, stop := context.WithCancel(ctx)
 	defer stop()
-	out, err := e.Execute(ctx, req, engine.Execution{Virtual: !x.realTime, Drain: drain.Done(), Watch: func(*cluster.Topology) {
+	out, err := e.Execute(ctx, req, engine.Execution{Virtual: !x.realTime, Drain: drain.Done(), Watch: func(*cluster.Topology, bool) {
 		if x.until != nil && x.until(stdout.String()) {
 			stop()
 		}

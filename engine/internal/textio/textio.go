@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"syscall"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -109,7 +111,7 @@ func (f Form) Encode(text []byte) []byte {
 // ReadFile returns the bytes of a file, undecoded. It stops past limit with
 // ErrTooLarge, so that a device or a pipe cannot fill memory.
 func ReadFile(path string, limit int) ([]byte, error) {
-	f, err := os.Open(path)
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -122,6 +124,26 @@ func ReadFile(path string, limit int) ([]byte, error) {
 		return nil, fmt.Errorf("%s is %w: the limit is %s", path, ErrTooLarge, Size(limit))
 	}
 	return raw, nil
+}
+
+// pipePatience is how long a named pipe may go without a writer.
+const pipePatience = 2 * time.Second
+
+// open is os.Open, but it does not wait for ever for the writer of a named pipe.
+func open(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
+		return os.Open(path)
+	}
+	giveUp := time.AfterFunc(pipePatience, func() {
+		if w, err := os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0); err == nil {
+			_ = w.Close() // playing the writer has ended the wait
+		}
+	})
+	f, err := os.Open(path)
+	if !giveUp.Stop() && err == nil {
+		return nil, errors.Join(fmt.Errorf("%s is a named pipe that nothing writes to", path), f.Close())
+	}
+	return f, err
 }
 
 // Size returns a limit in bytes as people say it.

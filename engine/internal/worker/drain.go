@@ -11,6 +11,7 @@ func (r *Runtime) Drain() {
 	if r.closed != nil || r.draining.Swap(true) {
 		return
 	}
+	r.end.cutLoops = r.cfg.Loop.After(loopPatience, func() { r.end.loopsCut.Store(true) })
 	lay := r.layout.Load()
 	r.activity.watch()
 	for _, box := range lay.boxes {

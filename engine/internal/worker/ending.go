@@ -17,6 +17,8 @@ const (
 	leastPatience = 5 * time.Second
 	mostPatience  = 30 * time.Second
 	hastyStep     = time.Second
+	// loopPatience is how long a drain lets tuples go round a loop, which may never end.
+	loopPatience = 3 * time.Second
 	// drainCommits is how many checkpoints a drain tries before it ends without.
 	drainCommits = 3
 	// stallGap spaces the checkpoints that free spouts from their pending cap.
@@ -27,7 +29,8 @@ const (
 // that nothing moves, it takes one step: flush the bolts furthest upstream,
 // commit, or replay what is lost. Then it waits for quiet again.
 type ending struct {
-	finished bool
+	finished   bool
+	finishedAt time.Duration
 	// lost is set when a worker has ended since pending trees were last given up.
 	lost       bool
 	commits    int
@@ -39,6 +42,9 @@ type ending struct {
 	graced    bool
 	patience  *clock.Timer
 	abandoned atomic.Bool
+	// cutLoops sets loopsCut, after which what comes round a loop is dropped.
+	cutLoops *clock.Timer
+	loopsCut atomic.Bool
 }
 
 // reopen takes back the end, since a new worker's spouts may have more.
@@ -176,8 +182,9 @@ func (l *layout) kept() (tuples int) {
 func (l *layout) patience() time.Duration { return min(max(l.timeout, leastPatience), mostPatience) }
 
 func (r *Runtime) finish() {
-	r.end.finished = true
+	r.end.finished, r.end.finishedAt = true, r.now()
 	r.end.patience.Stop()
+	r.end.cutLoops.Stop()
 	r.touch()
 	if r.cfg.OnFinished != nil {
 		r.cfg.OnFinished()

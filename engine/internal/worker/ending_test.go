@@ -109,7 +109,7 @@ func TestDrainEndsWhateverTheBoltsDo(t *testing.T) {
 		"keeps":        {"kind: keeper, inputs: [{from: src}]", 3 * time.Second, false},
 		"slow":         {"with: {cost: 12ms}, inputs: [{from: src}]", time.Second, false},
 		"far too slow": {"with: {cost: 10s}, inputs: [{from: src}]", 35 * time.Second, true},
-		"endless loop": {"with: {cost: 1ms}, inputs: [{from: src}, {from: odd}]", 35 * time.Second, true},
+		"endless loop": {"with: {cost: 1ms}, inputs: [{from: src}, {from: odd}]", 4 * time.Second, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var flushes diary

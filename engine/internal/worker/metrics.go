@@ -49,6 +49,9 @@ func (r *Runtime) Metrics() *cluster.Metrics {
 		Components: make([]cluster.ComponentMetrics, len(lay.nodes)),
 		Edges:      make([]cluster.EdgeMetrics, len(lay.edges)),
 	}
+	if m.Finished {
+		m.FinishedAfter = r.end.finishedAt
+	}
 	m.Logs, m.Failure = r.journal.read()
 	for i, n := range lay.nodes {
 		m.Components[i] = r.measure(n, now)

@@ -111,7 +111,7 @@ func (e *executor) depart() time.Duration {
 func (e *executor) handOver(b *batch) {
 	switch {
 	case e.stopped.Load():
-	case b.back && e.rt.end.abandoned.Load():
+	case b.back && e.rt.end.loopsCut.Load():
 		e.node.count(abandoned, b.size)
 	case !b.to.post(b, e):
 		e.overflow(b)

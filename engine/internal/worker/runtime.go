@@ -246,6 +246,7 @@ func (r *Runtime) Close() <-chan struct{} {
 	r.activity.watched.Store(false)
 	r.activity.onQuiet.Stop()
 	r.end.patience.Stop()
+	r.end.cutLoops.Stop()
 	r.timeouts.timer.Stop()
 	var leaving []<-chan struct{}
 	for _, w := range r.leaving {

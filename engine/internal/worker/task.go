@@ -69,7 +69,7 @@ func (t *task) TaskIndex() int {
 
 func (t *task) Tasks(component string) []int {
 	if n := t.exec.lay.nodeOf[component]; n != nil {
-		return slices.Clone(n.tasks)
+		return slices.Clip(n.tasks) // a copy for each task would be quadratic
 	}
 	return nil
 }

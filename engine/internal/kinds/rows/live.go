@@ -53,6 +53,12 @@ func Stream(name string, source io.Reader, o Options) *Live {
 	return l
 }
 
+// StreamColumns waits for the start of source, and returns the columns that it has.
+func StreamColumns(name string, source io.Reader, o Options) ([]string, error) {
+	_, columns, err := newReader(name, source, o, true)
+	return columns, err
+}
+
 // Pipe reads a named pipe or a device to its end.
 func Pipe(path string, o Options) *Live {
 	l := newLive(o)

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
@@ -112,8 +113,11 @@ func newReader(name string, source io.Reader, o Options, live bool) (*reader, []
 	default:
 		r.decoder = lineDecoder{r}
 	}
-	if head := r.sample(true); bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+	switch head := r.sample(true); {
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		return nil, nil, fmt.Errorf("%s is a workbook or a zip archive; save it as CSV or unpack it", name)
+	case len(head) > limits.LineBytes && o.Format != Lines && o.Columns == nil:
+		return nil, nil, r.bad(1, errLongLine)
 	}
 	columns, err := r.decoder.begin()
 	if err == nil && r.err != nil && !errors.Is(r.err, io.EOF) && len(r.rest) == 0 {
