@@ -139,6 +139,18 @@ bolts:
 	}
 }
 
+func TestATrialShufflesAsItsRulesDo(t *testing.T) {
+	r := run(t, `
+name: spread
+conf: {topology.workers: 2, topology.max.spout.pending: 50}
+spouts: [{id: in, with: {rate: 200}, outputs: {default: [v]}}]
+bolts: [{id: slow, parallelism: 4, with: {cost: 30ms}, inputs: [{from: in}]}]
+`, 20*time.Second)
+	trial := r.try(t, r.firstTip(t, cluster.TipBottleneck, "slow"))
+	near(t, "throughput before", trial.Before.Throughput, 133)
+	near(t, "throughput after", trial.After.Throughput, 200)
+}
+
 const replayStorm = `
 name: storm
 conf: {topology.max.spout.pending: 1000, topology.message.timeout.secs: 5}

@@ -82,7 +82,11 @@ func (p *profile) modelConf(change cluster.Proposal) topology.Map {
 		{Key: rules.EnableTimeouts, Value: topology.Bool(p.rules.TimeoutsOn(p.conf))},
 		{Key: rules.ReceiveBuffer, Value: topology.Int(int64(p.rules.Int(p.conf, rules.ReceiveBuffer)))},
 	}
-	return conf.With(rules.DisableLoadAware, topology.Bool(p.rules.Bool(p.conf, rules.DisableLoadAware)))
+	// Without this key, as under JStorm's rules, a shuffle never looks at load.
+	if disabled, ok := p.conf.Lookup(rules.DisableLoadAware); ok {
+		conf = conf.With(rules.DisableLoadAware, disabled)
+	}
+	return conf
 }
 
 func (p *profile) workers() int {
