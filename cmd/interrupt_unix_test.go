@@ -72,3 +72,34 @@ func TestASecondInterruptStopsAtOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEchoOfASignalDoesNotEndTheDrain(t *testing.T) {
+	t.Parallel()
+	run, _, stderr := endless(t, "  - {id: slow, with: {cost: 30ms}, inputs: [{from: s}]}")
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGTERM} {
+		if err := run.Process.Signal(s); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if err := run.Wait(); err != nil {
+		t.Fatalf("%v\n%s", err, stderr)
+	}
+}
+
+func TestAClosedPipeLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	out, in, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer in.Close()
+	out.Close()
+	var stderr strings.Builder
+	temp, plan := t.TempDir(), exec.Command("stormtui", "plan", "example:sketch")
+	plan.Stdout, plan.Stderr = in, &stderr
+	plan.Env = append(os.Environ(), "TMPDIR="+temp, "STORMTUI_CONFIG_DIR="+t.TempDir(), "STORMTUI_STATE_DIR="+t.TempDir())
+	_ = plan.Run()
+	if left, _ := os.ReadDir(temp); plan.ProcessState.ExitCode() != exitRefused || len(left) > 0 || stderr.Len() > 0 {
+		t.Errorf("%v, leaving %v\n%s", plan.ProcessState, left, &stderr)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,7 @@ var version string
 func Main(registry *component.Registry) {
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.settings.Registry = registry
+	survivePipes()
 	os.Exit(a.execute(os.Args[1:]))
 }
 
@@ -91,7 +93,9 @@ func (a *app) execute(args []string) int {
 	root.SetArgs(args)
 	err := root.ExecuteContext(context.Background())
 	if a.lost != nil {
-		a.warn("stormtui: cannot write the output: %v", a.lost)
+		if !errors.Is(a.lost, syscall.EPIPE) { // a reader such as head has had enough
+			a.warn("stormtui: cannot write the output: %v", a.lost)
+		}
 		return exitRefused
 	}
 	if err == nil {

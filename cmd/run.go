@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -40,7 +37,7 @@ func (a *app) runCommand() *cobra.Command {
 			switch {
 			case !engine.IsEmbedded(a.cluster):
 				return errors.New("run uses a cluster inside this process; use submit for a lasting one")
-			case x.For < 0:
+			case x.For <= 0 && c.Flags().Changed("for"):
 				return errors.New("--for takes a positive duration, such as 10s")
 			}
 			x.Virtual = x.Virtual || a.cluster == engine.Virtual
@@ -90,26 +87,6 @@ func (a *app) run(ctx context.Context, file string, x engine.Execution) (engine.
 		err = failed{err}
 	}
 	return out, err
-}
-
-// onInterrupt returns a channel that the first Ctrl-C closes; the second calls stop.
-func onInterrupt(ctx context.Context, stop func()) <-chan struct{} {
-	// Without this a closed pipe would end the process with children and files left behind.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signals, first := make(chan os.Signal, 2), make(chan struct{})
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	go func() {
-		defer signal.Stop(signals)
-		for _, act := range []func(){func() { close(first) }, stop} {
-			select {
-			case <-signals:
-				act()
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return first
 }
 
 func (a *app) printRun(out engine.Outcome, virtual bool, err error) {

@@ -2,8 +2,11 @@ package cmd
 
 import (
 	"context"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -36,9 +39,12 @@ func (a *app) testCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			// An interrupted case still removes its files and children, and records nothing.
+			ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
+			defer stop()
 			worst := exitDone
 			for _, file := range withoutTestFiles(files) {
-				outcome, status := runCases(c.Context(), e, file, o)
+				outcome, status := runCases(ctx, e, file, o)
 				a.printTestOutcome(outcome)
 				worst = max(worst, status)
 			}

@@ -6,9 +6,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"stormtui/engine/cluster"
@@ -87,7 +84,7 @@ func (e *Engine) CheckUnder(ruleSet string, doc draft.Document, on *cluster.Snap
 	r := e.check(req, on)
 	unread := slices.Concat(doc.Problems(), confProblems)
 	r.Unreadable = slices.ContainsFunc(unread, isError)
-	r.Problems = append(unread, withoutEchoes(r.Problems, doc.Problems())...)
+	r.Problems = slices.Concat(unread, withoutEchoes(r.Problems, doc.Problems()), checkOverwrites(doc.File(), req))
 	locate(doc, r.Problems)
 	return r
 }
@@ -104,29 +101,12 @@ func (e *Engine) check(req cluster.Request, on *cluster.Snapshot) *Report {
 	}
 }
 
-// checkResources foresees the commonest failure of the upload step.
-func checkResources(req cluster.Request) []draft.Problem {
-	folder := req.Topology.Resources
-	if folder == "" {
-		return nil
-	}
-	if !filepath.IsAbs(folder) {
-		folder = filepath.Join(req.Dir, folder)
-	}
-	if info, err := os.Stat(folder); err == nil && info.IsDir() {
-		return nil
-	}
-	return []draft.Problem{{Path: draft.Path{"resources"}, Finding: topology.Finding{
-		Severity: topology.Error, Code: "file-missing", Message: fmt.Sprintf("the resources folder %q is not there", req.Topology.Resources),
-		Hint: "relative paths start from the folder of the topology file",
-	}}}
-}
-
 // Request prepares a draft for a cluster. The draft may be invalid, so that the
-// pipeline can refuse it, but it must have been read whole.
+// pipeline can refuse it, but it must have been read whole, and must not
+// write over itself.
 func (e *Engine) Request(doc draft.Document, on *cluster.Snapshot) (cluster.Request, error) {
 	req, confProblems := e.request(doc.Topology(), e.rulesFor(doc, on), e.Dir(doc))
-	unread := slices.Concat(doc.Problems(), confProblems)
+	unread := slices.Concat(doc.Problems(), confProblems, checkOverwrites(doc.File(), req))
 	locate(doc, unread)
 	return req, errorsAmong(unread)
 }

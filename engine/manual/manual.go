@@ -127,6 +127,7 @@ func allLimits() string {
 		{"Lists and maps inside one another", count(limits.Nesting)},
 		{"Values in a file, once its aliases are expanded", count(limits.Nodes)},
 		{"Flux includes, or conf files, of a topology", count(limits.Includes)},
+		{"Bytes in a topology's name", count(limits.NameBytes)},
 		{"Components of a topology", count(limits.Components)},
 		{"Tasks of a topology", count(limits.Tasks)},
 		{"Slots of a cluster that stormtui hosts", count(limits.Slots)},

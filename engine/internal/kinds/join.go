@@ -35,8 +35,12 @@ func readJoin(r *reader) blueprint {
 	b := blueprint{opaque: true, bolt: func() component.Bolt { return j }}
 	all := graph(nil).inputs(r.component)
 	if len(all) != 2 {
+		way := "subscribe it to both of the streams to join"
+		if len(all) > 2 {
+			way = "to join more streams, feed one join into another"
+		}
 		r.report(topology.Error, codeInputsInvalid, draft.Path{"inputs"}, "%s is a join, which needs two inputs, and it has %d", r.subject(), len(all)).
-			hint("to join more streams, feed one join into another")
+			hint("%s", way)
 		return b
 	}
 	if len(r.inputs) == 2 {

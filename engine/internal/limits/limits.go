@@ -12,6 +12,8 @@ const (
 	Nodes = 1_000_000
 	// Includes bounds the Flux includes and conf files of a topology.
 	Includes = 100
+	// NameBytes bounds a topology's name, which with the rest of its id names a folder.
+	NameBytes = 200
 	// Components bounds the spouts and bolts of a topology.
 	Components = 10_000
 	// Tasks bounds the tasks of a topology.

@@ -13,16 +13,13 @@ import (
 	"stormtui/engine/internal/store"
 )
 
-// longestName leaves room in a file name for the rest of an id.
-const longestName = 200
-
 func (s *submission) checkName(_ context.Context, r *record) error {
 	name := s.built.Name
 	if err := s.rules.CheckName(name); err != nil {
 		return err
 	}
-	if len(name) > longestName || !store.ValidName(name) {
-		return fmt.Errorf("the name %q cannot name a node and a folder; use at most %d printable characters", name, longestName)
+	if !store.ValidName(name) {
+		return fmt.Errorf("the name %q cannot name a node and a folder; use printable characters", name)
 	}
 	r.decide("name", "%q is allowed under %s rules", name, s.rules.Name)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/limits"
 	"stormtui/engine/topology"
 )
 
@@ -109,6 +110,9 @@ func (s *Set) CheckName(name string) error {
 	}
 	if name == "." || name == ".." {
 		return cluster.Errorf(cluster.InvalidTopology, "the topology name %q would mean a folder on nimbus's disk", name)
+	}
+	if len(name) > limits.NameBytes {
+		return cluster.Errorf(cluster.InvalidTopology, "the topology name has %d bytes, and the limit is %d", len(name), limits.NameBytes)
 	}
 	for _, r := range name {
 		if !s.nameRune(r) {
