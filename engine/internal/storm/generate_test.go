@@ -101,7 +101,7 @@ func (w twist) stricter(code string) twist {
 var twists = []twist{
 	withName(".x"), withName("/x"), withName(":x"), withName(`\x`), withName(" x"), withName("_x"), withName("é"), withName("+"), withName("$"),
 	withConf(rules.Workers, topology.Int(0)), withConf(rules.Workers, topology.String("2")), withConf(rules.Workers, topology.Float(2)),
-	withConf(rules.Workers, topology.Int(1<<33)), withConf(rules.Workers, topology.Int(40)),
+	withConf(rules.Workers, topology.Int(1<<33)), withConf(rules.Workers, topology.Int(40)), withConf(rules.Workers, topology.Value{}),
 	withConf(rules.Ackers, topology.Int(-1)), withConf(rules.Ackers, topology.Value{}), withConf(rules.EventLoggers, topology.Value{}),
 	withConf(rules.MessageTimeout, topology.Value{}), withConf(rules.MessageTimeout, topology.Int(0)),
 	withConf(rules.MaxPending, topology.Int(0)), withConf(rules.MaxPending, topology.Value{}),
