@@ -37,3 +37,14 @@ func TestNothingIsSavedBeforeATopologyIsOpened(t *testing.T) {
 	}
 	d.Press("1", "ctrl+s").See("Save as")
 }
+
+func TestTheScreenLeadsToAWholeJoin(t *testing.T) {
+	d := open(t, pipeline).Press("l", "a").Pick("bolt join").See("needs two inputs", "connects an input")
+	d.Press("enter", "c").Pick("from lines").Press("enter").Gone("needs two inputs")
+	holds(t, d.Draft(), "- {from: split}\n      - {from: lines}\n")
+}
+
+func TestAFormOpensAtTheMistake(t *testing.T) {
+	d := open(t, strings.Replace(pipeline, "field: line", "field: lien", 1))
+	same(t, d.Press("l", "enter").Pick("line").Draft(), pipeline)
+}

@@ -113,7 +113,7 @@ func (b *Screen) enter() {
 	case b.onTopology:
 		b.editTopology("name")
 	default:
-		b.editComponent(b.node(), nil)
+		b.editComponent(b.node(), b.firstError(b.node()))
 	}
 }
 

@@ -189,9 +189,13 @@ func (f *form) note(p *draft.Problem, values widget.Values) (widget.Note, bool) 
 		return widget.Note{}, false
 	}
 	note := widget.Note{Key: key, Severity: p.Severity, Text: p.Message}
-	if note.Fix = f.fixValues(p.Fix, values); note.Fix != nil {
+	switch note.Fix = f.fixValues(p.Fix, values); {
+	case note.Fix != nil:
 		note.FixLabel = p.Fix.Label
-	} else if p.Hint != "" && (key == "" || p.Code != "setting-missing") { // its field shows an example as it is typed
+	case p.Code == "inputs-invalid":
+		note.Text += "; after this form, c connects an input and x removes one"
+	case p.Code == "setting-missing" && key != "": // the hint is in the file's syntax, and the field has its own example
+	case p.Hint != "":
 		note.Text = strings.TrimSuffix(p.Message, ".") + hintAfter(p)
 	}
 	return note, true

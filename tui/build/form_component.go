@@ -38,6 +38,16 @@ func (b *Screen) likelySource() *node {
 	return b.node()
 }
 
+// firstError returns where within a component its first error lies, if it has one.
+func (b *Screen) firstError(n *node) draft.Path {
+	for _, p := range b.s.Report.Problems {
+		if p.Severity == topology.Error && p.Path.Within(n.path) {
+			return p.Path[len(n.path):]
+		}
+	}
+	return nil
+}
+
 func (b *Screen) editComponent(n *node, focus draft.Path) {
 	f := b.componentForm(n.role, n.Component, n.path, false)
 	f.title, f.label, f.focus, f.edits = "Edit "+n.ID, "edit "+n.ID, focus, b.withFollowers(n, f)
