@@ -62,9 +62,9 @@ func TestASecondInterruptStopsAtOnce(t *testing.T) {
 	go func() { ended <- run.Wait() }()
 	for {
 		select {
-		case <-ended:
+		case err := <-ended:
 			if run.ProcessState.ExitCode() != exitRefused || !strings.Contains(stderr.String(), "before everything was flushed") {
-				t.Errorf("%v\n%s", run.ProcessState, stderr)
+				t.Errorf("%v\n%s", err, stderr)
 			}
 			return
 		case <-time.After(100 * time.Millisecond):

@@ -210,6 +210,8 @@ func (r *runner) look() (done bool, err error) {
 		return true, errors.New(m.Failure)
 	case m.Finished && givenUp > 0:
 		return true, fmt.Errorf("tuples given up after their retries: %d", givenUp)
+	case m.Finished && r.draining && acked == 0 && m.Restarts > 0:
+		return true, fmt.Errorf("workers died, and no tuple was ever completed%s", lastError(t))
 	case m.Finished:
 		return true, nil
 	case m.Restarts-r.restarts >= fruitlessRestarts:

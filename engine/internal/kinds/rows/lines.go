@@ -96,11 +96,12 @@ func (s *scanner) giveBack(lines []string) {
 // sample returns the whole lines of the next chunk without taking them. From a
 // live source it waits only for the first that holds anything.
 func (s *scanner) sample(live bool) []byte {
-	for s.err == nil && len(s.rest) <= limits.LineBytes {
+	for searched := 0; s.err == nil && len(s.rest) <= limits.LineBytes; {
 		if live || len(s.rest) >= chunkBytes {
-			if whole := s.rest[:bytes.LastIndexByte(s.rest, '\n')+1]; len(bytes.TrimSpace(whole)) > 0 {
-				return whole
+			if i := bytes.LastIndexByte(s.rest[searched:], '\n'); i >= 0 && len(bytes.TrimSpace(s.rest[:searched+i])) > 0 {
+				return s.rest[:searched+i+1]
 			}
+			searched = len(s.rest)
 		}
 		s.fill()
 	}
