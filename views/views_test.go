@@ -125,8 +125,8 @@ func TestChartsAndFormats(t *testing.T) {
 	for _, c := range [][2]string{
 		{ansi.Strip(Bar(theme, theme.OK, 0.55, 4)), "██▎·"}, {ansi.Strip(Bar(theme, theme.OK, 1e-9, 2)), "▏·"},
 		{ansi.Strip(Bar(theme, theme.OK, math.NaN(), 2)), "··"}, {ansi.Strip(Bar(theme, theme.OK, 7, 2)), "██"},
-		{Sparkline([]float64{99, 0, 4, 7}, 3), "▁▅█"}, {Sparkline([]float64{0}, 3), "  ▁"},
-		{Sparkline([]float64{math.Inf(1), math.NaN(), 1}, 3), "█▁█"},
+		{Sparkline([]float64{99, 0, 4, 7}, 3), "▁▄▆"}, {Sparkline([]float64{0}, 3), "  ▁"},
+		{Sparkline([]float64{math.Inf(1), math.NaN(), 1}, 3), "▆▁▆"},
 		{Count(-1234567), "-1,234,567"}, {Count(-123), "-123"}, {Plural(1, "task"), "1 task"},
 		{Compact(0), "0"}, {Compact(100), "100"}, {Compact(999.7), "1k"}, {Compact(45_640_000), "45.6M"},
 		{Duration(90 * time.Microsecond), "90 µs"}, {Duration(1500 * time.Millisecond), "1.5 s"}, {Duration(125 * time.Second), "2m05s"},

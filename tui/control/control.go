@@ -116,7 +116,8 @@ func (c *Control) ChooseTopology() {
 // Trouble returns lines for above a screen when its data is not current, or
 // nobody is there to run anything.
 func (c *Control) Trouble(width int) []string {
-	t, snap, text := c.s.Theme, c.s.Snapshot, ""
+	t, snap := c.s.Theme, c.s.Snapshot
+	var text string
 	switch {
 	case c.s.Connecting != "":
 		text = t.Warning.Render("▲ Waiting for " + views.Clean(c.s.Connecting) + ". Until it answers, this is " + views.Clean(c.s.Target) + "; C chooses another.")
