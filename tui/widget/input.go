@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
@@ -63,6 +64,7 @@ func (in *Input) Key(k tea.KeyMsg) bool {
 		in.Set("")
 	}
 	before := in.Value()
+	k.Runes = slices.Clone(k.Runes) // the editor cleans them in place
 	if k.Paste {
 		k.Runes = []rune(strings.TrimRight(string(k.Runes), "\r\n"))
 	}
