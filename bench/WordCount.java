@@ -31,6 +31,12 @@ import org.apache.storm.tuple.Values;
 public final class WordCount {
     private static final List<Count> COUNTS = new CopyOnWriteArrayList<>();
 
+    /**
+     * Storm does not flush a last batch that was filled under back pressure until something else is
+     * sent to the same task. This stream carries that something once the input has ended.
+     */
+    private static final String NUDGE = "nudge";
+
     public static void main(String[] args) {
         int status = 0;
         try {
@@ -46,8 +52,8 @@ public final class WordCount {
     private static void run(int ackers, int warmUp, int passes, long wordsPerPass) throws Exception {
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("lines", new Lines(Math.max(warmUp + passes, 1), ackers > 0));
-        builder.setBolt("split", new Split(), 2).shuffleGrouping("lines");
-        builder.setBolt("count", new Count(), 2).fieldsGrouping("split", new Fields("word"));
+        builder.setBolt("split", new Split(), 2).shuffleGrouping("lines").allGrouping("lines", NUDGE);
+        builder.setBolt("count", new Count(), 2).fieldsGrouping("split", new Fields("word")).allGrouping("split", NUDGE);
         new LocalCluster().submitTopology("bench", conf(ackers), builder.createTopology());
 
         await(1);
@@ -94,6 +100,7 @@ public final class WordCount {
     static final class Lines extends BaseRichSpout {
         private final boolean acked;
         private int passesLeft;
+        private long nudged;
         private transient SpoutOutputCollector out;
         private transient BufferedReader file;
 
@@ -113,6 +120,9 @@ public final class WordCount {
                 String line = nextLine();
                 if (line != null) {
                     out.emit(new Values(line), acked ? line : null);
+                } else if (System.currentTimeMillis() - nudged > 10) {
+                    nudged = System.currentTimeMillis();
+                    out.emit(NUDGE, new Values());
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -140,6 +150,7 @@ public final class WordCount {
         @Override
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
             declarer.declare(new Fields("line"));
+            declarer.declareStream(NUDGE, new Fields());
         }
     }
 
@@ -153,6 +164,10 @@ public final class WordCount {
 
         @Override
         public void execute(Tuple line) {
+            if (line.size() == 0) {
+                out.emit(NUDGE, new Values());
+                return;
+            }
             for (String word : line.getString(0).split(" ")) {
                 out.emit(line, new Values(word));
             }
@@ -162,6 +177,7 @@ public final class WordCount {
         @Override
         public void declareOutputFields(OutputFieldsDeclarer declarer) {
             declarer.declare(new Fields("word"));
+            declarer.declareStream(NUDGE, new Fields());
         }
     }
 
@@ -178,6 +194,9 @@ public final class WordCount {
 
         @Override
         public void execute(Tuple word) {
+            if (word.size() == 0) {
+                return;
+            }
             counts.computeIfAbsent(word.getString(0), key -> new long[1])[0]++;
             words.lazySet(words.get() + 1);
             out.ack(word);
