@@ -17,7 +17,7 @@ type Loop struct {
 
 	mu     sync.Mutex
 	origin time.Time
-	queue  queue
+	queue  Queue[*Timer]
 	calls  []func()
 	closed bool
 	pace
@@ -141,10 +141,7 @@ func (l *Loop) next() (f func(), wait time.Duration, open bool) {
 		f, l.calls = l.calls[0], l.calls[1:]
 		return f, 0, true
 	}
-	due := forever
-	if len(l.queue.timers) > 0 {
-		due = l.queue.timers[0].due
-	}
+	first, due := l.queue.First()
 	if l.virtual {
 		wait = l.advanceTo(due)
 	} else {
@@ -153,10 +150,10 @@ func (l *Loop) next() (f func(), wait time.Duration, open bool) {
 	if wait > 0 {
 		return nil, wait, true
 	}
-	t := l.queue.timers[0]
-	l.queue.remove(t)
+	t := first.Value
+	l.queue.Remove(first)
 	if t.period > 0 {
-		l.queue.add(t, max(due, l.elapsed())+t.period)
+		l.queue.Set(first, max(due, l.elapsed())+t.period)
 	}
 	return t.f, 0, true
 }

@@ -69,7 +69,7 @@ func (b *bolts) configure() {
 	seconds, _ := e.rt.cfg.Rules.LookupInt(e.node.conf, rules.TickFreq)
 	if every := time.Duration(seconds) * time.Second; every != b.tickEvery {
 		b.tickEvery = every
-		if e.timers.stop(b.tick); every > 0 {
+		if e.timers.Remove(b.tick); every > 0 {
 			b.armTick(e.now + every)
 		}
 	}

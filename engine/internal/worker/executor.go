@@ -198,7 +198,7 @@ func (e *executor) work() {
 		e.calls[i] = call{}
 		e.call(c)
 	}
-	e.runTimers()
+	e.timers.RunDue(e.now, e.call)
 	if e.failure == nil {
 		e.crew.step()
 	}

@@ -85,7 +85,7 @@ func (t *task) After(d time.Duration, f func()) (stop func()) {
 	e := t.exec
 	now := e.clock()
 	set := e.timers.add(now+min(max(d, 0), never-now-1), call{t, func(*executor) { f() }})
-	return func() { e.timers.stop(set) }
+	return func() { e.timers.Remove(set) }
 }
 
 func (t *task) Post(f func()) { t.exec.box.run(t, func(*executor) { f() }) }
