@@ -92,6 +92,8 @@ func (s *Session) runningMark(level squeeze) string {
 		return ""
 	}
 	switch same := running.Digest == s.Report.Digest; {
+	case same && t.ASCII: // where the dot would be the mark of unsaved work
+		return t.OK.Render(" =")
 	case same && level >= shortWords:
 		return t.OK.Render(" ●")
 	case same:
@@ -107,7 +109,10 @@ func (s *Session) runningMark(level squeeze) string {
 func (s *Session) clusterMark(level squeeze) string {
 	t := s.Theme
 	if s.Connecting != "" {
-		return t.Warning.Render("connecting " + shownTarget(s.Connecting, level) + themes.GlyphEllipsis)
+		if level >= marksOnly {
+			return t.Warning.Render("connecting" + themes.GlyphEllipsis)
+		}
+		return t.Warning.Render("connecting " + shownTarget(s.Connecting, level))
 	}
 	name := t.Accent.Render(shownTarget(s.Target, level))
 	free, total := s.Snapshot.Slots()

@@ -57,6 +57,7 @@ func TestEachMistakeGetsOneProblem(t *testing.T) {
 		{boltOnSales("kind: parse, with: {field: item, pattern: '(?P<size>.)', types: {sise: int}}"), "setting-invalid", "bolts.0.with.types.sise", "size", true},
 		{boltOnSales("kind: join, with: {on: item}"), "inputs-invalid", "bolts.0.inputs", "two inputs", false},
 		{boltOnSales("kind: write, with: {path: ./link.csv}"), "writes-own-input", "bolts.0.with.path", "in reads", false},
+		{boltOnSales("kind: shell"), "setting-missing", "bolts.0.with.command", "command", false},
 		{boltOnSales("kind: shell, with: {command: 'a | b'}"), "setting-invalid", "bolts.0.with.command", "no shell", false},
 		{boltOnSales("with: {fail: 2}"), "setting-invalid", "bolts.0.with.fail", "from 0 to 1", false},
 		{boltOnSales("kind: scale, with: {factor: lots}"), "setting-invalid", "bolts.0.with.factor", "integer", false},
