@@ -147,6 +147,9 @@ func findHeader(sample []record, wanted []string) int {
 		// A single column has only comment marks to go by.
 		return max(0, slices.IndexFunc(sample, func(r record) bool { return !isComment(r, r) }))
 	}
+	if table > 0 && namesNumbers(sample[table:]) {
+		return table
+	}
 	for i, r := range sample[:table] {
 		cells := len(filled(r.cells))
 		setApart := sample[table].line-r.line > table-i
@@ -164,6 +167,14 @@ func findHeader(sample []record, wanted []string) int {
 func spansColumns(r, beneath record) bool {
 	gaps := len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell != "" }))
 	return gaps > 1 && 2*gaps >= len(r.cells) && !slices.Contains(beneath.cells, "") && !slices.ContainsFunc(beneath.cells, looksLikeData)
+}
+
+// namesNumbers reports a full row of names with numbers beneath it, which is a header whatever is above.
+func namesNumbers(table []record) bool {
+	if len(table) < 2 || slices.Contains(filled(table[0].cells), "") || slices.ContainsFunc(table[0].cells, looksLikeData) {
+		return false
+	}
+	return slices.ContainsFunc(table[1].cells, looksLikeData)
 }
 
 // isComment spares a header such as "# of items,price", which has numbers right beneath it.

@@ -75,6 +75,8 @@ func TestWhatIsGuessedOrRefusedIsSaid(t *testing.T) {
 		{"a,a,\n007,\"x\n\"\"y\"\"\",\n", csv, `a a_2 ["007","x\n\"y\""]`, ""},
 		{",id\n1,12345678901234567890\n2,12e45\n", csv, `column_1 id [1,"12345678901234567890"] [2,"12e45"]`, ""},
 		{"Who,,What,\na,b,c,d\n1,2,3,4\n", csv, "a b c d [1,2,3,4]", "line 2"},
+		{"Sales,March,\na,b,c\nx,1,y\nz,2,w\n", csv, `a b c ["x",1,"y"] ["z",2,"w"]`, "header is on line 2"},
+		{"a,b\nx,1,y\nz,2,w\n", csv, "a b", "f:2: 3 cells"},
 		{"note\nx; y\nz\nw\n", csv, `note ["x; y"] ["z"] ["w"]`, ""},
 		{"a;b\nx;1.234\n", csv, "a b", "f:2: b: 1.234 can be read two ways"},
 		{"a;b\nx;1.234\n", Options{Format: CSV, Decimal: ','}, `a b ["x",1234]`, ""},
