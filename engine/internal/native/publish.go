@@ -114,6 +114,12 @@ func (c *Cluster) publish() (moving bool) {
 	return moving || len(m.metrics) > 0
 }
 
+// Publish brings Snapshot up to what this process knows, without asking the store.
+func (c *Cluster) Publish() {
+	c.publish()
+	c.poke() // the reader of Changed may be someone else
+}
+
 // Snapshot implements cluster.Cluster.
 func (c *Cluster) Snapshot() *cluster.Snapshot { return c.latest.Load() }
 
@@ -128,8 +134,7 @@ func (c *Cluster) Refresh(ctx context.Context) (*cluster.Snapshot, error) {
 			err = cluster.AsError(err, cluster.Unavailable)
 		}
 	}
-	c.publish()
-	c.poke() // the reader of Changed may be someone else
+	c.Publish()
 	return c.Snapshot(), err
 }
 

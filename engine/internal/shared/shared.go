@@ -64,6 +64,7 @@ func Connect(ctx context.Context, t target.Target, config native.Config, o Optio
 		return nil, unreachable(t, err)
 	}
 	c.election = newElection(c.Cluster, c.store, trust)
+	c.Publish() // so that the first snapshot names the host
 	ctx, c.stop = context.WithCancel(context.WithoutCancel(ctx))
 	guard.Go(func() {
 		defer close(c.stopped)
