@@ -100,6 +100,13 @@ func TestAStormClusterIsReadOnlyUntilUnlockedAndThenAsksForNames(t *testing.T) {
 	d.Press("X", "y").See("Type demo").Pick("demo").See("Nothing runs here yet")
 }
 
+func TestWhatWasJustSubmittedToStormIsNoMistakeOfTheDraft(t *testing.T) {
+	r := &remote{kind: cluster.Storm}
+	r.user.Store("")
+	d := connect(t, r).Press("W", "y", "s").Pick("demo").See("✓ start").Press("1").See("●", "ready to submit")
+	d.Press("+").See("≠", "ready to submit")
+}
+
 func TestAClusterWithoutAHostOffersToHostOnce(t *testing.T) {
 	d := connect(t, &remote{kind: cluster.ZooKeeper}).See("Host this cluster?")
 	d.Press("n", "3").See("has no host, so nothing runs").Press("s", "n").Gone("Host this cluster?")

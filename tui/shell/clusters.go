@@ -23,6 +23,9 @@ type clusters struct {
 	attempt int
 	// checked is what the draft was last checked against.
 	checked string
+	// ownOnStorm is the id of the last Storm topology seen to be the draft.
+	// Storm does not tell a client who it is, so an owner's name proves nothing.
+	ownOnStorm string
 }
 
 // retryEvery is the pause between attempts on a cluster that is away.
@@ -165,17 +168,28 @@ func checkedAgainst(snap *cluster.Snapshot) string {
 		fmt.Fprintln(&b, sup.Host, len(sup.Ports), len(sup.Free))
 	}
 	for _, t := range snap.Topologies {
-		fmt.Fprintln(&b, t.ID, t.Status)
+		fmt.Fprintln(&b, t.ID, t.Status, t.Digest)
 	}
 	return b.String()
+}
+
+// claimOnStorm reports whether a Storm topology has just turned out to be the draft.
+func (s *Session) claimOnStorm() bool {
+	t := s.Snapshot.Topology(s.Report.Topology.Name)
+	if s.Snapshot.Kind != cluster.Storm || t == nil || t.Digest == "" || t.Digest != s.Report.Digest || t.ID == s.clusters.ownOnStorm {
+		return false
+	}
+	s.clusters.ownOnStorm = t.ID
+	return true
 }
 
 // withoutOwn returns the cluster as it would be without this user's topology of
 // that name. A draft will replace its own running copy, so that copy's name and
 // slots are no fault of the draft's.
-func withoutOwn(snap *cluster.Snapshot, name string) *cluster.Snapshot {
+func (s *Session) withoutOwn(name string) *cluster.Snapshot {
+	snap := s.Snapshot
 	own := snap.Topology(name)
-	if own == nil || own.Owner != snap.User {
+	if own == nil || own.Owner != snap.User && own.ID != s.clusters.ownOnStorm {
 		return snap
 	}
 	without := *snap

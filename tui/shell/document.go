@@ -133,9 +133,9 @@ func (s *Session) setDoc(doc draft.Document) {
 
 func (s *Session) recheck() {
 	name := s.Doc.Topology().Name
-	s.Report = s.Engine.Check(s.Doc, withoutOwn(s.Snapshot, name))
-	if given := s.Report.Topology.Name; given != name && s.Snapshot.Topology(given) != nil { // by --name
-		s.Report = s.Engine.Check(s.Doc, withoutOwn(s.Snapshot, given))
+	s.Report = s.Engine.Check(s.Doc, s.withoutOwn(name))
+	if given := s.Report.Topology.Name; s.claimOnStorm() || given != name && s.Snapshot.Topology(given) != nil { // by --name
+		s.Report = s.Engine.Check(s.Doc, s.withoutOwn(given))
 	}
 	s.watchFiles()
 	notify(s.onDocument)
@@ -143,5 +143,5 @@ func (s *Session) recheck() {
 
 // CheckUnder checks the draft as Report does, but under the rule set given.
 func (s *Session) CheckUnder(rules string) *engine.Report {
-	return s.Engine.CheckUnder(rules, s.Doc, withoutOwn(s.Snapshot, s.Report.Topology.Name))
+	return s.Engine.CheckUnder(rules, s.Doc, s.withoutOwn(s.Report.Topology.Name))
 }
