@@ -3,6 +3,7 @@ package widget
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -106,7 +107,7 @@ type Prompt struct {
 // ConfirmName returns a prompt that calls yes once name has been typed.
 func ConfirmName(title, body, name string, yes func()) *Prompt {
 	return &Prompt{
-		Title: title, Body: body + "\n\nType " + name + " to go on.",
+		Title: title, Body: strings.TrimSpace(body + "\n\nType " + name + " to go on."),
 		Check: func(text string) error {
 			if text != name {
 				return errors.New("that is not " + name + " yet")

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -67,6 +68,32 @@ func TestAFailureAfterStartKillsTheTopology(t *testing.T) {
 		t.Fatalf("got the id %q and the error %v", p.ID, p.Err)
 	}
 	await(t, "its removal", func() bool { return refresh(t, c).Topology("words") == nil })
+}
+
+func TestTheSlotOfAKilledTopologyIsWaitedFor(t *testing.T) {
+	p, c := realStorm(t)
+	offerSlots(t, p.zooKeeper(t), "single", 1)
+	await(t, "the slot", func() bool { _, total := refresh(t, c).Slots(); return total == 1 })
+	submit := func(name string) cluster.Progress {
+		done := cluster.Finish(t.Context(), submission(t, c, strings.Replace(javaOnly, "name: words", "name: "+name, 1)))
+		if done.Err != nil {
+			t.Fatal(done.Err)
+		}
+		return done
+	}
+	remove := func(name string) {
+		must(t, c.Kill(t.Context(), cluster.Target{Name: name}, new(time.Duration)))
+		await(t, "its removal", func() bool { return refresh(t, c).Topology(name) == nil })
+	}
+	submit("first")
+	if said := strings.Join(submit("second").Warnings, "\n"); !strings.Contains(said, "every slot is taken") {
+		t.Errorf("a full cluster gave the warnings %q", said)
+	}
+	remove("second")
+	remove("first")
+	if again := submit("first"); len(again.Plan.Workers) != 1 {
+		t.Errorf("got %d workers, and the warnings %q", len(again.Plan.Workers), again.Warnings)
+	}
 }
 
 func TestConfUpdate(t *testing.T) {

@@ -79,12 +79,21 @@ func crashes(t *cluster.Topology, now time.Time) string {
 	return ""
 }
 
-// noRoom says why nothing can be assigned, if that is so.
+// noRoom says why nothing can be assigned, if that is so. It counts the
+// topologies' workers, because a supervisor's slots read as used until the
+// scheduler's next round after a kill.
 func noRoom(summary *wire.Summary) string {
+	var free int32
+	for _, s := range summary.Supervisors {
+		free += s.Slots
+	}
+	for _, t := range summary.Topologies {
+		free -= t.Workers
+	}
 	switch {
 	case len(summary.Supervisors) == 0:
 		return "the cluster has no supervisor"
-	case !slices.ContainsFunc(summary.Supervisors, func(s *wire.Supervisor) bool { return s.SlotsUsed < s.Slots }):
+	case free <= 0:
 		return "every slot is taken"
 	}
 	return ""

@@ -3348,6 +3348,7 @@ func (p *Supervisor) String() string {
 // Attributes:
 //   - ID
 //   - Name
+//   - Workers
 //   - Uptime
 //   - Status
 //   - Scheduling
@@ -3355,9 +3356,10 @@ func (p *Supervisor) String() string {
 type Listing struct {
 	ID   string `thrift:"id,1" db:"id" json:"id"`
 	Name string `thrift:"name,2" db:"name" json:"name"`
-	// unused fields # 3 to 5
-	Uptime int32  `thrift:"uptime,6" db:"uptime" json:"uptime"`
-	Status string `thrift:"status,7" db:"status" json:"status"`
+	// unused fields # 3 to 4
+	Workers int32  `thrift:"workers,5" db:"workers" json:"workers"`
+	Uptime  int32  `thrift:"uptime,6" db:"uptime" json:"uptime"`
+	Status  string `thrift:"status,7" db:"status" json:"status"`
 	// unused fields # 8 to 512
 	Scheduling string `thrift:"scheduling,513" db:"scheduling" json:"scheduling"`
 	Owner      string `thrift:"owner,514" db:"owner" json:"owner"`
@@ -3373,6 +3375,10 @@ func (p *Listing) GetID() string {
 
 func (p *Listing) GetName() string {
 	return p.Name
+}
+
+func (p *Listing) GetWorkers() int32 {
+	return p.Workers
 }
 
 func (p *Listing) GetUptime() int32 {
@@ -3417,6 +3423,16 @@ func (p *Listing) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.STRING {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 5:
+			if fieldTypeId == thrift.I32 {
+				if err := p.ReadField5(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3497,6 +3513,15 @@ func (p *Listing) ReadField2(ctx context.Context, iprot thrift.TProtocol) error 
 	return nil
 }
 
+func (p *Listing) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadI32(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
+	} else {
+		p.Workers = v
+	}
+	return nil
+}
+
 func (p *Listing) ReadField6(ctx context.Context, iprot thrift.TProtocol) error {
 	if v, err := iprot.ReadI32(ctx); err != nil {
 		return thrift.PrependError("error reading field 6: ", err)
@@ -3544,6 +3569,9 @@ func (p *Listing) Write(ctx context.Context, oprot thrift.TProtocol) error {
 		if err := p.writeField2(ctx, oprot); err != nil {
 			return err
 		}
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
 		if err := p.writeField6(ctx, oprot); err != nil {
 			return err
 		}
@@ -3588,6 +3616,19 @@ func (p *Listing) writeField2(ctx context.Context, oprot thrift.TProtocol) (err 
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:name: ", p), err)
+	}
+	return err
+}
+
+func (p *Listing) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "workers", thrift.I32, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:workers: ", p), err)
+	}
+	if err := oprot.WriteI32(ctx, int32(p.Workers)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.workers (5) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:workers: ", p), err)
 	}
 	return err
 }
@@ -3654,6 +3695,9 @@ func (p *Listing) Equals(other *Listing) bool {
 		return false
 	}
 	if p.Name != other.Name {
+		return false
+	}
+	if p.Workers != other.Workers {
 		return false
 	}
 	if p.Uptime != other.Uptime {

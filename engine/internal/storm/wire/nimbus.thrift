@@ -92,6 +92,7 @@ struct Supervisor {
 struct Listing {
   1: string id
   2: string name
+  5: i32 workers
   6: i32 uptime
   7: string status
   513: string scheduling
