@@ -47,6 +47,9 @@ func startStandalone(secure bool) (*ZooKeeper, error) {
 	if err == nil {
 		err = z.Restart()
 	}
+	if err == nil && secure {
+		err = z.daemon.awaitPort(ports[1]) // it opens after the plain one is served
+	}
 	if err != nil {
 		z.Close()
 		return nil, err

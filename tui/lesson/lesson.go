@@ -20,6 +20,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"stormtui/engine"
+	"stormtui/engine/userfiles"
 )
 
 const (
@@ -146,7 +147,7 @@ func holds(condition *vm.Program, known facts) bool {
 	return err == nil && result == true
 }
 
-// writeFiles puts the lesson's files into dir.
+// writeFiles puts the lesson's files into dir, where another workbench may be reading them.
 func (l *Lesson) writeFiles(dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
@@ -156,7 +157,7 @@ func (l *Lesson) writeFiles(dir string) error {
 			return fmt.Errorf("lesson %s: the file %q would lie outside the lesson's folder", l.Name+extension, name)
 		}
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), userfiles.WriteAtomic(path, []byte(text), 0o644)); err != nil {
 			return err
 		}
 	}
