@@ -113,10 +113,10 @@ func (p *peers) follower(t *testing.T, conf map[string]any) (address string) {
 		stop()
 		must(t, conn.Delete("/storm/nimbuses/localhost", -1))
 	})
-	// Nimbus opens its port well before it answers.
+	// Nimbus opens its port once to try it, and again well before it answers.
 	await(t, "an answer from the follower", func() bool {
 		_, err := connect(t, "storm://"+address)
-		return err == nil || !strings.Contains(err.Error(), "is frozen")
+		return err == nil || !strings.Contains(err.Error(), "is frozen") && !strings.Contains(err.Error(), "is down")
 	})
 	return address
 }
