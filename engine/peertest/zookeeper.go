@@ -23,6 +23,7 @@ type ZooKeeper struct {
 
 	dir, main string
 	id        int
+	tlsPort   int
 	daemon    *daemon
 }
 
@@ -46,9 +47,6 @@ func startStandalone(secure bool) (*ZooKeeper, error) {
 	}
 	if err == nil {
 		err = z.Restart()
-	}
-	if err == nil && secure {
-		err = z.daemon.awaitPort(ports[1]) // it opens after the plain one is served
 	}
 	if err != nil {
 		z.Close()
@@ -101,7 +99,7 @@ func (z *ZooKeeper) secure(port int) (err error) {
 	if z.Certificates, err = WriteCertificates(z.dir); err != nil {
 		return err
 	}
-	z.TLSAddress = Loopback(port)
+	z.TLSAddress, z.tlsPort = Loopback(port), port
 	return z.configure(
 		"secureClientPort="+strconv.Itoa(port), "secureClientPortAddress=127.0.0.1",
 		"serverCnxnFactory=org.apache.zookeeper.server.NettyServerCnxnFactory",
@@ -165,6 +163,9 @@ func (z *ZooKeeper) awaitReady() error {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("ZooKeeper is not serving after %s:\n%s", startWait, z.daemon.logTail())
 		}
+	}
+	if z.tlsPort != 0 {
+		return z.daemon.awaitPort(z.tlsPort) // it opens after the plain one is served
 	}
 	return nil
 }

@@ -173,7 +173,8 @@ func checkedAgainst(snap *cluster.Snapshot) string {
 	return b.String()
 }
 
-// claimOnStorm reports whether a Storm topology has just turned out to be the draft.
+// claimOnStorm takes a Storm topology that matches the draft as the user's own,
+// and reports whether that is new.
 func (s *Session) claimOnStorm() bool {
 	t := s.Snapshot.Topology(s.Report.Topology.Name)
 	if s.Snapshot.Kind != cluster.Storm || t == nil || t.Digest == "" || t.Digest != s.Report.Digest || t.ID == s.clusters.ownOnStorm {

@@ -134,7 +134,9 @@ func (s *Session) setDoc(doc draft.Document) {
 func (s *Session) recheck() {
 	name := s.Doc.Topology().Name
 	s.Report = s.Engine.Check(s.Doc, s.withoutOwn(name))
-	if given := s.Report.Topology.Name; s.claimOnStorm() || given != name && s.Snapshot.Topology(given) != nil { // by --name
+	// Only the report tells the digest, and the name that --name gives.
+	given, claimed := s.Report.Topology.Name, s.claimOnStorm()
+	if claimed || given != name && s.Snapshot.Topology(given) != nil {
 		s.Report = s.Engine.Check(s.Doc, s.withoutOwn(given))
 	}
 	s.watchFiles()

@@ -65,12 +65,15 @@ func (r *reader) at(name string, keys ...string) draft.Path {
 	return append(draft.Path{"with", r.key(name)}, keys...)
 }
 
+// given returns a setting as the file has it, with no default and no report.
+func (r *reader) given(name string) topology.Value { return r.component.With.Get(r.key(name)) }
+
 // has treats an empty key as absent.
-func (r *reader) has(name string) bool { return !r.component.With.Get(r.key(name)).IsNull() }
+func (r *reader) has(name string) bool { return !r.given(name).IsNull() }
 
 // value returns a setting or its default, and reports a required one that is absent.
 func (r *reader) value(name string) topology.Value {
-	if v := r.component.With.Get(r.key(name)); !v.IsNull() {
+	if v := r.given(name); !v.IsNull() {
 		return v
 	}
 	s := r.kind.setting(name)
@@ -89,7 +92,7 @@ func (r *reader) missing(name, why string) {
 
 // invalid reports that a setting is not what it must be.
 func (r *reader) invalid(name, want string) *problem {
-	shown := topology.Mask(name, r.component.With.Get(r.key(name))).AppendJSON(nil)
+	shown := topology.Mask(name, r.given(name)).AppendJSON(nil)
 	return r.refuse(name, nil, "it must be %s, not %.60s", want, shown)
 }
 

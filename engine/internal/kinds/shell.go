@@ -40,7 +40,7 @@ func readShell(r *reader) blueprint {
 // readCommand also takes one text, which it splits at spaces. No shell reads it.
 func readCommand(r *reader, name string) []string {
 	argv := r.texts(name)
-	if text, ok := r.component.With.Get(r.key(name)).AsString(); ok {
+	if text, ok := r.given(name).AsString(); ok {
 		if argv = strings.Fields(text); strings.ContainsAny(text, `"'|&;<>$`) {
 			r.refuse(name, nil, "no shell reads it, so write it as a list of arguments, or as [sh, -c, TEXT]")
 		}

@@ -166,15 +166,16 @@ func findHeader(sample []record, wanted []string) int {
 // spansColumns reports a row of merged cells that label the names in the row beneath.
 func spansColumns(r, beneath record) bool {
 	gaps := len(slices.DeleteFunc(slices.Clone(r.cells), func(cell string) bool { return cell != "" }))
-	return gaps > 1 && 2*gaps >= len(r.cells) && !slices.Contains(beneath.cells, "") && !slices.ContainsFunc(beneath.cells, looksLikeData)
+	return gaps > 1 && 2*gaps >= len(r.cells) && allNames(beneath.cells)
 }
 
 // namesNumbers reports a full row of names with numbers beneath it, which is a header whatever is above.
 func namesNumbers(table []record) bool {
-	if len(table) < 2 || slices.Contains(filled(table[0].cells), "") || slices.ContainsFunc(table[0].cells, looksLikeData) {
-		return false
-	}
-	return slices.ContainsFunc(table[1].cells, looksLikeData)
+	return len(table) > 1 && allNames(filled(table[0].cells)) && slices.ContainsFunc(table[1].cells, looksLikeData)
+}
+
+func allNames(cells []string) bool {
+	return !slices.Contains(cells, "") && !slices.ContainsFunc(cells, looksLikeData)
 }
 
 // isComment spares a header such as "# of items,price", which has numbers right beneath it.
