@@ -168,7 +168,7 @@ func checkedAgainst(snap *cluster.Snapshot) string {
 		fmt.Fprintln(&b, sup.Host, len(sup.Ports), len(sup.Free))
 	}
 	for _, t := range snap.Topologies {
-		fmt.Fprintln(&b, t.ID, t.Status, t.Digest)
+		fmt.Fprintln(&b, t.ID, t.Status, t.Digest, len(t.Plan.Workers))
 	}
 	return b.String()
 }
