@@ -31,10 +31,10 @@ func TestImportsPointDown(t *testing.T) {
 			"github.com/charmbracelet/", "github.com/muesli/", "golang.org/x/term", "github.com/spf13/cobra",
 			"stormtui/cmd", "stormtui/tui", "stormtui/views", "stormtui/themes",
 		},
-		"./themes/...":       {"stormtui/views", "stormtui/tui", "stormtui/engine"},
+		"./themes/...":       {"stormtui/views", "stormtui/tui", "stormtui/engine/app"},
 		"./views/...":        {"stormtui/tui", "stormtui/cmd", "stormtui/engine/internal", "github.com/charmbracelet/bubbletea"},
 		"./engine/topology":  {"stormtui/"},
-		"./engine/component": {"stormtui/engine/cluster", "stormtui/engine/draft"},
+		"./engine/component": {"stormtui/engine/cluster", "stormtui/engine/document"},
 	}
 	for pattern, prefixes := range forbidden {
 		for pkg, deps := range dependencies(t, pattern) {

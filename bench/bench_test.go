@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 func TestOurWordCountAndThePlainLoopPassTheSameCheck(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 const stormName = "Storm " + peertest.StormVersion

@@ -17,7 +17,7 @@ import (
 	"runtime"
 	"slices"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 // work is one thing to measure.

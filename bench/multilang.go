@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"time"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 // Input never ends on Storm, so count hands over what is new every few seconds.
@@ -104,7 +104,7 @@ func submitToStorm(ctx context.Context, url, binary string, passes int) (cluster
 	if err != nil {
 		return nil, err
 	}
-	e, err := engine.New(engine.Settings{Storm: engine.StormSettings{WorkerBinary: binary}})
+	e, err := app.New(app.Settings{Storm: app.StormSettings{WorkerBinary: binary}})
 	if err != nil {
 		return nil, err
 	}

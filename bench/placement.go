@@ -13,7 +13,7 @@ import (
 	"strconv"
 	"strings"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 //go:embed Placement.java

@@ -6,7 +6,7 @@ import (
 	"io"
 	"testing"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 func TestPlacementHasTheShapeOfJStorms(t *testing.T) {

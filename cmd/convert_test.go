@@ -20,7 +20,7 @@ func convert(t *testing.T, files map[string]string, args ...string) (status int,
 		}
 	}
 	var out, errs strings.Builder
-	status = (&app{stdin: strings.NewReader(""), stdout: &out, stderr: &errs}).execute(args)
+	status = (&program{stdin: strings.NewReader(""), stdout: &out, stderr: &errs}).execute(args)
 	return status, out.String(), errs.String()
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/views"
@@ -41,10 +41,10 @@ type describedError struct {
 	Message   string    `json:"message"`
 }
 
-func (a *app) describeCommand() *cobra.Command {
+func (a *program) describeCommand() *cobra.Command {
 	c := a.topologyCommand("describe NAME", "Show a topology's components, workers, counts, conf and errors",
 		func(_ context.Context, on lasting, args []string) error {
-			t, err := engine.Alive(on.view, args[0])
+			t, err := app.Alive(on.view, args[0])
 			if err != nil {
 				return err
 			}
@@ -79,7 +79,7 @@ func describe(view *cluster.Snapshot, t *cluster.Topology) description {
 	return d
 }
 
-func (a *app) printDescription(d description, t *cluster.Topology, now time.Time) {
+func (a *program) printDescription(d description, t *cluster.Topology, now time.Time) {
 	const recent = 10
 	head := [][]string{
 		{"Name", t.Name}, {"ID", t.ID}, {"Status", statusText(t, now)}, {"Owner", cmp.Or(t.Owner, "-")},
@@ -119,7 +119,7 @@ func (a *app) printDescription(d description, t *cluster.Topology, now time.Time
 func clockTime(t time.Time) string { return t.Local().Format(time.TimeOnly) }
 
 // printSection prints a table, unless it has only its heading.
-func (a *app) printSection(align string, rows [][]string) {
+func (a *program) printSection(align string, rows [][]string) {
 	if len(rows) > 1 {
 		a.say("\n%s", table(align, rows))
 	}

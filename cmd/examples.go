@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 )
 
-func (a *app) examplesCommand() *cobra.Command {
+func (a *program) examplesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "examples [NAME [DIR]]",
 		Short:   "List the embedded examples, or write one out",
@@ -26,7 +26,7 @@ func (a *app) examplesCommand() *cobra.Command {
 				a.listExamples()
 				return nil
 			}
-			name := strings.TrimPrefix(args[0], engine.ExamplePrefix)
+			name := strings.TrimPrefix(args[0], app.ExamplePrefix)
 			return a.writeExample(name, append(args[1:], name)[0])
 		},
 	}
@@ -34,13 +34,13 @@ func (a *app) examplesCommand() *cobra.Command {
 
 func exampleNames(prefix string) []string {
 	var names []string
-	for _, e := range engine.Examples() {
+	for _, e := range app.Examples() {
 		names = append(names, cobra.CompletionWithDesc(prefix+e.Name, e.About))
 	}
 	return names
 }
 
-func (a *app) listExamples() {
+func (a *program) listExamples() {
 	type example struct {
 		Name  string `json:"name"`
 		About string `json:"about"`
@@ -49,7 +49,7 @@ func (a *app) listExamples() {
 		Examples []example `json:"examples"`
 	}
 	var rows [][]string
-	for _, e := range engine.Examples() {
+	for _, e := range app.Examples() {
 		list.Examples, rows = append(list.Examples, example{e.Name, e.About}), append(rows, []string{e.Name, e.About})
 	}
 	if a.json {
@@ -59,8 +59,8 @@ func (a *app) listExamples() {
 	a.say("%s", table("ll", rows))
 }
 
-func (a *app) writeExample(name, dir string) error {
-	files, err := engine.WriteExample(name, dir)
+func (a *program) writeExample(name, dir string) error {
+	files, err := app.WriteExample(name, dir)
 	switch {
 	case err != nil:
 		return err

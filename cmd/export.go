@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
-	"stormtui/engine/draft"
+	"stormtui/engine/app"
+	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/views"
 )
 
-func (a *app) exportCommand() *cobra.Command {
+func (a *program) exportCommand() *cobra.Command {
 	var format string
-	formats := strings.Join(engine.ExportFormats(), "|")
+	formats := strings.Join(app.ExportFormats(), "|")
 	c := &cobra.Command{
 		Use:               "export FILE --to " + formats,
 		Short:             "Write a topology as Flux, JSON or a diagram",
@@ -41,14 +41,14 @@ func (a *app) exportCommand() *cobra.Command {
 			return nil
 		},
 	}
-	c.Flags().StringVar(&format, "to", "", "the `format`: "+strings.Join(engine.ExportFormats(), ", "))
-	completeFlag(c, "to", engine.ExportFormats()...)
+	c.Flags().StringVar(&format, "to", "", "the `format`: "+strings.Join(app.ExportFormats(), ", "))
+	completeFlag(c, "to", app.ExportFormats()...)
 	return c
 }
 
 // openWhole opens a file to be converted. It shows the problems of reading it,
 // and fails if any is an error.
-func (a *app) openWhole(file string) (*engine.Engine, draft.Document, error) {
+func (a *program) openWhole(file string) (*app.Engine, document.Document, error) {
 	e, err := a.engine()
 	if err != nil {
 		return nil, nil, err

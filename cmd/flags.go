@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 )
 
 // flags are those that every command takes.
 type flags struct {
-	settings engine.Settings
+	settings app.Settings
 	cluster  string
 	conf     []string
 	theme    string
@@ -24,7 +24,7 @@ type flags struct {
 func (f *flags) addFlags(root *cobra.Command) {
 	set, s := root.PersistentFlags(), &f.settings
 	set.SortFlags = false
-	set.StringVar(&f.cluster, "cluster", engine.Local, "local, zk://host:2181/root, storm://nimbus:6627, or a name from your config")
+	set.StringVar(&f.cluster, "cluster", app.Local, "local, zk://host:2181/root, storm://nimbus:6627, or a name from your config")
 	set.StringVar(&s.Rules, "rules", "", "jstorm or storm, over the file's own choice")
 	set.StringArrayVarP(&f.conf, "conf", "c", nil, "set `key=value` in the top conf layer")
 	set.StringVar(&s.StormOptions, "storm-options", "", "conf written as Storm's storm.options: key=value,key=value")
@@ -50,16 +50,16 @@ func completeFlag(c *cobra.Command, flag string, choices ...string) {
 
 // completeFiles offers the examples once their prefix is begun, and else files.
 func completeFiles(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
-	if !strings.HasPrefix(typed, engine.ExamplePrefix) {
+	if !strings.HasPrefix(typed, app.ExamplePrefix) {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
-	return exampleNames(engine.ExamplePrefix), cobra.ShellCompDirectiveNoFileComp
+	return exampleNames(app.ExamplePrefix), cobra.ShellCompDirectiveNoFileComp
 }
 
 // engine returns an engine with the flags' settings.
-func (a *app) engine() (*engine.Engine, error) { return a.engineOn(a.stdin, a.stdout) }
+func (a *program) engine() (*app.Engine, error) { return a.engineOn(a.stdin, a.stdout) }
 
-func (a *app) engineOn(stdin io.Reader, stdout io.Writer) (*engine.Engine, error) {
+func (a *program) engineOn(stdin io.Reader, stdout io.Writer) (*app.Engine, error) {
 	s := a.settings
 	s.Stdin, s.Stdout = stdin, stdout
 	for _, pair := range a.conf {
@@ -67,15 +67,15 @@ func (a *app) engineOn(stdin io.Reader, stdout io.Writer) (*engine.Engine, error
 		if key = strings.TrimSpace(key); !ok || key == "" {
 			return nil, fmt.Errorf("-c %s: write it as key=value", pair)
 		}
-		s.Conf = s.Conf.With(key, engine.ParseOption(text))
+		s.Conf = s.Conf.With(key, app.ParseOption(text))
 	}
-	return engine.New(s)
+	return app.New(s)
 }
 
 // look returns a view of the cluster that --cluster names, without running anything on it.
-func (a *app) look(ctx context.Context, e *engine.Engine) (*cluster.Snapshot, error) {
+func (a *program) look(ctx context.Context, e *app.Engine) (*cluster.Snapshot, error) {
 	open := func() (cluster.Cluster, error) { return e.Visit(ctx, a.cluster) }
-	if engine.IsEmbedded(a.cluster) {
+	if app.IsEmbedded(a.cluster) {
 		open = func() (cluster.Cluster, error) { return e.Scratch(nil) }
 	}
 	c, err := open()

@@ -13,7 +13,7 @@ import (
 	"stormtui/views"
 )
 
-func (a *app) hostCommand() *cobra.Command {
+func (a *program) hostCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "host",
 		Short: "Run the supervisors of a zk:// cluster, without a screen",
@@ -27,7 +27,7 @@ func (a *app) hostCommand() *cobra.Command {
 	}
 }
 
-func (a *app) host(ctx context.Context, on lasting) error {
+func (a *program) host(ctx context.Context, on lasting) error {
 	candidate, ok := on.Cluster.(cluster.Hostable)
 	if !ok {
 		return fmt.Errorf("%s has supervisors of its own; host is for zk:// clusters", on.view.Address)
@@ -35,7 +35,7 @@ func (a *app) host(ctx context.Context, on lasting) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	interrupted := onInterrupt(ctx, stop)
-	log := hostLog{app: a, seen: on.view.Events}
+	log := hostLog{program: a, seen: on.view.Events}
 	if err := candidate.Host(ctx); err != nil {
 		return err
 	}
@@ -58,9 +58,9 @@ func (a *app) host(ctx context.Context, on lasting) error {
 
 // hostLog prints each change of this process's role, and each new event.
 type hostLog struct {
-	app  *app
-	role string
-	seen []cluster.Event
+	program *program
+	role    string
+	seen    []cluster.Event
 }
 
 func (l *hostLog) follow(view *cluster.Snapshot) {
@@ -99,11 +99,11 @@ func (l *hostLog) note(text string) {
 
 func (l *hostLog) print(e cluster.Event) {
 	switch {
-	case l.app.json:
-		l.app.printJSON(e)
+	case l.program.json:
+		l.program.printJSON(e)
 	case e.Topology == "":
-		l.app.say("%s  %s", clockTime(e.At), views.Clean(e.Text))
+		l.program.say("%s  %s", clockTime(e.At), views.Clean(e.Text))
 	default:
-		l.app.say("%s  %s", clockTime(e.At), views.Clean(e.Topology+": "+e.Text))
+		l.program.say("%s  %s", clockTime(e.At), views.Clean(e.Topology+": "+e.Text))
 	}
 }

@@ -3,11 +3,11 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/views"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func (a *program) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import FLUX",
 		Short: "Write a Flux file as a topology file",
@@ -20,7 +20,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text, warnings, err := engine.Import(doc)
+			text, warnings, err := app.Import(doc)
 			if err != nil {
 				return err
 			}

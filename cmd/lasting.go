@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 )
 
@@ -20,18 +20,18 @@ const clusterVariable = "STORMTUI_CLUSTER"
 // lasting is a connection to a cluster that outlives the command.
 type lasting struct {
 	cluster.Cluster
-	engine *engine.Engine
+	engine *app.Engine
 	// view is the cluster as it was on connecting.
 	view *cluster.Snapshot
 }
 
 // onLasting connects, runs do and disconnects.
-func (a *app) onLasting(c *cobra.Command, do func(context.Context, lasting) error) error {
+func (a *program) onLasting(c *cobra.Command, do func(context.Context, lasting) error) error {
 	name, ctx := a.cluster, c.Context()
 	if !c.Flags().Changed("cluster") {
 		name = os.Getenv(clusterVariable)
 	}
-	if engine.IsEmbedded(name) {
+	if app.IsEmbedded(name) {
 		return fmt.Errorf("%s needs a cluster that lasts, and the local one ends with each command: "+
 			"give --cluster zk://HOST:2181, --cluster storm://NIMBUS:6627 or a named cluster, or set %s. "+
 			"To try a topology here, use `stormtui run FILE` or the workbench", c.Name(), clusterVariable)
@@ -57,7 +57,7 @@ func (a *app) onLasting(c *cobra.Command, do func(context.Context, lasting) erro
 }
 
 // refresh returns the first view of a cluster, and says if there is none at that address.
-func (a *app) refresh(ctx context.Context, c cluster.Cluster) (*cluster.Snapshot, error) {
+func (a *program) refresh(ctx context.Context, c cluster.Cluster) (*cluster.Snapshot, error) {
 	view, err := c.Refresh(ctx)
 	if err != nil {
 		return nil, cluster.AsError(err, cluster.Unavailable)
@@ -69,7 +69,7 @@ func (a *app) refresh(ctx context.Context, c cluster.Cluster) (*cluster.Snapshot
 }
 
 // topologyCommand returns a command whose first argument names a running topology.
-func (a *app) topologyCommand(use, short string, do func(ctx context.Context, on lasting, args []string) error) *cobra.Command {
+func (a *program) topologyCommand(use, short string, do func(ctx context.Context, on lasting, args []string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: a.completeTopologies,
 		RunE: func(c *cobra.Command, args []string) error {
@@ -78,7 +78,7 @@ func (a *app) topologyCommand(use, short string, do func(ctx context.Context, on
 	}
 }
 
-func (a *app) completeTopologies(c *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
+func (a *program) completeTopologies(c *cobra.Command, args []string, typed string) (names []string, _ cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
@@ -99,7 +99,7 @@ func (a *app) completeTopologies(c *cobra.Command, args []string, typed string) 
 }
 
 // warnOfNoHost says that what was asked for waits until a shared cluster has a host.
-func (a *app) warnOfNoHost(view *cluster.Snapshot, consequence string) {
+func (a *program) warnOfNoHost(view *cluster.Snapshot, consequence string) {
 	if view.Kind == cluster.ZooKeeper && view.Host.Name == "" && !view.Unfounded {
 		a.warn("This cluster has no host, so %s. Start one: stormtui host --cluster %s", consequence, view.Address)
 	}

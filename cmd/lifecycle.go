@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 )
 
 // changeCommand returns a command that changes one topology, which takes
 // --force if it is another's.
-func (a *app) changeCommand(use, short string, do func(context.Context, lasting, cluster.Target) error) *cobra.Command {
+func (a *program) changeCommand(use, short string, do func(context.Context, lasting, cluster.Target) error) *cobra.Command {
 	var force bool
 	c := a.topologyCommand(use, short, func(ctx context.Context, on lasting, args []string) error {
 		return do(ctx, on, cluster.Target{Name: args[0], Force: force})
@@ -50,7 +50,7 @@ func stateAfter(ctx context.Context, on lasting, name string) topologyState {
 	return state
 }
 
-func (a *app) printChange(result changed, format string, args ...any) {
+func (a *program) printChange(result changed, format string, args ...any) {
 	if result.OK = true; a.json {
 		a.printJSON(result)
 	} else {
@@ -58,15 +58,15 @@ func (a *app) printChange(result changed, format string, args ...any) {
 	}
 }
 
-func (a *app) activateCommand() *cobra.Command {
+func (a *program) activateCommand() *cobra.Command {
 	return a.switchCommand("activate", "Let a topology's spouts emit", cluster.Cluster.Activate)
 }
 
-func (a *app) deactivateCommand() *cobra.Command {
+func (a *program) deactivateCommand() *cobra.Command {
 	return a.switchCommand("deactivate", "Stop a topology's spouts; its bolts go on", cluster.Cluster.Deactivate)
 }
 
-func (a *app) switchCommand(verb, short string, change func(cluster.Cluster, context.Context, cluster.Target) error) *cobra.Command {
+func (a *program) switchCommand(verb, short string, change func(cluster.Cluster, context.Context, cluster.Target) error) *cobra.Command {
 	return a.changeCommand(verb+" NAME", short, func(ctx context.Context, on lasting, t cluster.Target) error {
 		if err := change(on.Cluster, ctx, t); err != nil {
 			return err
@@ -106,7 +106,7 @@ func (w *waitFlag) Set(text string) error {
 
 const waitUsage = "time for tuples under way to finish (default: the topology's message timeout)"
 
-func (a *app) killCommand() *cobra.Command {
+func (a *program) killCommand() *cobra.Command {
 	var flag waitFlag
 	c := a.changeCommand("kill NAME", "Stop a topology's spouts, and remove it after a wait",
 		func(ctx context.Context, on lasting, t cluster.Target) error {
@@ -134,7 +134,7 @@ func due(until time.Time) string {
 	return "once its wait is over"
 }
 
-func (a *app) updateCommand() *cobra.Command {
+func (a *program) updateCommand() *cobra.Command {
 	var conf topology.Map
 	c := a.changeCommand("update NAME KEY=VALUE...", "Change conf keys of a running topology; its tasks stay where they are",
 		func(ctx context.Context, on lasting, t cluster.Target) error {
@@ -156,7 +156,7 @@ func (a *app) updateCommand() *cobra.Command {
 			if key = strings.TrimSpace(key); !ok || key == "" {
 				return fmt.Errorf("setting %d is not written as key=value", i+1)
 			}
-			conf = conf.With(key, engine.ParseOption(text))
+			conf = conf.With(key, app.ParseOption(text))
 		}
 		if len(conf) == 0 {
 			return fmt.Errorf("usage: %s (see %s --help)", c.UseLine(), c.CommandPath())

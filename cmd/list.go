@@ -43,7 +43,7 @@ type topologySummary struct {
 	Workers int `json:"workers"`
 }
 
-func (a *app) listCommand() *cobra.Command {
+func (a *program) listCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:               "list",
 		Short:             "List the topologies, with their owners",
@@ -59,7 +59,7 @@ func (a *app) listCommand() *cobra.Command {
 	}
 }
 
-func (a *app) printList(view *cluster.Snapshot) {
+func (a *program) printList(view *cluster.Snapshot) {
 	free, total := view.Slots()
 	if a.json {
 		result := listResult{true, view.Address, view.Host.Name, free, total, []topologySummary{}}

@@ -23,14 +23,14 @@ var version string
 // Main runs the whole program on the process's arguments, and exits. Topologies
 // can name the kinds, groupings and hooks in registry, which may be nil.
 func Main(registry *component.Registry) {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	a := &program{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.settings.Registry = registry
 	survivePipes()
 	os.Exit(a.execute(os.Args[1:]))
 }
 
-// app is what every command shares.
-type app struct {
+// program is what every command shares.
+type program struct {
 	flags
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -43,7 +43,7 @@ const (
 	groupClusters = "clusters"
 )
 
-func (a *app) root() *cobra.Command {
+func (a *program) root() *cobra.Command {
 	root := a.workbenchCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
 	root.SuggestionsMinimumDistance = 2
@@ -87,7 +87,7 @@ func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command)
 	}
 }
 
-func (a *app) execute(args []string) int {
+func (a *program) execute(args []string) int {
 	cobra.EnableCommandSorting = false
 	root := a.root()
 	root.SetArgs(args)

@@ -17,9 +17,9 @@ import (
 
 // say prints lines of text on stdout, and warn on stderr. Neither lets an
 // escape sequence through.
-func (a *app) say(format string, args ...any) { a.write(cleanLines(format, args...)) }
+func (a *program) say(format string, args ...any) { a.write(cleanLines(format, args...)) }
 
-func (a *app) warn(format string, args ...any) {
+func (a *program) warn(format string, args ...any) {
 	_, _ = a.stderr.Write(cleanLines(format, args...)) // nowhere is left to report it
 }
 
@@ -28,13 +28,13 @@ func cleanLines(format string, args ...any) []byte {
 }
 
 // write puts bytes on stdout as they are. A failure fails the command at its end.
-func (a *app) write(data []byte) {
+func (a *program) write(data []byte) {
 	_, err := a.stdout.Write(data)
 	a.lost = cmp.Or(a.lost, err)
 }
 
 // printJSON prints v on one line of stdout.
-func (a *app) printJSON(v any) {
+func (a *program) printJSON(v any) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

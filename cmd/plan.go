@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 )
 
-func (a *app) planCommand() *cobra.Command {
+func (a *program) planCommand() *cobra.Command {
 	var explain bool
 	c := &cobra.Command{
 		Use:   "plan FILE...",
@@ -26,13 +26,13 @@ func (a *app) planCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) plan(ctx context.Context, files []string, explain bool) error {
+func (a *program) plan(ctx context.Context, files []string, explain bool) error {
 	e, err := a.engine()
 	if err != nil {
 		return err
 	}
 	var like *cluster.Snapshot
-	if !engine.IsEmbedded(a.cluster) {
+	if !app.IsEmbedded(a.cluster) {
 		if like, err = a.look(ctx, e); err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (a *app) plan(ctx context.Context, files []string, explain bool) error {
 }
 
 // request opens a file and prepares it for a cluster, which may be nil.
-func request(e *engine.Engine, file string, on *cluster.Snapshot) (cluster.Request, error) {
+func request(e *app.Engine, file string, on *cluster.Snapshot) (cluster.Request, error) {
 	doc, err := e.Open(file)
 	if err != nil {
 		return cluster.Request{}, err

@@ -5,17 +5,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 )
 
-func (a *app) pullCommand() *cobra.Command {
+func (a *program) pullCommand() *cobra.Command {
 	c := a.topologyCommand("pull NAME", "Print a running topology as a file of models with its measured rates", a.pull)
 	c.Example = "  stormtui pull wordcount --cluster storm://nimbus:6627 > model.yaml"
 	return c
 }
 
-func (a *app) pull(_ context.Context, on lasting, args []string) error {
-	t, err := engine.Alive(on.view, args[0])
+func (a *program) pull(_ context.Context, on lasting, args []string) error {
+	t, err := app.Alive(on.view, args[0])
 	if err != nil {
 		return err
 	}
@@ -30,13 +30,13 @@ func (a *app) pull(_ context.Context, on lasting, args []string) error {
 	return nil
 }
 
-func (a *app) diffCommand() *cobra.Command {
+func (a *program) diffCommand() *cobra.Command {
 	c := a.topologyCommand("diff FILE", "List what submitting a file would change in the running topology of its name", a.diff)
 	c.ValidArgsFunction = completeFiles
 	return c
 }
 
-func (a *app) diff(_ context.Context, on lasting, args []string) error {
+func (a *program) diff(_ context.Context, on lasting, args []string) error {
 	doc, err := on.engine.Open(args[0])
 	if err != nil {
 		return err
@@ -45,7 +45,7 @@ func (a *app) diff(_ context.Context, on lasting, args []string) error {
 	if err != nil {
 		return err
 	}
-	t, err := engine.Alive(on.view, request.Topology.Name)
+	t, err := app.Alive(on.view, request.Topology.Name)
 	if err != nil {
 		return err
 	}

@@ -30,7 +30,7 @@ func placementOf(plan cluster.Plan) placement {
 	return placement{append([]cluster.Task{}, plan.Tasks...), workerResults(plan)}
 }
 
-func (a *app) rebalanceCommand() *cobra.Command {
+func (a *program) rebalanceCommand() *cobra.Command {
 	var (
 		r               cluster.Rebalance
 		flag            waitFlag
@@ -62,7 +62,7 @@ func (a *app) rebalanceCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) rebalance(ctx context.Context, on lasting, t cluster.Target, r cluster.Rebalance, preview bool) error {
+func (a *program) rebalance(ctx context.Context, on lasting, t cluster.Target, r cluster.Rebalance, preview bool) error {
 	p, err := on.PreviewRebalance(ctx, t, r)
 	if err == nil && !preview {
 		err = on.Rebalance(ctx, t, r)
@@ -94,7 +94,7 @@ func (a *app) rebalance(ctx context.Context, on lasting, t cluster.Target, r clu
 	return nil
 }
 
-func (a *app) printPreview(p cluster.Preview) {
+func (a *program) printPreview(p cluster.Preview) {
 	a.say("%s on %s → %s on %s", views.Plural(len(p.Before.Tasks), "task"), views.Plural(len(p.Before.Workers), "worker"),
 		views.Plural(len(p.After.Tasks), "task"), views.Plural(len(p.After.Workers), "worker"))
 	a.printSection("lrr", compare("COMPONENT", p, func(plan cluster.Plan, put func(key, cell string)) {

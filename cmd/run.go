@@ -7,23 +7,23 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 )
 
 type runResult struct {
-	OK         bool                      `json:"ok"`
-	ID         string                    `json:"id,omitempty"`
-	Seconds    float64                   `json:"seconds"`
-	Virtual    bool                      `json:"virtual"`
-	Components []engine.ComponentSummary `json:"components"`
-	Warnings   []string                  `json:"warnings,omitempty"`
-	Error      *cluster.Error            `json:"error,omitempty"`
+	OK         bool                   `json:"ok"`
+	ID         string                 `json:"id,omitempty"`
+	Seconds    float64                `json:"seconds"`
+	Virtual    bool                   `json:"virtual"`
+	Components []app.ComponentSummary `json:"components"`
+	Warnings   []string               `json:"warnings,omitempty"`
+	Error      *cluster.Error         `json:"error,omitempty"`
 }
 
-func (a *app) runCommand() *cobra.Command {
-	var x engine.Execution
+func (a *program) runCommand() *cobra.Command {
+	var x app.Execution
 	c := &cobra.Command{
 		Use:   "run FILE",
 		Short: "Run a topology in this process until its input ends",
@@ -35,12 +35,12 @@ func (a *app) runCommand() *cobra.Command {
 		ValidArgsFunction: completeFiles,
 		RunE: func(c *cobra.Command, args []string) error {
 			switch {
-			case !engine.IsEmbedded(a.cluster):
+			case !app.IsEmbedded(a.cluster):
 				return errors.New("run uses a cluster inside this process; use submit for a lasting one")
 			case x.For <= 0 && c.Flags().Changed("for"):
 				return errors.New("--for takes a positive duration, such as 10s")
 			}
-			x.Virtual = x.Virtual || a.cluster == engine.Virtual
+			x.Virtual = x.Virtual || a.cluster == app.Virtual
 			out, err := a.run(c.Context(), args[0], x)
 			a.printRun(out, x.Virtual, err)
 			return exitWith(exitStatus(err))
@@ -51,22 +51,22 @@ func (a *app) runCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) run(ctx context.Context, file string, x engine.Execution) (engine.Outcome, error) {
+func (a *program) run(ctx context.Context, file string, x app.Execution) (app.Outcome, error) {
 	e, err := a.engine()
 	if err != nil {
-		return engine.Outcome{}, err
+		return app.Outcome{}, err
 	}
 	doc, err := e.Open(file)
 	if err != nil {
-		return engine.Outcome{}, err
+		return app.Outcome{}, err
 	}
 	req, err := e.Request(doc, nil)
 	if err != nil {
-		return engine.Outcome{}, err
+		return app.Outcome{}, err
 	}
 	report := e.Check(doc, nil)
-	if id, ok := engine.WritesToStdout(report.Topology, req.Dir); ok && a.json {
-		return engine.Outcome{}, fmt.Errorf("%s writes to stdout, which --json needs for itself: give it a path, or drop --json", id)
+	if id, ok := app.WritesToStdout(report.Topology, req.Dir); ok && a.json {
+		return app.Outcome{}, fmt.Errorf("%s writes to stdout, which --json needs for itself: give it a path, or drop --json", id)
 	}
 	for _, f := range report.Findings() {
 		if f.Severity != topology.Note {
@@ -89,8 +89,8 @@ func (a *app) run(ctx context.Context, file string, x engine.Execution) (engine.
 	return out, err
 }
 
-func (a *app) printRun(out engine.Outcome, virtual bool, err error) {
-	summary := engine.Summarize(out.Topology)
+func (a *program) printRun(out app.Outcome, virtual bool, err error) {
+	summary := app.Summarize(out.Topology)
 	warnings := append(out.Submission.Warnings, caveats(out.Topology, summary)...)
 	if a.json {
 		a.printJSON(runResult{err == nil, out.Submission.ID, summary.Elapsed.Seconds(), virtual, summary.Components, warnings, refusal(err)})

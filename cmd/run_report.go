@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/views"
@@ -15,7 +15,7 @@ import (
 // runWatcher prints a run's errors and logs as they come, and on a terminal
 // keeps a line of progress beneath them.
 type runWatcher struct {
-	app *app
+	program *program
 	// width is 0 when no progress is drawn.
 	width     int
 	drawn     time.Time
@@ -28,9 +28,9 @@ type runWatcher struct {
 	drainNoted bool
 }
 
-func newRunWatcher(a *app, t *topology.Topology, dir string) *runWatcher {
-	w := &runWatcher{app: a, width: terminalWidth(a.stderr), unpaired: map[string]int{}}
-	if _, ok := engine.WritesToStdout(t, dir); ok && terminalWidth(a.stdout) > 0 {
+func newRunWatcher(a *program, t *topology.Topology, dir string) *runWatcher {
+	w := &runWatcher{program: a, width: terminalWidth(a.stderr), unpaired: map[string]int{}}
+	if _, ok := app.WritesToStdout(t, dir); ok && terminalWidth(a.stdout) > 0 {
 		w.width = 0 // the rows themselves show the progress
 	}
 	return w
@@ -56,13 +56,13 @@ func (w *runWatcher) watch(t *cluster.Topology, draining bool) {
 	}
 	if w.width > 0 && time.Since(w.drawn) > 90*time.Millisecond {
 		w.drawn = time.Now()
-		fmt.Fprintf(w.app.stderr, "\r%s\x1b[K", views.Truncate(views.Clean(progressText(t)), w.width-1))
+		fmt.Fprintf(w.program.stderr, "\r%s\x1b[K", views.Truncate(views.Clean(progressText(t)), w.width-1))
 	}
 }
 
 func (w *runWatcher) print(line string) {
 	w.clear()
-	w.app.warn("%s", line)
+	w.program.warn("%s", line)
 }
 
 // printOnce prints an error unless it has already come by the other way.
@@ -90,7 +90,7 @@ func (w *runWatcher) noteDrain() {
 func (w *runWatcher) clear() {
 	if !w.drawn.IsZero() {
 		w.drawn = time.Time{}
-		fmt.Fprint(w.app.stderr, "\r\x1b[K")
+		fmt.Fprint(w.program.stderr, "\r\x1b[K")
 	}
 }
 
@@ -120,7 +120,7 @@ func progressText(t *cluster.Topology) string {
 	return line
 }
 
-func summaryText(t *cluster.Topology, s engine.Summary, virtual bool) string {
+func summaryText(t *cluster.Topology, s app.Summary, virtual bool) string {
 	rows := [][]string{{"COMPONENT", "EMITTED", "EXECUTED", "ACKED", "FAILED"}}
 	for _, c := range s.Components {
 		rows = append(rows, []string{c.ID, views.Count(c.Emitted), views.Count(c.Executed), views.Count(c.Acked), views.Count(c.Failed)})
@@ -134,7 +134,7 @@ func summaryText(t *cluster.Topology, s engine.Summary, virtual bool) string {
 }
 
 // caveats are the reasons that a run's output may not be exact.
-func caveats(t *cluster.Topology, s engine.Summary) []string {
+func caveats(t *cluster.Topology, s app.Summary) []string {
 	if t == nil {
 		return nil
 	}

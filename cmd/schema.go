@@ -2,7 +2,7 @@ package cmd
 
 import "github.com/spf13/cobra"
 
-func (a *app) schemaCommand() *cobra.Command {
+func (a *program) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "schema",
 		Short:   "Print the JSON Schema of the topology file, for editors",

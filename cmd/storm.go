@@ -16,7 +16,7 @@ func (f *flags) addStormFlags(root *cobra.Command) {
 }
 
 // multilangCommand is what Storm's workers start, once for each task of our kinds.
-func (a *app) multilangCommand() *cobra.Command {
+func (a *program) multilangCommand() *cobra.Command {
 	var listKinds bool
 	c := &cobra.Command{
 		Use: "multilang", Short: "Run one task for a Storm worker", Hidden: true, Args: takes(0, 0),

@@ -44,7 +44,7 @@ func workerResults(plan cluster.Plan) []workerResult {
 }
 
 // printUnread reports a file that never reached the pipeline.
-func (a *app) printUnread(file string, err error) {
+func (a *program) printUnread(file string, err error) {
 	if a.json {
 		a.printJSON(submission{File: file, Steps: []stepResult{}, Error: refusal(err)})
 	}
@@ -52,7 +52,7 @@ func (a *app) printUnread(file string, err error) {
 }
 
 // printSubmission reports a submission that has ended, well or not.
-func (a *app) printSubmission(file string, p cluster.Progress, explain bool) {
+func (a *program) printSubmission(file string, p cluster.Progress, explain bool) {
 	if a.json {
 		a.printJSON(submissionResult(file, p, explain))
 		return
@@ -98,7 +98,7 @@ func explanation(step cluster.Step) []string {
 	return append(account.Step(plain, step, width), account.Writes(plain, step, width)...)
 }
 
-func (a *app) printSteps(p cluster.Progress, explain bool) {
+func (a *program) printSteps(p cluster.Progress, explain bool) {
 	for _, step := range p.Steps {
 		if step.State == cluster.StepWaiting {
 			continue
@@ -114,7 +114,7 @@ func (a *app) printSteps(p cluster.Progress, explain bool) {
 }
 
 // printPlan lists the tasks by component, and then by worker.
-func (a *app) printPlan(plan cluster.Plan) {
+func (a *program) printPlan(plan cluster.Plan) {
 	rows := [][]string{{"COMPONENT", "TYPE", "EXECUTORS", "TASKS"}}
 	for _, c := range account.ByComponent(plan) {
 		rows = append(rows, []string{c.ID, string(c.Type), strconv.Itoa(len(c.Executors)), account.Ranges(c.Executors)})
@@ -131,7 +131,7 @@ func (a *app) printPlan(plan cluster.Plan) {
 	}
 }
 
-func (a *app) printReasons(explainer cluster.Explainer) {
+func (a *program) printReasons(explainer cluster.Explainer) {
 	rows := [][]string{{"TASK", "COMPONENT", "WORKER", "WHY HERE, IN THE ORDER PLACED"}}
 	for _, p := range explainer.Order() {
 		rows = append(rows, []string{account.Ranges([]cluster.Executor{p.Executor}), p.Executor.Component, p.Slot.String(), p.Reason})

@@ -13,7 +13,7 @@ import (
 	"stormtui/views"
 )
 
-func (a *app) submitCommand() *cobra.Command {
+func (a *program) submitCommand() *cobra.Command {
 	var inactive, explain bool
 	c := &cobra.Command{
 		Use:   "submit FILE",
@@ -36,7 +36,7 @@ func (a *app) submitCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) submit(ctx context.Context, on lasting, file string, inactive, explain bool) error {
+func (a *program) submit(ctx context.Context, on lasting, file string, inactive, explain bool) error {
 	doc, err := on.engine.Open(file)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (a *app) submit(ctx context.Context, on lasting, file string, inactive, exp
 }
 
 // follow runs a submission to its end or to Ctrl-C, and shows an upload's progress.
-func (a *app) follow(ctx context.Context, s cluster.Submission) cluster.Progress {
+func (a *program) follow(ctx context.Context, s cluster.Submission) cluster.Progress {
 	listening, stop := context.WithCancel(ctx)
 	defer stop()
 	interrupted := onInterrupt(listening, stop)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/views"
@@ -22,12 +22,12 @@ const shownTuples = 20
 
 type testOutcome struct {
 	OK bool `json:"ok"`
-	engine.TestReport
+	app.TestReport
 	Error *cluster.Error `json:"error,omitempty"`
 }
 
-func (a *app) testCommand() *cobra.Command {
-	var o engine.Testing
+func (a *program) testCommand() *cobra.Command {
+	var o app.Testing
 	c := &cobra.Command{
 		Use:               "test FILE...",
 		Short:             "Run the cases in NAME.test.yaml beside each topology",
@@ -69,7 +69,7 @@ func withoutTestFiles(files []string) (topologies []string) {
 	return topologies
 }
 
-func runCases(ctx context.Context, e *engine.Engine, file string, o engine.Testing) (testOutcome, int) {
+func runCases(ctx context.Context, e *app.Engine, file string, o app.Testing) (testOutcome, int) {
 	var outcome testOutcome
 	doc, err := e.Open(file)
 	if err == nil {
@@ -78,14 +78,14 @@ func runCases(ctx context.Context, e *engine.Engine, file string, o engine.Testi
 	if outcome.Error = refusal(err); err != nil || len(outcome.Findings) > 0 {
 		return outcome, exitUnusable
 	}
-	if slices.ContainsFunc(outcome.Cases, func(c engine.CaseResult) bool { return !c.OK }) {
+	if slices.ContainsFunc(outcome.Cases, func(c app.CaseResult) bool { return !c.OK }) {
 		return outcome, exitRefused
 	}
 	outcome.OK = true
 	return outcome, exitDone
 }
 
-func (a *app) printTestOutcome(o testOutcome) {
+func (a *program) printTestOutcome(o testOutcome) {
 	if a.json {
 		a.printJSON(o)
 		return
@@ -106,7 +106,7 @@ func (a *app) printTestOutcome(o testOutcome) {
 	}
 }
 
-func (a *app) printCase(file string, c engine.CaseResult) {
+func (a *program) printCase(file string, c app.CaseResult) {
 	switch {
 	case c.Updated:
 		a.say("updated  %s", views.Clean(c.Name))
@@ -129,9 +129,9 @@ func (a *app) printCase(file string, c engine.CaseResult) {
 	}
 }
 
-func (a *app) printTuples(sign string, tuples []topology.Value) {
+func (a *program) printTuples(sign string, tuples []topology.Value) {
 	for _, tuple := range tuples[:min(len(tuples), shownTuples)] {
-		a.say("    %s %s", sign, engine.FormatValue(topology.Mask("", tuple)))
+		a.say("    %s %s", sign, app.FormatValue(topology.Mask("", tuple)))
 	}
 	if more := len(tuples) - shownTuples; more > 0 {
 		a.say("    %s and %d more", sign, more)

@@ -52,7 +52,7 @@ func newTested(t *testing.T, topology, cases string) tested {
 func (d tested) expect(status int, flags string, words ...string) string {
 	d.Helper()
 	var out bytes.Buffer
-	a := &app{stdin: strings.NewReader(""), stdout: &out, stderr: &out}
+	a := &program{stdin: strings.NewReader(""), stdout: &out, stderr: &out}
 	got := a.execute(append(strings.Fields("test "+flags), filepath.Join(d.dir, "t.yaml")))
 	for _, word := range append(words, "") {
 		if got != status || !strings.Contains(out.String(), word) {

@@ -3,7 +3,7 @@ package cmd
 import (
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/views"
@@ -18,7 +18,7 @@ type validation struct {
 	Workers  int                `json:"workers"`
 }
 
-func (a *app) validateCommand() *cobra.Command {
+func (a *program) validateCommand() *cobra.Command {
 	var strict bool
 	c := &cobra.Command{
 		Use:               "validate FILE...",
@@ -48,7 +48,7 @@ func (a *app) validateCommand() *cobra.Command {
 	return c
 }
 
-func validate(e *engine.Engine, file string, on *cluster.Snapshot, strict bool) (validation, int) {
+func validate(e *app.Engine, file string, on *cluster.Snapshot, strict bool) (validation, int) {
 	doc, err := e.Open(file)
 	if err != nil {
 		unread := topology.Finding{Severity: topology.Error, Code: "unreadable", Message: err.Error(), File: file, Line: 1, Column: 1}
@@ -64,7 +64,7 @@ func validate(e *engine.Engine, file string, on *cluster.Snapshot, strict bool) 
 	return validation{status == exitDone, file, r.Rules, r.Findings(), r.Tasks, r.Workers}, status
 }
 
-func (a *app) printValidation(v validation) {
+func (a *program) printValidation(v validation) {
 	if a.json {
 		a.printJSON(v)
 		return

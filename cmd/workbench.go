@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/tui"
 )
 
-func (a *app) workbenchCommand() *cobra.Command {
+func (a *program) workbenchCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "stormtui [FILE]",
 		Short: "A terminal workbench for Storm topologies",
@@ -29,7 +29,7 @@ func (a *app) workbenchCommand() *cobra.Command {
 			}
 			options := tui.Options{Engine: e, File: strings.Join(args, ""), Cluster: a.cluster, Theme: a.theme}
 			if options.Theme == "" {
-				config, err := engine.LoadConfig()
+				config, err := app.LoadConfig()
 				if err != nil {
 					return err
 				}

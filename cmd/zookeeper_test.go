@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 // login is someone with a config folder of their own, who runs the real program.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"stormtui/engine"
-	"stormtui/engine/manual"
+	"stormtui/engine/app"
+	"stormtui/internal/manual"
 	"stormtui/tui"
 )
 
@@ -35,7 +35,7 @@ func pages(t *testing.T) map[string]string {
 var generated = regexp.MustCompile(`(?s)<!-- generated: ([a-z ]+) -->\n.*?<!-- end -->`)
 
 func TestTablesAreThoseOfTheCode(t *testing.T) {
-	e, err := engine.New(engine.Settings{})
+	e, err := app.New(app.Settings{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,7 +64,7 @@ func TestTablesAreThoseOfTheCode(t *testing.T) {
 }
 
 // keys lists an action that several screens share only under the first.
-func keys(t *testing.T, e *engine.Engine) string {
+func keys(t *testing.T, e *app.Engine) string {
 	t.Helper()
 	groups, err := tui.Actions(e)
 	if err != nil {

@@ -16,16 +16,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"stormtui/engine"
-	"stormtui/engine/peertest"
+	"stormtui/engine/app"
 	"stormtui/engine/topology"
 	"stormtui/examples"
+	"stormtui/internal/peertest"
 )
 
 // run is what an example did, and its files for working that out another way.
 type run struct {
 	*testing.T
-	engine.Outcome
+	app.Outcome
 	files  fs.FS
 	stdout string
 }
@@ -42,9 +42,9 @@ func TestExamples(t *testing.T) {
 			r := run{T: t}
 			r.files, _ = examples.FS(example.Name)
 			var stdout bytes.Buffer
-			e, err := engine.New(engine.Settings{Stdout: &stdout, Seed: 1})
+			e, err := app.New(app.Settings{Stdout: &stdout, Seed: 1})
 			r.must(err)
-			doc, err := e.Open(engine.ExamplePrefix + example.Name)
+			doc, err := e.Open(app.ExamplePrefix + example.Name)
 			r.must(err)
 			for _, rules := range []string{"jstorm", "storm"} {
 				if report := e.CheckUnder(rules, doc, nil); report.Count(topology.Error)+report.Count(topology.Warning) > 0 {
@@ -56,14 +56,14 @@ func TestExamples(t *testing.T) {
 			}
 			req, err := e.Request(doc, nil)
 			r.must(err)
-			r.Outcome, err = e.Execute(t.Context(), req, engine.Execution{Virtual: example.Name != "python"})
+			r.Outcome, err = e.Execute(t.Context(), req, app.Execution{Virtual: example.Name != "python"})
 			r.must(err)
 			r.stdout = stdout.String()
 			results[example.Name](r)
 
 			if _, err := fs.Stat(r.files, example.Name+".test.yaml"); err == nil {
-				report, err := e.Test(t.Context(), doc, engine.Testing{Timeout: time.Minute})
-				if err != nil || len(report.Cases) == 0 || slices.ContainsFunc(report.Cases, func(c engine.CaseResult) bool { return !c.OK }) {
+				report, err := e.Test(t.Context(), doc, app.Testing{Timeout: time.Minute})
+				if err != nil || len(report.Cases) == 0 || slices.ContainsFunc(report.Cases, func(c app.CaseResult) bool { return !c.OK }) {
 					t.Errorf("its cases: %+v, %v", report, err)
 				}
 			}

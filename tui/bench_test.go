@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"stormtui/tui"
-	"stormtui/tui/tuitest"
+	"stormtui/tui/internal/tuitest"
 )
 
 // large returns a topology of n components, in layers with diamonds between them.

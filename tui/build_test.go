@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"stormtui/tui"
-	"stormtui/tui/tuitest"
+	"stormtui/tui/internal/tuitest"
 )
 
 func TestMain(m *testing.M) { tuitest.Main(m) }

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"stormtui/tui"
-	"stormtui/tui/tuitest"
+	"stormtui/tui/internal/tuitest"
 )
 
 // restart starts another workbench for the same user, on its Start screen.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"stormtui/tui/tuitest"
+	"stormtui/tui/internal/tuitest"
 )
 
 func TestAPathIsCompletedFromTheFilesThatExist(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 // process is the built program on a terminal that never answers a query.

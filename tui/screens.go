@@ -1,15 +1,15 @@
 package tui
 
 import (
-	"stormtui/tui/build"
-	"stormtui/tui/clusterview"
-	"stormtui/tui/control"
-	"stormtui/tui/lesson"
-	"stormtui/tui/runview"
-	"stormtui/tui/shell"
-	"stormtui/tui/start"
-	"stormtui/tui/storeview"
-	"stormtui/tui/submit"
+	"stormtui/tui/internal/build"
+	"stormtui/tui/internal/clusterview"
+	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/lesson"
+	"stormtui/tui/internal/runview"
+	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/start"
+	"stormtui/tui/internal/storeview"
+	"stormtui/tui/internal/submit"
 )
 
 // addScreens lists the screens in the order of their keys.

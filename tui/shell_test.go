@@ -9,13 +9,13 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/themes"
 	"stormtui/tui"
-	"stormtui/tui/shell"
-	"stormtui/tui/tuitest"
-	"stormtui/tui/widget"
+	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/tuitest"
+	"stormtui/tui/internal/widget"
 )
 
 func TestHelpSearchesAndRuns(t *testing.T) {
@@ -119,7 +119,7 @@ func (panickingReader) Read([]byte) (int, error) { panic("boom") }
 // Not parallel: the engine has one panic handler, which is the latest workbench's.
 func TestAPanicInTheEngineRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
 	d := tuitest.Start(t, tuitest.Config{
-		Options: tui.Options{File: "demo.yaml"}, Settings: engine.Settings{Stdin: panickingReader{}},
+		Options: tui.Options{File: "demo.yaml"}, Settings: app.Settings{Stdin: panickingReader{}},
 		Files: map[string]string{"demo.yaml": "name: demo\nspouts: [{id: lines, kind: file, with: {path: '-'}}]\n"},
 	})
 	crashed(t, d.Press("r").Pick("half-typed").Press("s"))
@@ -165,21 +165,21 @@ func TestClustersAreSwappedAndAFailureLeavesTheCurrentOne(t *testing.T) {
 	connect := func(target string) { d.Do(func(s *shell.Session) { s.Connect(target, nil) }) }
 	connect("elsewhere")
 	d.See("out of this test's reach", "local")
-	connect(engine.Virtual)
+	connect(app.Virtual)
 	d.See("virtual 12/12").Press("1").Gone("●")
-	d.Do(func(s *shell.Session) { s.Disconnect(engine.Virtual) }).See("●", "local")
+	d.Do(func(s *shell.Session) { s.Disconnect(app.Virtual) }).See("●", "local")
 }
 
 func TestAClusterThatIsAwayAtTheStartIsTriedAgain(t *testing.T) {
 	t.Parallel()
-	e, err := engine.New(engine.Settings{})
+	e, err := app.New(app.Settings{})
 	must(t, err)
 	var up atomic.Bool
 	d := tuitest.Start(t, tuitest.Config{Options: tui.Options{Engine: e, Cluster: "class", Dial: func(ctx context.Context, target string) (cluster.Cluster, error) {
 		if target == "class" && !up.Load() {
 			return nil, cluster.Errorf(cluster.Unavailable, "nothing listens")
 		}
-		return e.Connect(ctx, engine.Local)
+		return e.Connect(ctx, app.Local)
 	}}})
 	d.See("nothing listens", "connecting class")
 	up.Store(true)
@@ -193,7 +193,7 @@ func TestConfirmingByName(t *testing.T) {
 }
 
 func TestEveryActionIsDescribedAndNoScreenHidesASharedKey(t *testing.T) {
-	e, err := engine.New(engine.Settings{})
+	e, err := app.New(app.Settings{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"stormtui/tui"
-	"stormtui/tui/console"
-	"stormtui/tui/shell"
-	"stormtui/tui/tuitest"
-	"stormtui/tui/widget"
+	"stormtui/tui/internal/console"
+	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/tuitest"
+	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
 

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/tui"
-	"stormtui/tui/shell"
-	"stormtui/tui/tuitest"
+	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/tuitest"
 )
 
 const flowing = `name: demo
@@ -148,7 +148,7 @@ func BenchmarkKeystrokeUnderLoad(b *testing.B) {
 		"  - {id: b, parallelism: 9990, inputs: [{from: s}]}\n"
 	d := tuitest.Start(b, tuitest.Config{
 		Options:  tui.Options{File: "load.yaml", Width: 200, Height: 50, Output: io.Discard},
-		Settings: engine.Settings{Supervisors: "node1=40,node2=40,node3=40"},
+		Settings: app.Settings{Supervisors: "node1=40,node2=40,node3=40"},
 		Files:    map[string]string{"load.yaml": text},
 	})
 	d.Press("s").Until("tuples to flow", func() (flowing bool) {
@@ -188,7 +188,7 @@ func BenchmarkStoreScreen(b *testing.B) {
 			}
 			d := tuitest.Start(b, tuitest.Config{
 				Options:  tui.Options{File: "demo.yaml", Width: 200, Height: 50, Output: io.Discard},
-				Settings: engine.Settings{Supervisors: strings.Join(hosts, ",")},
+				Settings: app.Settings{Supervisors: strings.Join(hosts, ",")},
 				Files:    map[string]string{"demo.yaml": flowing},
 			})
 			d.Press("s", "5")

@@ -20,13 +20,13 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"golang.org/x/term"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
+	"stormtui/engine/app/drafts"
 	"stormtui/engine/cluster"
-	"stormtui/engine/drafts"
 	"stormtui/engine/userfiles"
 	"stormtui/themes"
-	"stormtui/tui/console"
-	"stormtui/tui/shell"
+	"stormtui/tui/internal/console"
+	"stormtui/tui/internal/shell"
 	"stormtui/views"
 )
 
@@ -41,7 +41,7 @@ var headroom = sync.OnceValue(func() []byte { return make([]byte, 16<<20) })
 
 // Options say what the workbench opens, and where. Only Engine is required.
 type Options struct {
-	Engine *engine.Engine
+	Engine *app.Engine
 	// File is a path or example:NAME; without one the Start screen opens.
 	File string
 	// Cluster is connected to in the background; empty means local.
@@ -205,7 +205,7 @@ func (w *Workbench) crashed(err error) {
 // Run returns when the user leaves, a signal arrives or something panics. In
 // each case the terminal is restored, unsaved work kept and the cluster drained.
 func (w *Workbench) Run() error {
-	defer engine.OnPanic(w.crashed)()
+	defer app.OnPanic(w.crashed)()
 	headroom()
 	ending, stop := context.WithCancel(context.Background())
 	defer stop()
@@ -277,7 +277,7 @@ func (w *Workbench) Do(f func(*shell.Session)) {
 }
 
 // Actions returns every action of every screen, for the manual.
-func Actions(e *engine.Engine) ([]shell.ActionGroup, error) {
+func Actions(e *app.Engine) ([]shell.ActionGroup, error) {
 	w, err := New(Options{Engine: e, Output: io.Discard, StateDir: os.DevNull, ConfigDir: os.DevNull})
 	if err != nil {
 		return nil, err

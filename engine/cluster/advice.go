@@ -3,7 +3,7 @@ package cluster
 import (
 	"time"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 )
 
 // Advice is what a running topology's figures say about it.
@@ -43,7 +43,7 @@ type Tip struct {
 	// Change says in a line what is proposed, and Edits make it in the draft.
 	// Both are empty where no setting helps.
 	Change   string
-	Edits    []draft.Edit `json:"-"`
+	Edits    []document.Edit `json:"-"`
 	Proposal Proposal
 	// Guessed is set when the tip rests on a figure that was not measured.
 	Guessed bool

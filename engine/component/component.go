@@ -12,8 +12,6 @@ package component
 import (
 	"errors"
 	"log/slog"
-	"math/rand/v2"
-	"time"
 
 	"stormtui/engine/topology"
 )
@@ -22,6 +20,17 @@ import (
 // NextTuple is called again after a Fail. A run ends once every spout is at its
 // end and no tuple is pending.
 var ErrEnd = errors.New("end of input")
+
+// ErrAsleep is what NextTuple returns when it has nothing now and needs no
+// polling: a timer, a posted function, an Ack or a Fail will wake it.
+var ErrAsleep = errors.New("nothing to emit yet")
+
+// ErrUnroutable is wrapped by a custom grouping's error about one tuple. No
+// replay would fix it, so the sender rejects that copy and carries on.
+var ErrUnroutable = errors.New("cannot route a tuple")
+
+// ErrOutput is wrapped by the errors that mean that output was lost.
+var ErrOutput = errors.New("cannot write output")
 
 // Spout is one task of a source of tuples.
 type Spout interface {
@@ -92,37 +101,4 @@ type Worker struct {
 	// Dir is the folder that the topology's relative paths start from.
 	Dir string
 	Log *slog.Logger
-}
-
-// Context is a task's view of its topology. Only the engine implements it, and
-// later releases may add methods. Only Post and Log are for other goroutines.
-type Context interface {
-	// Component is this task's component, with its settings and outputs.
-	Component() *topology.Component
-	// Conf is the topology's conf with the component's over it.
-	Conf() topology.Map
-	TaskID() int
-	// TaskIndex is this task's place among its component's tasks, from 0.
-	TaskIndex() int
-	// Tasks returns the ids of a component's tasks, ascending. Do not change them.
-	Tasks(component string) []int
-	// Path resolves a path that is relative to the topology's file.
-	Path(name string) string
-
-	Now() time.Time
-	// After calls f on this task's turn once d has passed, unless stopped.
-	After(d time.Duration, f func()) (stop func())
-	// Post calls f on this task's turn. It never blocks.
-	Post(f func())
-	// Work keeps the executor busy for d: what the task emits or acks after it
-	// leaves that much later.
-	Work(d time.Duration)
-	// Rand is seeded from the run's seed and the task's id.
-	Rand() *rand.Rand
-
-	Log() *slog.Logger
-	// ReportError records and shows an error that the task survives.
-	ReportError(err error)
-	// Reject counts and shows a row that cannot be used. Ack it too.
-	Reject(err error)
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"stormtui/engine"
-	"stormtui/engine/peertest"
 	"stormtui/engine/topology"
+	"stormtui/internal/peertest"
 )
 
 // The same kinds, with no file and no command line.

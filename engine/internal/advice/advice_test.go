@@ -13,12 +13,12 @@ import (
 	"go.uber.org/goleak"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/advice"
+	"stormtui/engine/internal/backend/embedded"
+	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/kinds"
-	"stormtui/engine/internal/native"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/topofile"
 	"stormtui/engine/topology"
 )
 
@@ -33,7 +33,7 @@ func must[T any](v T, err error) T {
 
 // running is a topology that has run for a while in virtual time.
 type running struct {
-	doc     draft.Document
+	doc     document.Document
 	now     *cluster.Topology
 	earlier *cluster.Metrics
 }
@@ -43,12 +43,12 @@ func run(t *testing.T, text string, length time.Duration) running {
 	return runDocument(t, topofile.Parse(filepath.Join(t.TempDir(), "t.yaml"), []byte(text)), length)
 }
 
-func runDocument(t *testing.T, doc draft.Document, length time.Duration) running {
+func runDocument(t *testing.T, doc document.Document, length time.Duration) running {
 	t.Helper()
 	if problems := doc.Problems(); len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	c := must(native.Local(native.Config{Kinds: must(kinds.New(nil)), Virtual: true, Seed: 1}))
+	c := must(embedded.Local(embedded.Config{Kinds: must(kinds.New(nil)), Virtual: true, Seed: 1}))
 	defer func() {
 		stopped, stop := context.WithCancel(t.Context())
 		stop()

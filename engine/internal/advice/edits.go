@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -30,20 +30,20 @@ func describe(change cluster.Proposal) string {
 	return strings.Join(parts, ", and ")
 }
 
-func set(path draft.Path, n int) draft.Edit { return draft.Set(path, topology.Int(int64(n))) }
+func set(path document.Path, n int) document.Edit { return document.Set(path, topology.Int(int64(n))) }
 
 // edits makes a proposal in a draft, wherever that still has the components.
-func (p *profile) edits(change cluster.Proposal, written *topology.Topology) []draft.Edit {
-	var edits []draft.Edit
-	conf, most := draft.Path{"conf"}, 0
+func (p *profile) edits(change cluster.Proposal, written *topology.Topology) []document.Edit {
+	var edits []document.Edit
+	conf, most := document.Path{"conf"}, 0
 	for i, b := range written.Bolts {
-		path := draft.Section(topology.Bolt).Index(i)
+		path := document.Section(topology.Bolt).Index(i)
 		if n, ok := change.Parallelism[b.ID]; ok {
 			edits, most = append(edits, p.resize(path, &b, n)...), max(most, n)
 		}
 		for k, in := range b.Inputs {
 			if b.ID == change.PartialKey && in.Grouping == topology.Fields {
-				edits = append(edits, draft.Set(path.Key("inputs").Index(k).Key("grouping"), topology.String(string(topology.PartialKey))))
+				edits = append(edits, document.Set(path.Key("inputs").Index(k).Key("grouping"), topology.String(string(topology.PartialKey))))
 			}
 		}
 	}
@@ -57,7 +57,7 @@ func (p *profile) edits(change cluster.Proposal, written *topology.Topology) []d
 		edits = append(edits, set(conf.Key(rules.MaxPending), change.MaxPending))
 		for i, s := range written.Spouts {
 			if _, own := s.Conf.Lookup(rules.MaxPending); own {
-				edits = append(edits, set(draft.Section(topology.Spout).Index(i).Key("conf", rules.MaxPending), change.MaxPending))
+				edits = append(edits, set(document.Section(topology.Spout).Index(i).Key("conf", rules.MaxPending), change.MaxPending))
 			}
 		}
 	}
@@ -65,10 +65,10 @@ func (p *profile) edits(change cluster.Proposal, written *topology.Topology) []d
 }
 
 // resize sets a bolt's parallelism, and every key that would hold it lower.
-func (p *profile) resize(path draft.Path, b *topology.Component, n int) []draft.Edit {
-	edits := []draft.Edit{set(path.Key("parallelism"), n)}
+func (p *profile) resize(path document.Path, b *topology.Component, n int) []document.Edit {
+	edits := []document.Edit{set(path.Key("parallelism"), n)}
 	if hints, _ := p.conf.Get(rules.BoltParallelism).AsMap(); !hints.Get(b.ID).IsNull() {
-		edits = append(edits, draft.Set(draft.Path{"conf", rules.BoltParallelism}, topology.Object(hints.With(b.ID, topology.Int(int64(n))))))
+		edits = append(edits, document.Set(document.Path{"conf", rules.BoltParallelism}, topology.Object(hints.With(b.ID, topology.Int(int64(n))))))
 	}
 	if limit, capped := p.rules.LookupInt(b.Conf, rules.MaxParallelism); capped && limit < n {
 		edits = append(edits, set(path.Key("conf", rules.MaxParallelism), n))

@@ -8,7 +8,6 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -160,7 +159,7 @@ func (s *spout) NextTuple() error {
 			s.armed = true
 			s.ctx.After(wait, func() { s.armed = false })
 		}
-		return port.ErrAsleep
+		return component.ErrAsleep
 	}
 	// After being held back it makes up a few tuples, and no more.
 	if earliest := s.ctx.Now().Add(-8 * s.interval); s.due.Before(earliest) {

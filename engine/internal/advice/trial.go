@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/kinds"
-	"stormtui/engine/internal/native"
 	"stormtui/engine/topology"
 )
 
@@ -74,7 +74,7 @@ func (p *profile) run(ctx context.Context, change cluster.Proposal, length time.
 	if err != nil {
 		return run, err
 	}
-	c, err := native.Local(native.Config{Kinds: catalog, Supervisors: "model=" + strconv.Itoa(p.workers()+1), Seed: seed, Virtual: true})
+	c, err := embedded.Local(embedded.Config{Kinds: catalog, Supervisors: "model=" + strconv.Itoa(p.workers()+1), Seed: seed, Virtual: true})
 	if err != nil {
 		return run, err
 	}
@@ -96,7 +96,7 @@ func (p *profile) run(ctx context.Context, change cluster.Proposal, length time.
 	return p.outcome(samples[0], samples[1]), nil
 }
 
-func advance(ctx context.Context, c *native.Cluster, d time.Duration) (*cluster.Metrics, error) {
+func advance(ctx context.Context, c *embedded.Cluster, d time.Duration) (*cluster.Metrics, error) {
 	if err := c.Advance(ctx, d); err != nil {
 		return nil, err
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -32,7 +32,7 @@ type Result struct {
 	// Topology is resolved, in the order written.
 	Topology *topology.Topology
 	// Problems have a Path, and no position yet.
-	Problems []draft.Problem
+	Problems []document.Problem
 	// Tasks, Executors and Workers are what a submission would make.
 	Tasks, Executors, Workers int
 }

@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/check"
+	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/topofile"
 	"stormtui/engine/topology"
 )
 
@@ -47,7 +47,7 @@ func input(set string, t *topology.Topology, above ...topology.Layer) check.Inpu
 // word, a bolt that reads it, and the name "t".
 type sketch struct{ name, conf, spouts, bolts, more string }
 
-func (s sketch) parse(t *testing.T) draft.Document {
+func (s sketch) parse(t *testing.T) document.Document {
 	t.Helper()
 	doc := topofile.Parse("t.yaml", fmt.Appendf(nil, "name: %s\nconf: {%s}\nspouts: [%s]\nbolts: [%s]\n%s\n", cmp.Or(s.name, "t"), s.conf,
 		cmp.Or(s.spouts, "{id: in, outputs: {default: [word]}}"), cmp.Or(s.bolts, "{id: out, inputs: [{from: in}]}"), s.more))
@@ -58,7 +58,7 @@ func (s sketch) parse(t *testing.T) draft.Document {
 }
 
 // verdict lists the problems as "severity code".
-func verdict(problems []draft.Problem) string {
+func verdict(problems []document.Problem) string {
 	var list []string
 	for _, p := range problems {
 		list = append(list, string(p.Severity)+" "+p.Code)
@@ -67,7 +67,7 @@ func verdict(problems []draft.Problem) string {
 	return strings.Join(list, ", ")
 }
 
-func words(problems []draft.Problem) (text string) {
+func words(problems []document.Problem) (text string) {
 	for _, p := range problems {
 		text += p.Component + " " + p.Message + " " + p.Hint + "\n"
 	}
@@ -105,7 +105,7 @@ func TestFindings(t *testing.T) {
 }
 
 // expectFixWorks applies a fix, which must remove its problem and bring no error.
-func expectFixWorks(t *testing.T, set string, doc draft.Document, p draft.Problem, before []draft.Problem) {
+func expectFixWorks(t *testing.T, set string, doc document.Document, p document.Problem, before []document.Problem) {
 	t.Helper()
 	if p.Fix == nil {
 		return
@@ -133,7 +133,7 @@ func TestReportedMistakes(t *testing.T) {
 		doc := topofile.Parse(r.File, must(os.ReadFile(filepath.Join("testdata/findings", r.File))))
 		for _, set := range r.Rules {
 			problems := check.Run(input(set, doc.Topology())).Problems
-			hits := slices.DeleteFunc(slices.Clone(problems), func(p draft.Problem) bool { return p.Code != r.Code || string(p.Severity) != r.Severity })
+			hits := slices.DeleteFunc(slices.Clone(problems), func(p document.Problem) bool { return p.Code != r.Code || string(p.Severity) != r.Severity })
 			unsaid := slices.DeleteFunc(slices.Clone(r.Mentions), func(word string) bool { return strings.Contains(words(hits), word) })
 			if len(hits) != len(problems) || (len(hits) == 0) != (r.Code == "") || len(unsaid) > 0 || (len(hits) > 0 && doc.Locate(hits[0].Path).Line < 1) {
 				t.Errorf("%s under %s: got %s, leaving %q unsaid", r.File, set, verdict(problems), unsaid)
@@ -166,7 +166,7 @@ func TestAKeyFromAnotherLayer(t *testing.T) {
 	bad := topology.Map{{Key: rules.Workers, Value: topology.Int(0)}}
 
 	p := check.Run(input(rules.Storm, written, topology.Layer{Name: topology.LayerConfFile, File: "prod.yaml", Conf: bad})).Problems[0]
-	if !strings.Contains(p.Message, "from prod.yaml") || !slices.Equal(p.Path, draft.Path{"conf_files", "1"}) || p.Fix == nil {
+	if !strings.Contains(p.Message, "from prod.yaml") || !slices.Equal(p.Path, document.Path{"conf_files", "1"}) || p.Fix == nil {
 		t.Errorf("got %+v", p)
 	}
 	p = check.Run(input(rules.Storm, written, topology.Layer{Name: topology.LayerFlag, Conf: bad})).Problems[0]
@@ -182,7 +182,7 @@ func TestAKeyFromAnotherLayer(t *testing.T) {
 func TestSecretsStayMasked(t *testing.T) {
 	written := sketch{conf: "storm.zookeeper.topology.auth.payload: 31337"}.parse(t).Topology()
 	p := check.Run(input(rules.Storm, written)).Problems[0]
-	if text := words([]draft.Problem{p}) + p.Fix.Label; strings.Contains(text, "31337") {
+	if text := words([]document.Problem{p}) + p.Fix.Label; strings.Contains(text, "31337") {
 		t.Error(text)
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -50,18 +50,18 @@ func (s setting) written() bool {
 	return ok
 }
 
-func (s setting) path() draft.Path {
+func (s setting) path() document.Path {
 	if s.node != nil {
 		return s.node.path("conf", s.Key)
 	}
-	return draft.Path{"conf", s.Key}
+	return document.Path{"conf", s.Key}
 }
 
 // place is path, or the line that brings in the conf file.
-func (c *checker) place(s setting) draft.Path {
+func (c *checker) place(s setting) document.Path {
 	if s.layer == topology.LayerConfFile {
 		if i := slices.IndexFunc(c.Topology.ConfFiles, func(name string) bool { return name == s.file || filepath.Join(c.Dir, name) == s.file }); i >= 0 {
-			return draft.Path{"conf_files"}.Index(i)
+			return document.Path{"conf_files"}.Index(i)
 		}
 	}
 	return s.path()
@@ -99,14 +99,14 @@ func (f *finding) fixBySetting(s setting, v topology.Value) *finding {
 	if s.layer == topology.LayerOptions || s.layer == topology.LayerFlag {
 		return f
 	}
-	return f.fix(fmt.Sprintf("set %s to %s", s.Key, topology.Mask(s.Key, v).AppendJSON(nil)), draft.Set(s.path(), v))
+	return f.fix(fmt.Sprintf("set %s to %s", s.Key, topology.Mask(s.Key, v).AppendJSON(nil)), document.Set(s.path(), v))
 }
 
 func (f *finding) fixByRemoving(s setting) *finding {
 	if !s.written() {
 		return f
 	}
-	return f.fix("remove "+s.Key, draft.Delete(s.path()))
+	return f.fix("remove "+s.Key, document.Delete(s.path()))
 }
 
 func (c *checker) checkTopologyConf() {
@@ -187,7 +187,7 @@ func (c *checker) fixByMoving(f *finding, s setting) {
 		f.fixByRemoving(s)
 		return
 	}
-	f.fix("move it to the topology's conf", draft.Delete(s.path()), draft.Set(draft.Path{"conf", s.Key}, s.Value))
+	f.fix("move it to the topology's conf", document.Delete(s.path()), document.Set(document.Path{"conf", s.Key}, s.Value))
 }
 
 func (c *checker) checkValue(s setting, key *rules.Key) {
@@ -242,7 +242,7 @@ func (c *checker) checkUnknownKey(s setting) {
 	if _, taken := beside.Lookup(meant); taken {
 		f.fixByRemoving(s)
 	} else if s.written() {
-		f.fix("use "+meant, draft.RenameKey(s.path(), meant))
+		f.fix("use "+meant, document.RenameKey(s.path(), meant))
 	}
 }
 

@@ -9,19 +9,19 @@ import (
 	"unicode"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
 
 func (c *checker) checkName() {
-	name, path := c.Topology.Name, draft.Path{"name"}
+	name, path := c.Topology.Name, document.Path{"name"}
 	if err := c.Rules.CheckName(name); err != nil {
 		better := cmp.Or(strings.Trim(replaceRunes(name, func(r rune) bool { return c.Rules.CheckName("a"+string(r)) == nil }), "."), "topology")
 		c.report(nameInvalid, nil, path, "%s", cluster.AsError(err, cluster.InvalidTopology).Message).
 			hint(`a name of letters, digits, "-" and "_" suits every engine`).
-			fix(fmt.Sprintf("name it %q", better), draft.Set(path, topology.String(better)))
+			fix(fmt.Sprintf("name it %q", better), document.Set(path, topology.String(better)))
 		return
 	}
 	if c.Cluster == nil {
@@ -39,7 +39,7 @@ func replaceRunes(s string, allowed func(rune) bool) string {
 }
 
 func (c *checker) checkRoles() {
-	spouts := draft.Section(topology.Spout)
+	spouts := document.Section(topology.Spout)
 	switch {
 	case len(c.nodes) == 0:
 		c.report(topologyEmpty, nil, spouts, "the topology is empty: it has no spouts and no bolts").hint("add a spout")
@@ -48,7 +48,7 @@ func (c *checker) checkRoles() {
 			hint("add a spout that feeds %s; Storm's client refuses a topology without one", c.bolts[0].name())
 	}
 	if len(c.nodes) > limits.Components {
-		c.report(limitExceeded, nil, draft.Section(topology.Bolt), "the topology has %d components, and the limit is %d", len(c.nodes), limits.Components).
+		c.report(limitExceeded, nil, document.Section(topology.Bolt), "the topology has %d components, and the limit is %d", len(c.nodes), limits.Components).
 			hint("split it into several topologies")
 	}
 }
@@ -58,7 +58,7 @@ func (c *checker) checkDeclaration(n *node) {
 	c.checkID(n)
 	if n.Parallelism < 1 {
 		c.report(parallelismInvalid, n, n.path("parallelism"), "%s has parallelism %d, so it would have no tasks", n.name(), n.Parallelism).
-			hint("the parallelism hint must be 1 or more").fix("set parallelism to 1", draft.Set(n.path("parallelism"), integer(1)))
+			hint("the parallelism hint must be 1 or more").fix("set parallelism to 1", document.Set(n.path("parallelism"), integer(1)))
 	}
 	if n.role == topology.StateSpout {
 		c.report(stateSpout, n, n.path("id"), "%s is a state spout: it runs as a spout here, but neither Storm's builder nor JStorm's makes one", n.name()).
@@ -85,7 +85,7 @@ func (c *checker) checkID(n *node) {
 		fresh := c.freeID(n.ID, n.index+1)
 		c.report(duplicateID, n, n.path("id"), "%s is declared twice: this %s has the id of an earlier %s", n.name(), roleWord(n.role), roleWord(first.role)).
 			hint("spouts and bolts share one set of ids: rename one, or give one bolt all the inputs").
-			fix(fmt.Sprintf("rename this one %q", fresh), draft.Set(n.path("id"), topology.String(fresh)))
+			fix(fmt.Sprintf("rename this one %q", fresh), document.Set(n.path("id"), topology.String(fresh)))
 		return
 	}
 	if n.ID == topology.CheckpointSpout && len(c.stateful) > 0 {
@@ -99,9 +99,9 @@ func (c *checker) checkID(n *node) {
 	if better = cmp.Or(better, string(n.role)); c.byID[better] != nil {
 		better = c.freeID(better, 2)
 	}
-	edits := []draft.Edit{draft.Set(n.path("id"), topology.String(better))}
+	edits := []document.Edit{document.Set(n.path("id"), topology.String(better))}
 	for _, e := range n.readers {
-		edits = append(edits, draft.Set(e.path("from"), topology.String(better)))
+		edits = append(edits, document.Set(e.path("from"), topology.String(better)))
 	}
 	c.report(code, n, n.path("id"), "the %s id %q %s", roleWord(n.role), n.ID, message).
 		hint("%q would do", better).fix(fmt.Sprintf("rename it %q", better), edits...)
@@ -144,10 +144,10 @@ func (c *checker) checkStream(n *node, s topology.Stream) {
 	if code, message, better := c.vetID(s.ID); code != nil {
 		f := c.report(code, n, n.path("outputs", s.ID), "the stream id %q of %s %s", s.ID, n.name(), message).hint("rename the stream")
 		if _, taken := n.Output(better); better != "" && !taken && n.declares(s.ID) {
-			edits := []draft.Edit{draft.RenameKey(f.Path, better)}
+			edits := []document.Edit{document.RenameKey(f.Path, better)}
 			for _, e := range n.readers {
 				if e.Stream == s.ID {
-					edits = append(edits, draft.Set(e.path("stream"), topology.String(better)))
+					edits = append(edits, document.Set(e.path("stream"), topology.String(better)))
 				}
 			}
 			f.hint("%q would do", better).fix(fmt.Sprintf("rename it %q", better), edits...)
@@ -161,7 +161,7 @@ func (c *checker) checkStream(n *node, s topology.Stream) {
 		f := c.report(duplicateField, n, n.path("outputs", s.ID, strconv.Itoa(i)), "stream %q of %s has the field %q twice", s.ID, n.name(), s.Fields[i]).
 			hint("each field of a stream needs its own name")
 		if n.declares(s.ID) {
-			f.fix("drop the repeat", draft.Delete(f.Path))
+			f.fix("drop the repeat", document.Delete(f.Path))
 		}
 	}
 }

@@ -6,14 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
 )
 
 // finding is a problem being written.
 type finding struct {
-	draft.Problem
+	document.Problem
 	code *Code
 	// about are the components whose `ignore` can silence it.
 	about []*node
@@ -34,7 +34,7 @@ func (f *finding) rank() int {
 func (c *checker) applies(code *Code) bool { return code.severity(c.Rules) != none }
 
 // report adds a finding about n, or about the whole topology if n is nil.
-func (c *checker) report(code *Code, n *node, path draft.Path, format string, args ...any) *finding {
+func (c *checker) report(code *Code, n *node, path document.Path, format string, args ...any) *finding {
 	f := &finding{code: code}
 	f.Path, f.Code, f.Severity, f.Message = path, code.Name, code.severity(c.Rules), fmt.Sprintf(format, args...)
 	if n != nil {
@@ -50,9 +50,9 @@ func (f *finding) hint(format string, args ...any) *finding {
 }
 
 // fix offers edits, unless there are none.
-func (f *finding) fix(label string, edits ...draft.Edit) *finding {
+func (f *finding) fix(label string, edits ...document.Edit) *finding {
 	if len(edits) > 0 {
-		f.Fix = &draft.Fix{Label: label, Edits: edits}
+		f.Fix = &document.Fix{Label: label, Edits: edits}
 	}
 	return f
 }
@@ -60,7 +60,7 @@ func (f *finding) fix(label string, edits ...draft.Edit) *finding {
 // fixByIgnoring is the remedy for what is often deliberate.
 func (f *finding) fixByIgnoring() {
 	n := f.about[0]
-	f.fix("it is deliberate: ignore "+f.Code+" on "+n.name(), draft.Append(n.path("ignore"), topology.String(f.Code)))
+	f.fix("it is deliberate: ignore "+f.Code+" on "+n.name(), document.Append(n.path("ignore"), topology.String(f.Code)))
 }
 
 func (c *checker) silenced(f *finding) bool {
@@ -77,7 +77,7 @@ func (c *checker) checkIgnores() {
 
 func (c *checker) checkIgnore(n *node, words []string) {
 	for i, word := range words {
-		path := draft.Path{"ignore"}.Index(i)
+		path := document.Path{"ignore"}.Index(i)
 		if n != nil {
 			path = n.path(path...)
 		}
@@ -89,7 +89,7 @@ func (c *checker) checkIgnore(n *node, words []string) {
 		}
 		if meant, ok := near.Nearest(word, names(table, func(code *Code) string { return code.Name })); ok {
 			c.report(ignoreUnknown, n, path, "ignore lists %q, which is no check's code", word).
-				hint("did you mean %s?", meant).fix("use "+meant, draft.Set(path, topology.String(meant)))
+				hint("did you mean %s?", meant).fix("use "+meant, document.Set(path, topology.String(meant)))
 		}
 	}
 }

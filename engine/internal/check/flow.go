@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -96,7 +96,7 @@ func (c *checker) checkConsumed(n *node) {
 			f := c.report(streamUnconsumed, n, n.path("outputs", s.ID), "no bolt subscribes to stream %q of %s: its tuples vanish, and still count as acked", s.ID, n.name()).
 				hint("subscribe a bolt to it, or remove it")
 			if declared && n.Kind == "model" && len(n.Outputs) > 1 {
-				f.fix("remove the stream", draft.Delete(f.Path))
+				f.fix("remove the stream", document.Delete(f.Path))
 			} else {
 				f.fixByIgnoring()
 			}
@@ -149,7 +149,7 @@ func (c *checker) checkKeyed(n *node) {
 			fields = offered
 		}
 		if len(fields) > 0 && within(fields, offered) {
-			f.fix("group on "+listed(fields, plain), setGrouping(e, topology.Fields), draft.Set(e.path("fields"), topology.Strings(fields...)))
+			f.fix("group on "+listed(fields, plain), setGrouping(e, topology.Fields), document.Set(e.path("fields"), topology.Strings(fields...)))
 		}
 	}
 }
@@ -173,7 +173,7 @@ func (c *checker) checkIdle(n *node) {
 		f := c.report(idleTasks, n, n.path("parallelism"), "%s has %d tasks, but reads %s only by global grouping, which sends everything to the lowest one",
 			n.name(), n.size.Tasks, listed(n.inputs, sources)).hint("set its parallelism to 1, or use another grouping")
 		if n.size.Tasks == n.Parallelism && n.size.AskedBy == "" {
-			f.fix("set parallelism to 1", draft.Set(f.Path, integer(1)))
+			f.fix("set parallelism to 1", document.Set(f.Path, integer(1)))
 		}
 	case local && senders > 0 && senders < spread:
 		f := c.report(idleTasks, n, first.path("grouping"), "%s runs in %d workers and reads %s by %s grouping, but the senders run in only %d: "+

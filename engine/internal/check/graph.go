@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -37,11 +37,13 @@ type edge struct {
 
 func (n *node) name() string { return plain(n.ID) }
 
-func (n *node) path(keys ...string) draft.Path {
-	return draft.Section(n.role).Key(append([]string{strconv.Itoa(n.index)}, keys...)...)
+func (n *node) path(keys ...string) document.Path {
+	return document.Section(n.role).Key(append([]string{strconv.Itoa(n.index)}, keys...)...)
 }
 
-func (e edge) path(keys ...string) draft.Path { return e.to.path("inputs").Index(e.index).Key(keys...) }
+func (e edge) path(keys ...string) document.Path {
+	return e.to.path("inputs").Index(e.index).Key(keys...)
+}
 
 func (n *node) declares(stream string) bool {
 	_, ok := n.written.Output(stream)

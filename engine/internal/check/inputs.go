@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -19,7 +19,7 @@ func (c *checker) checkInputs(n *node) {
 	if len(n.Inputs) > 0 && n.role != topology.Bolt {
 		c.report(spoutHasInputs, n, n.path("inputs"), "the %s %s has inputs, from %s, but only a bolt can subscribe", roleWord(n.role), n.name(),
 			listed(n.Inputs, func(in topology.Input) string { return plain(in.From) })).
-			hint("make it a bolt, or drop its inputs").fix("drop its inputs", draft.Delete(n.path("inputs")))
+			hint("make it a bolt, or drop its inputs").fix("drop its inputs", document.Delete(n.path("inputs")))
 		return
 	}
 	last := map[[2]string]int{}
@@ -31,7 +31,7 @@ func (c *checker) checkInputs(n *node) {
 		if winner := last[[2]string{e.From, e.Stream}]; winner != i {
 			c.report(duplicateInput, n, e.path(), "%s subscribes to stream %q of %s twice: the later %s grouping replaces this %s one",
 				n.name(), e.Stream, plain(e.From), n.Inputs[winner].Grouping, e.Grouping).
-				hint("a bolt has one grouping for each stream; keep one").fix("drop this input", draft.Delete(e.path()))
+				hint("a bolt has one grouping for each stream; keep one").fix("drop this input", document.Delete(e.path()))
 			continue
 		}
 		n.inputs = append(n.inputs, e)
@@ -43,8 +43,8 @@ func (c *checker) checkInputs(n *node) {
 	}
 }
 
-func setGrouping(e edge, g topology.Grouping) draft.Edit {
-	return draft.Set(e.path("grouping"), topology.String(string(g)))
+func setGrouping(e edge, g topology.Grouping) document.Edit {
+	return document.Set(e.path("grouping"), topology.String(string(g)))
 }
 
 // checkGrouping checks what needs no knowledge of the source.
@@ -53,7 +53,7 @@ func (c *checker) checkGrouping(e edge) {
 	for _, i := range repeats(e.Fields) {
 		path := e.path("fields", strconv.Itoa(i))
 		c.report(duplicateField, n, path, "%s groups %s on the field %q twice", n.name(), plain(e.From), e.Fields[i]).
-			hint("name each of the key's fields once").fix("drop the repeat", draft.Delete(path))
+			hint("name each of the key's fields once").fix("drop the repeat", document.Delete(path))
 	}
 	if e.Grouping == topology.LocalFirst && c.applies(groupingMissing) {
 		c.report(groupingMissing, n, e.path("grouping"), "%s reads %s by %s, a grouping that JStorm has and Storm lacks", n.name(), plain(e.From), e.Grouping).
@@ -64,7 +64,7 @@ func (c *checker) checkGrouping(e edge) {
 		f := c.report(fieldsEmpty, n, e.path("grouping"), "%s reads %s by %s grouping with no fields, so every tuple has the same key, as with global",
 			n.name(), plain(e.From), e.Grouping).hint("name the key under fields")
 		if fields := e.fieldsOffered(); len(fields) == 1 {
-			f.fix(fmt.Sprintf("group on %q", fields[0]), draft.Set(e.path("fields"), topology.Strings(fields...)))
+			f.fix(fmt.Sprintf("group on %q", fields[0]), document.Set(e.path("fields"), topology.Strings(fields...)))
 		} else if len(fields) > 1 {
 			f.hint("name the key under fields; %s emits: %s", plain(e.From), listed(fields, plain))
 		}
@@ -132,7 +132,7 @@ func (c *checker) reportUnknownComponent(e edge) {
 		hint("the components are: %s", listed(c.nodes, (*node).name))
 	if meant := c.meantSource(e); meant != nil {
 		meant.markRead(e.Stream)
-		f.hint("did you mean %s?", meant.name()).fix(fmt.Sprintf("read from %q", meant.ID), draft.Set(e.path("from"), topology.String(meant.ID)))
+		f.hint("did you mean %s?", meant.name()).fix(fmt.Sprintf("read from %q", meant.ID), document.Set(e.path("from"), topology.String(meant.ID)))
 	}
 }
 
@@ -168,7 +168,7 @@ func (c *checker) reportUnknownStream(e edge, source *topology.Component) {
 			if len(fields) == 0 {
 				fields = []string{"value"}
 			}
-			f.fix(fmt.Sprintf("declare %q on %s", e.Stream, from), draft.Set(e.from.path("outputs", e.Stream), topology.Strings(fields...)))
+			f.fix(fmt.Sprintf("declare %q on %s", e.Stream, from), document.Set(e.from.path("outputs", e.Stream), topology.Strings(fields...)))
 		}
 		return
 	}
@@ -178,7 +178,7 @@ func (c *checker) reportUnknownStream(e edge, source *topology.Component) {
 		f.hint("an input that names no stream reads %q; name one of those", e.Stream)
 	}
 	if meant, ok := choose(e.Stream, names(source.Outputs, streamID)); ok {
-		f.fix(fmt.Sprintf("read %q", meant), draft.Set(e.path("stream"), topology.String(meant)))
+		f.fix(fmt.Sprintf("read %q", meant), document.Set(e.path("stream"), topology.String(meant)))
 	}
 	if e.from != nil {
 		e.from.markAllRead() // one of them was meant
@@ -202,7 +202,7 @@ func (c *checker) checkKey(e edge, stream topology.Stream) {
 		if sibling, ok := e.siblingWith(field); ok {
 			f.hint("%q is a field of its stream %q: read that one, or change the key of the %s grouping", field, sibling, e.Grouping)
 		} else if meant, ok := choose(field, stream.Fields); ok && !slices.Contains(e.Fields, meant) {
-			f.fix(fmt.Sprintf("use %q", meant), draft.Set(f.Path, topology.String(meant)))
+			f.fix(fmt.Sprintf("use %q", meant), document.Set(f.Path, topology.String(meant)))
 		}
 	}
 }
@@ -226,7 +226,7 @@ func (c *checker) checkDirect(e edge, stream topology.Stream) {
 	if stream.Direct {
 		c.report(directMismatch, n, e.path("grouping"), "stream %q of %s is direct, but %s reads it by %s grouping, so a direct emit to it fails",
 			e.Stream, from, n.name(), e.Grouping).hint("use direct grouping, or drop the stream's direct flag").
-			fix("use direct grouping", setGrouping(e, topology.Direct), draft.Delete(e.path("fields")))
+			fix("use direct grouping", setGrouping(e, topology.Direct), document.Delete(e.path("fields")))
 		return
 	}
 	f := c.report(directMismatch, n, e.path("grouping"), "%s reads stream %q of %s by direct grouping, but the stream is not direct, so a plain emit on it fails",
@@ -236,5 +236,5 @@ func (c *checker) checkDirect(e edge, stream topology.Stream) {
 		return
 	}
 	declared := topology.Map{{Key: "fields", Value: topology.Strings(stream.Fields...)}, {Key: "direct", Value: topology.Bool(true)}}
-	f.fix("declare the stream direct", draft.Set(e.from.path("outputs", e.Stream), topology.Object(declared)))
+	f.fix("declare the stream direct", document.Set(e.from.path("outputs", e.Stream), topology.Object(declared)))
 }

@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/check"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
@@ -64,7 +64,7 @@ func TestNoErrorMeansItCanBeSubmitted(t *testing.T) {
 		set := pick(t, rules.All()...)
 		in := input(set.Name, drawTopology(t, set))
 		r := check.Run(in)
-		if slices.ContainsFunc(r.Problems, func(p draft.Problem) bool { return p.Severity == topology.Error }) {
+		if slices.ContainsFunc(r.Problems, func(p document.Problem) bool { return p.Severity == topology.Error }) {
 			return
 		}
 		built, err := r.Topology.Build()

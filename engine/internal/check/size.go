@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/internal/rules"
@@ -79,7 +79,7 @@ func (c *checker) checkHintMap(key string, nodes []*node, role string) {
 			continue
 		}
 		if meant, ok := near.Nearest(e.Key, names(nodes, func(n *node) string { return n.ID })); ok && entries.Get(meant).IsNull() {
-			f.fix(fmt.Sprintf("use %q", meant), draft.RenameKey(s.path().Key(e.Key), meant))
+			f.fix(fmt.Sprintf("use %q", meant), document.RenameKey(s.path().Key(e.Key), meant))
 		}
 	}
 }
@@ -153,7 +153,7 @@ func (c *checker) checkQuota(key string, asked int, what string) {
 		return
 	}
 	if s := c.setting(nil, key); s.layer == topology.LayerStormYAML {
-		c.report(confRange, nil, draft.Path{"conf", rules.Workers}, "the topology asks for %d %s, but %s is %d", asked, what, s, quota).
+		c.report(confRange, nil, document.Path{"conf", rules.Workers}, "the topology asks for %d %s, but %s is %d", asked, what, s, quota).
 			hint("ask for fewer, or have the limit raised")
 	}
 }

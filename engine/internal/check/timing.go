@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -86,7 +86,7 @@ func (c *checker) checkTick(s setting, expiring bool) {
 		f := c.reportAt(tickSuspect, s, "%s is set for the whole topology, so every bolt gets tick tuples, whether it expects them or not", s).
 			hint("set it in the conf of the bolt that needs ticks; the bolts are: %s", listed(c.bolts, (*node).name))
 		if len(c.bolts) == 1 && s.written() {
-			f.fix("move it to "+c.bolts[0].name(), draft.Delete(s.path()), draft.Set(c.bolts[0].path("conf", s.Key), s.Value))
+			f.fix("move it to "+c.bolts[0].name(), document.Delete(s.path()), document.Set(c.bolts[0].path("conf", s.Key), s.Value))
 		}
 	}
 	if timeout := c.Rules.Int(c.conf, rules.MessageTimeout); expiring && seconds >= timeout {
@@ -124,7 +124,7 @@ func builtInWindow(n *node) bool { return n.Kind == "window" || n.Kind == "join"
 func inEventTime(n *node) bool { return builtInWindow(n) && !n.With.Get("time").IsNull() }
 
 // windowPath is where n's window is written: in its conf, or in its kind's settings.
-func windowPath(n *node, keys ...string) draft.Path {
+func windowPath(n *node, keys ...string) document.Path {
 	for _, key := range keys {
 		if _, ok := n.written.Conf.Lookup(key); ok {
 			return n.path("conf", key)

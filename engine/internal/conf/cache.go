@@ -5,9 +5,9 @@ import (
 	"os"
 	"sync"
 
+	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
-	"stormtui/engine/internal/topofile"
 	"stormtui/engine/topology"
 )
 

@@ -12,7 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -37,7 +37,7 @@ type Sources struct {
 // Collect returns the layers from the defaults up to -c, leaving out the empty
 // ones above the defaults. A file that cannot be used is left out, and reported.
 // Files are read again only when they change, so this suits every keystroke.
-func Collect(src Sources) (topology.Layers, []draft.Problem) {
+func Collect(src Sources) (topology.Layers, []document.Problem) {
 	c := collector{layers: topology.Layers{{Name: topology.LayerDefaults, Conf: src.Rules.Defaults()}}}
 	c.addStormYAML()
 	c.addFiles(src.Topology.ConfFiles, src.Dir)
@@ -49,7 +49,7 @@ func Collect(src Sources) (topology.Layers, []draft.Problem) {
 
 type collector struct {
 	layers   topology.Layers
-	problems []draft.Problem
+	problems []document.Problem
 }
 
 func (c *collector) add(name, file string, conf topology.Map) {
@@ -58,9 +58,9 @@ func (c *collector) add(name, file string, conf topology.Map) {
 	}
 }
 
-func (c *collector) report(path draft.Path, message, hint string, fix *draft.Fix) {
+func (c *collector) report(path document.Path, message, hint string, fix *document.Fix) {
 	finding := topology.Finding{Severity: topology.Error, Code: CodeFile, Message: message, Hint: hint}
-	c.problems = append(c.problems, draft.Problem{Finding: finding, Path: path, Fix: fix})
+	c.problems = append(c.problems, document.Problem{Finding: finding, Path: path, Fix: fix})
 }
 
 // addStormYAML takes the first that exists: ours, or the one Storm's client reads.
@@ -71,7 +71,7 @@ func (c *collector) addStormYAML() {
 			continue
 		}
 		if err != nil {
-			c.report(draft.Path{"conf"}, fmt.Sprintf("your storm.yaml cannot be used: %v", err), "mend "+path+", or move it away", nil)
+			c.report(document.Path{"conf"}, fmt.Sprintf("your storm.yaml cannot be used: %v", err), "mend "+path+", or move it away", nil)
 		}
 		c.add(topology.LayerStormYAML, path, conf)
 		return
@@ -91,7 +91,7 @@ func stormYAMLPaths() []string {
 }
 
 func (c *collector) addFiles(names []string, dir string) {
-	list := draft.Path{"conf_files"}
+	list := document.Path{"conf_files"}
 	if len(names) > limits.Includes {
 		c.report(list, fmt.Sprintf("there are %d conf files, and the limit is %d", len(names), limits.Includes), "merge some of them", nil)
 		return
@@ -105,7 +105,7 @@ func (c *collector) addFiles(names []string, dir string) {
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 			c.report(list.Index(i), fmt.Sprintf("the conf file %q does not exist", name), "it was looked for at "+path,
-				&draft.Fix{Label: "drop it from conf_files", Edits: []draft.Edit{draft.Delete(list.Index(i))}})
+				&document.Fix{Label: "drop it from conf_files", Edits: []document.Edit{document.Delete(list.Index(i))}})
 		case err != nil:
 			c.report(list.Index(i), fmt.Sprintf("the conf file %q cannot be used: %v", name, err), "a conf file is a YAML or JSON map of keys to values", nil)
 		}

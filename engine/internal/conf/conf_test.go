@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -79,7 +79,7 @@ func TestUnusableFilesAreProblems(t *testing.T) {
 	}
 	for i, want := range []string{"storm.yaml", "does not exist", "broken.yaml:2:", "list.yaml", "not a plain file"} {
 		p := problems[i]
-		if p.Severity != topology.Error || !strings.Contains(p.Message, want) || (i > 0 && !slices.Equal(p.Path, draft.Path{"conf_files"}.Index(i))) {
+		if p.Severity != topology.Error || !strings.Contains(p.Message, want) || (i > 0 && !slices.Equal(p.Path, document.Path{"conf_files"}.Index(i))) {
 			t.Errorf("got %v at %v, want %q", p.Finding, p.Path, want)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/topology"
 )
 
@@ -42,9 +42,9 @@ func readAggregates(r *reader) []aggregate {
 			r.refuse("aggregates", at, "%v", err)
 		}
 		for _, field := range a.fields {
-			var replace func(string) draft.Edit
+			var replace func(string) document.Edit
 			if text, ok := e.Value.AsString(); ok {
-				replace = func(other string) draft.Edit {
+				replace = func(other string) document.Edit {
 					i := strings.LastIndex(text, field)
 					return r.set("aggregates", topology.String(text[:i]+other+text[i+len(field):]), at...)
 				}

@@ -90,7 +90,7 @@ func describe(fields []string, values []topology.Value) string {
 
 // inputsOf returns the inputs of a running task.
 func inputsOf(ctx component.Context) []input {
-	return newGraph(hostOf(ctx).Topology()).inputs(ctx.Component())
+	return newGraph(ctx.Topology()).inputs(ctx.Component())
 }
 
 // scratchRow returns a row to write for every tuple. It fills whole cache lines,

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"stormtui/engine/component"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -52,8 +51,8 @@ func TestBolts(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			r := through(c.file, c.text, c.bolt).run(t)
 			r.printed(t, c.want...)
-			r.counted(t, "it", port.Rejected, c.rejected)
-			r.counted(t, "in", port.Replayed, 0)
+			r.counted(t, "it", component.Rejected, c.rejected)
+			r.counted(t, "in", component.Replayed, 0)
 		})
 	}
 }
@@ -114,7 +113,7 @@ bolts: [{id: it, parallelism: 3, inputs: [{from: in, grouping: custom, expr: "n 
 			t.Errorf("task %d got %d, want %d", i, got, want)
 		}
 	}
-	r.counted(t, "in", port.Rejected, 1)
+	r.counted(t, "in", component.Rejected, 1)
 }
 
 type scaler struct {

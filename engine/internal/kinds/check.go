@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
 )
@@ -31,7 +31,7 @@ const (
 
 // Check returns the problems with the kinds, settings and custom groupings of a
 // resolved topology. It reads file headers under dir and runs nothing.
-func (c *Catalog) Check(t *topology.Topology, dir string) []draft.Problem {
+func (c *Catalog) Check(t *topology.Topology, dir string) []document.Problem {
 	g := newGraph(t)
 	var readers, filers []*reader
 	index := map[topology.Role]int{}
@@ -54,7 +54,7 @@ func (c *Catalog) Check(t *topology.Topology, dir string) []draft.Problem {
 		readers = append(readers, r)
 	}
 	checkFiles(filers)
-	var problems []draft.Problem
+	var problems []document.Problem
 	for _, r := range readers {
 		problems = append(problems, r.problems...)
 	}
@@ -76,10 +76,10 @@ func (c *Catalog) checkSettings(r *reader) {
 		r.checkOutputs(b.fields)
 	}
 	if comp.Stateful && !r.kind.CanBeStateful && r.role == topology.Bolt {
-		r.report(topology.Warning, codeStateless, draft.Path{"stateful"},
+		r.report(topology.Warning, codeStateless, document.Path{"stateful"},
 			"%s is stateful, but a %s has no state to checkpoint", r.subject(), comp.Kind).
 			hint("only count, model and Go bolts keep their state").
-			fix("remove stateful", draft.Delete(r.path("stateful")))
+			fix("remove stateful", document.Delete(r.path("stateful")))
 	}
 }
 
@@ -91,10 +91,10 @@ func (c *Catalog) unknownKind(r *reader) {
 			what = "is a " + string(role) + ", not a " + roleName(r.role)
 		}
 	}
-	p := r.report(topology.Error, codeUnknownKind, draft.Path{"kind"}, "%s has kind %q, which %s", r.subject(), name, what).
+	p := r.report(topology.Error, codeUnknownKind, document.Path{"kind"}, "%s has kind %q, which %s", r.subject(), name, what).
 		hint("the kinds of %s are: %s", roleName(r.role), strings.Join(names, ", "))
 	if nearest, ok := near.Nearest(name, names); ok {
-		p.suggest(nearest, draft.Set(r.path("kind"), topology.String(nearest)))
+		p.suggest(nearest, document.Set(r.path("kind"), topology.String(nearest)))
 	}
 }
 
@@ -104,7 +104,7 @@ func (r *reader) checkNames() {
 		name := r.kind.canonical(e.Key)
 		if r.kind.lenient || r.kind.setting(name) != nil {
 			if written := r.key(name); written != e.Key {
-				r.report(topology.Error, codeSettingInvalid, draft.Path{"with", e.Key},
+				r.report(topology.Error, codeSettingInvalid, document.Path{"with", e.Key},
 					"%s sets both %s and %s, which are the same setting", r.subject(), written, e.Key).hint("remove one")
 			}
 			continue
@@ -113,11 +113,11 @@ func (r *reader) checkNames() {
 		for _, s := range r.kind.Settings {
 			names = append(names, s.Name)
 		}
-		p := r.report(topology.Error, codeUnknownSetting, draft.Path{"with", e.Key},
+		p := r.report(topology.Error, codeUnknownSetting, document.Path{"with", e.Key},
 			"%s: kind %s has no setting %q", r.subject(), r.kind.Name, e.Key).
 			hint("a %s %s takes: %s", r.kind.Name, roleName(r.kind.Role), listOr(names, "nothing"))
 		if nearest, ok := near.Nearest(e.Key, names); ok && !r.has(nearest) {
-			p.suggest(nearest, draft.RenameKey(r.path("with", e.Key), nearest))
+			p.suggest(nearest, document.RenameKey(r.path("with", e.Key), nearest))
 			r.misspelt = append(r.misspelt, nearest)
 		}
 	}
@@ -129,23 +129,23 @@ func (r *reader) checkOutputs(own []string) {
 		if _, ok := fit(own, s.Fields); ok || isSystem(s.ID) {
 			continue
 		}
-		r.report(topology.Error, codeOutputsMismatch, draft.Path{"outputs", s.ID},
+		r.report(topology.Error, codeOutputsMismatch, document.Path{"outputs", s.ID},
 			"%s declares stream %q with fields %s, but this %s emits: %s",
 			r.subject(), s.ID, strings.Join(s.Fields, ", "), r.kind.Name, listOr(own, "no fields")).
 			hint("pick from those fields, or give a new name to each").
-			fix("use the kind's own fields", draft.Set(r.path("outputs", s.ID), topology.Strings(own...)))
+			fix("use the kind's own fields", document.Set(r.path("outputs", s.ID), topology.Strings(own...)))
 	}
 }
 
-// problem is a draft.Problem being written. Nil is one that nobody will read.
-type problem draft.Problem
+// problem is a document.Problem being written. Nil is one that nobody will read.
+type problem document.Problem
 
 // report adds a problem at a path under the component.
-func (r *reader) report(severity topology.Severity, code string, at draft.Path, format string, args ...any) *problem {
+func (r *reader) report(severity topology.Severity, code string, at document.Path, format string, args ...any) *problem {
 	if !r.reporting {
 		return nil
 	}
-	r.problems = append(r.problems, draft.Problem{
+	r.problems = append(r.problems, document.Problem{
 		Finding: topology.Finding{Severity: severity, Code: code, Message: fmt.Sprintf(format, args...), Component: r.component.ID},
 		Path:    r.path(at...),
 	})
@@ -159,25 +159,25 @@ func (p *problem) hint(format string, args ...any) *problem {
 	return p
 }
 
-func (p *problem) fix(label string, edit draft.Edit) {
+func (p *problem) fix(label string, edit document.Edit) {
 	if p != nil {
-		p.Fix = &draft.Fix{Label: label, Edits: []draft.Edit{edit}}
+		p.Fix = &document.Fix{Label: label, Edits: []document.Edit{edit}}
 	}
 }
 
 // suggest offers the word that a misspelt one was meant to be.
-func (p *problem) suggest(word string, edit draft.Edit) {
+func (p *problem) suggest(word string, edit document.Edit) {
 	if p != nil {
 		p.Hint = strings.TrimSpace(fmt.Sprintf("did you mean %q? %s", word, p.Hint))
 		p.fix(fmt.Sprintf("use %q", word), edit)
 	}
 }
 
-func (r *reader) path(keys ...string) draft.Path {
+func (r *reader) path(keys ...string) document.Path {
 	if r.role == "" {
-		return draft.Path{"hooks"}.Index(r.index).Key(keys...)
+		return document.Path{"hooks"}.Index(r.index).Key(keys...)
 	}
-	return draft.Section(r.role).Index(r.index).Key(keys...)
+	return document.Section(r.role).Index(r.index).Key(keys...)
 }
 
 func (r *reader) subject() string {
@@ -196,7 +196,7 @@ func listOr(names []string, none string) string {
 
 // needField notes that a setting reads a field, and reports an input that lacks
 // it. replace, if not nil, gives the edit that puts another name in its place.
-func (r *reader) needField(field string, inputs []input, at draft.Path, replace func(name string) draft.Edit) {
+func (r *reader) needField(field string, inputs []input, at document.Path, replace func(name string) document.Edit) {
 	r.wants = append(r.wants, field)
 	for _, in := range inputs {
 		if !in.known || slices.Contains(in.fields, field) {

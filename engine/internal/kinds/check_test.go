@@ -12,15 +12,15 @@ import (
 	"pgregory.net/rapid"
 
 	"stormtui/engine/component"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
+	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/kinds"
-	"stormtui/engine/internal/topofile"
 	"stormtui/engine/topology"
 )
 
 var builtIn, _ = kinds.New(scalers)
 
-func check(doc draft.Document, dir string) []draft.Problem {
+func check(doc document.Document, dir string) []document.Problem {
 	return builtIn.Check(builtIn.Resolve(doc.Topology(), dir), dir)
 }
 
@@ -184,7 +184,7 @@ func TestAnySettingsAreCheckedWithoutPanic(t *testing.T) {
 			top.Bolts, top.Hooks = []topology.Component{c}, []topology.Hook{{Kind: c.Kind, With: c.With}}[:1-min(1, len(k.Role))]
 		}
 		resolved := builtIn.Resolve(top, dir)
-		if slices.ContainsFunc(builtIn.Check(resolved, dir), func(p draft.Problem) bool { return p.Severity == topology.Error }) {
+		if slices.ContainsFunc(builtIn.Check(resolved, dir), func(p document.Problem) bool { return p.Severity == topology.Error }) {
 			continue
 		}
 		var err error

@@ -66,7 +66,7 @@ func (c *child) start(ctx component.Context) (err error) {
 		}
 	}
 	dir := ctx.Path(".")
-	if host := hostOf(ctx); host.Topology().Resources != "" {
+	if host := ctx; host.Topology().Resources != "" {
 		dir = host.ResourcesDir()
 	}
 	if c.pidDir, err = os.MkdirTemp("", "stormtui-pids-"); err != nil {
@@ -109,9 +109,9 @@ func (c *child) stop() error {
 // hold keeps the topology from counting as idle while the child has work.
 func (c *child) hold(busy bool) {
 	if busy && !c.holding {
-		hostOf(c.ctx).Hold(1)
+		c.ctx.Hold(1)
 	} else if !busy && c.holding {
-		hostOf(c.ctx).Hold(-1)
+		c.ctx.Hold(-1)
 	}
 	c.holding = busy
 }
@@ -208,7 +208,7 @@ func (c *child) receive(m *multilang.Message) error {
 		c.ctx.ReportError(errors.New(strings.TrimSpace(m.Msg)))
 	case m.Command == "metrics":
 		if n, ok := toInt(m.Params); ok {
-			hostOf(c.ctx).Count(m.Name, int(n))
+			c.ctx.Count(m.Name, int(n))
 		}
 	case !c.greeted && m.PID == 0:
 		return errors.New(`broke the protocol: its first message must be {"pid": N}`)
@@ -224,7 +224,7 @@ func (c *child) receive(m *multilang.Message) error {
 func (c *child) fail(cause error) {
 	if cause != nil && !c.failed {
 		c.failed = true
-		hostOf(c.ctx).Abort(fmt.Errorf("%s %w%s", c.name(), cause, c.process.LastWords()))
+		c.ctx.Abort(fmt.Errorf("%s %w%s", c.name(), cause, c.process.LastWords()))
 	}
 }
 

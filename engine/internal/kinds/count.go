@@ -177,7 +177,7 @@ func (c *countBolt) emitChanged() {
 func (c *countBolt) Flush() error {
 	c.emitChanged()
 	id := c.ctx.Component().ID
-	read := slices.ContainsFunc(hostOf(c.ctx).Topology().Bolts, func(b topology.Component) bool {
+	read := slices.ContainsFunc(c.ctx.Topology().Bolts, func(b topology.Component) bool {
 		return slices.ContainsFunc(b.Inputs, func(in topology.Input) bool { return in.From == id && !isSystem(in.Stream) })
 	})
 	if !read && !c.delta && len(c.tallies) > 0 {

@@ -72,7 +72,7 @@ func readEventTime(r *reader) *eventTime {
 
 func (e *eventTime) prepare(ctx component.Context, advanced func()) {
 	e.ctx, e.advanced, e.ordered = ctx, advanced, true
-	g := newGraph(hostOf(ctx).Topology())
+	g := newGraph(ctx.Topology())
 	for _, in := range g.inputs(ctx.Component()) {
 		for _, task := range ctx.Tasks(in.From) {
 			if i, found := e.find(task); !found {

@@ -3,7 +3,7 @@ package kinds
 import (
 	"slices"
 
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/kinds/formula"
 	"stormtui/engine/topology"
 )
@@ -21,7 +21,7 @@ func compile(text string, condition bool) (*formula.Program, error) {
 
 // expression compiles the text at a path under the component and holds it to the
 // fields of inputs; given names variables that are not fields. It is nil if wrong.
-func (r *reader) expression(text string, condition bool, at draft.Path, inputs []input, given ...string) *formula.Program {
+func (r *reader) expression(text string, condition bool, at document.Path, inputs []input, given ...string) *formula.Program {
 	program, err := compile(text, condition)
 	if err != nil {
 		r.report(topology.Error, codeExprInvalid, at, "%s has a bad expression, %.80q: %v", r.subject(), text, err).
@@ -32,8 +32,8 @@ func (r *reader) expression(text string, condition bool, at draft.Path, inputs [
 		if slices.Contains(given, name.Name) || slices.ContainsFunc(program.Names[:i], func(n formula.Name) bool { return n.Name == name.Name }) {
 			continue
 		}
-		r.needField(name.Name, inputs, at, func(other string) draft.Edit {
-			return draft.Set(r.path(at...), topology.String(program.Rename(text, name.Name, other)))
+		r.needField(name.Name, inputs, at, func(other string) document.Edit {
+			return document.Set(r.path(at...), topology.String(program.Rename(text, name.Name, other)))
 		})
 	}
 	return program

@@ -6,8 +6,8 @@ import (
 	"io"
 	"sync"
 
+	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/rows"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -73,7 +73,7 @@ func (f *feed) take(s *spout) (id uint64, err error) {
 		id, f.replay = f.replay[0], f.replay[1:]
 		copy(s.row, f.row(id))
 		f.slots[id].trees = 1
-		hostOf(s.ctx).Count(port.Replayed, 1)
+		s.ctx.Count(component.Replayed, 1)
 		return id, nil
 	case f.ended:
 		return 0, io.EOF
@@ -117,7 +117,7 @@ func (f *feed) settle(s *spout, id uint64, failed bool) {
 		return
 	}
 	if slot.failed {
-		hostOf(s.ctx).Count(port.GivenUp, 1)
+		s.ctx.Count(component.GivenUp, 1)
 		s.ctx.Log().Warn(fmt.Sprintf("gave up on %s after %d retries", describe(s.fields, f.row(id)), slot.tries))
 	}
 	clear(f.row(id))

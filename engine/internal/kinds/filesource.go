@@ -6,7 +6,6 @@ import (
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/rows"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -35,7 +34,7 @@ func (f *fileSettings) plan(ctx component.Context) supply {
 
 func (f *fileSettings) openPipe(ctx component.Context, path string) source {
 	var pipe *rows.Live
-	switch stdin := hostOf(ctx).Stdin(); {
+	switch stdin := ctx.Stdin(); {
 	case ctx.TaskIndex() > 0 || f.path == standardStream && stdin == nil:
 		return fileSource{&rows.Files{}}
 	case f.path == standardStream:
@@ -43,7 +42,7 @@ func (f *fileSettings) openPipe(ctx component.Context, path string) source {
 	default:
 		pipe = rows.Pipe(path, f.Options)
 	}
-	if host, ok := ctx.(port.Simulated); ok && host.Virtual() {
+	if ctx.Virtual() {
 		return awaitedSource{pipe}
 	}
 	return liveSource{pipe}

@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"stormtui/engine/component"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/kinds/formula"
 	"stormtui/engine/internal/near"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -40,7 +39,7 @@ func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
 }
 
 func (c *Catalog) checkGrouping(r *reader, index int, in input) {
-	at := draft.Path{"inputs", strconv.Itoa(index)}
+	at := document.Path{"inputs", strconv.Itoa(index)}
 	ways := slices.DeleteFunc([]string{in.Expr, in.Name, in.Class}, func(s string) bool { return s == "" })
 	switch {
 	case len(ways) != 1:
@@ -55,7 +54,7 @@ func (c *Catalog) checkGrouping(r *reader, index int, in input) {
 		p := r.report(topology.Error, codeGroupingInvalid, at.Key("name"), "%s reads %s by grouping %q, which this program does not have", r.subject(), in.From, in.Name).
 			hint("it has: %s", listOr(c.GoGroupings(), "none; register yours in a component.Registry"))
 		if nearest, ok := near.Nearest(in.Name, c.GoGroupings()); ok {
-			p.suggest(nearest, draft.Set(r.path(at.Key("name")...), topology.String(nearest)))
+			p.suggest(nearest, document.Set(r.path(at.Key("name")...), topology.String(nearest)))
 		}
 	}
 }
@@ -93,7 +92,7 @@ func (g *exprGrouping) Prepare(fields []string, tasks []int) error {
 func (g *exprGrouping) ChooseTasks(dst []int, values []topology.Value) ([]int, error) {
 	result, err := g.runner.Run(g.fields, values)
 	if err != nil {
-		return dst, fmt.Errorf("%w by %s: %w, in %s", port.ErrUnroutable, g.text, err, describe(g.fields, values))
+		return dst, fmt.Errorf("%w by %s: %w, in %s", component.ErrUnroutable, g.text, err, describe(g.fields, values))
 	}
 	n, base := int64(len(g.tasks)), len(dst)
 	for _, v := range toList(result) {

@@ -15,7 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
-	"stormtui/engine"
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 )
@@ -86,13 +86,13 @@ func folder(t testing.TB, files map[string]string) string {
 	return dir
 }
 
-func (x trial) prepare(t testing.TB) (*engine.Engine, cluster.Request, *lockedBuffer) {
+func (x trial) prepare(t testing.TB) (*app.Engine, cluster.Request, *lockedBuffer) {
 	t.Helper()
 	if x.dir == "" {
 		x.dir = folder(t, x.files)
 	}
 	stdout := &lockedBuffer{}
-	e, err := engine.New(engine.Settings{Seed: 1, Stdin: x.stdin, Stdout: stdout, Registry: x.registry})
+	e, err := app.New(app.Settings{Seed: 1, Stdin: x.stdin, Stdout: stdout, Registry: x.registry})
 	must(t, err)
 	req, err := e.Request(e.Parse(filepath.Join(x.dir, "t.yaml"), []byte("name: t\n"+x.yaml)), nil)
 	must(t, err)
@@ -107,7 +107,7 @@ func (x trial) try(t testing.TB) result {
 	defer cancel()
 	drain, stop := context.WithCancel(ctx)
 	defer stop()
-	out, err := e.Execute(ctx, req, engine.Execution{Virtual: !x.realTime, Drain: drain.Done(), Watch: func(*cluster.Topology, bool) {
+	out, err := e.Execute(ctx, req, app.Execution{Virtual: !x.realTime, Drain: drain.Done(), Watch: func(*cluster.Topology, bool) {
 		if x.until != nil && x.until(stdout.String()) {
 			stop()
 		}
@@ -126,9 +126,9 @@ func (x trial) run(t testing.TB) result {
 func (x trial) submit(t *testing.T) (cluster.Cluster, *lockedBuffer) {
 	t.Helper()
 	e, req, stdout := x.prepare(t)
-	target := engine.Virtual
+	target := app.Virtual
 	if x.realTime {
-		target = engine.Local
+		target = app.Local
 	}
 	c, err := e.Connect(t.Context(), target)
 	must(t, err)

@@ -50,7 +50,7 @@ func newHolder(ctx component.Context, out *component.Collector, byClock bool) ho
 	h.patience = time.Duration(timeout) * time.Second / 4
 	// While all holders together have fewer than the cap, no spout waits on them alone.
 	holders, caps := 0, []topology.Value{ctx.Conf().Get(rules.MaxPending)}
-	t := hostOf(ctx).Topology()
+	t := ctx.Topology()
 	for _, c := range t.Components() {
 		caps = append(caps, c.Conf.Get(rules.MaxPending))
 		if c.Kind == "window" || c.Kind == "join" {

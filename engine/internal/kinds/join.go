@@ -6,7 +6,7 @@ import (
 
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/topology"
 )
 
@@ -39,7 +39,7 @@ func readJoin(r *reader) blueprint {
 		if len(all) > 2 {
 			way = "to join more streams, feed one join into another"
 		}
-		r.report(topology.Error, codeInputsInvalid, draft.Path{"inputs"}, "%s is a join, which needs two inputs, and it has %d", r.subject(), len(all)).
+		r.report(topology.Error, codeInputsInvalid, document.Path{"inputs"}, "%s is a join, which needs two inputs, and it has %d", r.subject(), len(all)).
 			hint("%s", way)
 		return b
 	}

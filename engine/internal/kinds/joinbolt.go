@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"stormtui/engine/component"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -73,7 +72,7 @@ func (j *joinBolt) Execute(t *component.Tuple) (err error) {
 			return j.reject(t, err)
 		}
 		if j.events.observe(t.Task, at); at+j.length.size < j.events.watermark {
-			hostOf(j.ctx).Count(port.Late, 1)
+			j.ctx.Count(component.Late, 1)
 			j.out.Ack(t)
 			return nil
 		}

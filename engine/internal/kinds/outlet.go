@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"stormtui/engine/component"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -50,7 +49,7 @@ func openOutlets(ctx component.Context) []*outlet {
 			continue
 		}
 		o := &outlet{Stream: s, values: make([]topology.Value, len(s.Fields))}
-		for _, bolt := range hostOf(ctx).Topology().Bolts {
+		for _, bolt := range ctx.Topology().Bolts {
 			for _, in := range bolt.Inputs {
 				if in.From == c.ID && in.Stream == s.ID && in.Grouping == topology.Direct && s.Direct {
 					o.direct = append(o.direct, ctx.Tasks(bolt.ID))
@@ -97,6 +96,3 @@ func (o *outlet) next() []component.Route {
 	o.turn++
 	return o.routes
 }
-
-// hostOf relies on the engine, whose every Context is also a Host.
-func hostOf(ctx component.Context) port.Host { return ctx.(port.Host) }

@@ -9,7 +9,7 @@ import (
 
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/jsonvalue"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
@@ -179,7 +179,7 @@ func (p *parseBolt) readType(r *reader, e topology.Entry) {
 	if i < 0 {
 		problem := r.refuse("types", []string{e.Key}, "there is no group %q, only: %s", e.Key, listOr(names, ""))
 		if nearest, ok := near.Nearest(e.Key, names); ok {
-			problem.suggest(nearest, draft.RenameKey(r.path(r.at("types", e.Key)...), nearest))
+			problem.suggest(nearest, document.RenameKey(r.path(r.at("types", e.Key)...), nearest))
 		}
 		return
 	}

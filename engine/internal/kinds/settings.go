@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"stormtui/engine/catalog"
-	"stormtui/engine/draft"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
 )
@@ -26,7 +26,7 @@ type reader struct {
 	// is starting: it is told no inputs, and looks at no files yet.
 	reporting, running bool
 
-	problems []draft.Problem
+	problems []document.Problem
 	// wants are the input fields that the settings name.
 	wants []string
 	// misspelt are settings that were meant, and so are not also missing.
@@ -61,8 +61,8 @@ func (r *reader) key(name string) string {
 }
 
 // at returns the path, under the component, of a setting or of something in it.
-func (r *reader) at(name string, keys ...string) draft.Path {
-	return append(draft.Path{"with", r.key(name)}, keys...)
+func (r *reader) at(name string, keys ...string) document.Path {
+	return append(document.Path{"with", r.key(name)}, keys...)
 }
 
 // given returns a setting as the file has it, with no default and no report.
@@ -107,8 +107,8 @@ func (r *reader) refuse(name string, keys []string, format string, args ...any) 
 	return p.hint("%s", r.kind.setting(name).Help)
 }
 
-func (r *reader) set(name string, v topology.Value, keys ...string) draft.Edit {
-	return draft.Set(r.path(r.at(name, keys...)...), v)
+func (r *reader) set(name string, v topology.Value, keys ...string) document.Edit {
+	return document.Set(r.path(r.at(name, keys...)...), v)
 }
 
 func (r *reader) text(name string) string {
@@ -218,7 +218,7 @@ func (r *reader) field(name string) string {
 func (r *reader) fields(name string) []string {
 	fields := r.texts(name)
 	for i, field := range fields {
-		r.needField(field, r.inputs, r.at(name), func(other string) draft.Edit {
+		r.needField(field, r.inputs, r.at(name), func(other string) document.Edit {
 			if r.value(name).Type() != topology.ListType {
 				return r.set(name, topology.String(other))
 			}

@@ -71,9 +71,9 @@ func environment(entries topology.Map) (env []string) {
 
 // handshakeContext is what Storm tells a child of its place in the topology.
 func handshakeContext(ctx component.Context) topology.Value {
-	self, t := ctx.Component(), hostOf(ctx).Topology()
+	self, t := ctx.Component(), ctx.Topology()
 	var tasks, outputs, targets, sources, sourceFields topology.Map
-	for i, id := range hostOf(ctx).TaskComponents() {
+	for i, id := range ctx.TaskComponents() {
 		tasks = append(tasks, topology.Entry{Key: strconv.Itoa(i + 1), Value: topology.String(id)})
 	}
 	var streams []string

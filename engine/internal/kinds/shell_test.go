@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"stormtui/engine/internal/topofile"
-	"stormtui/engine/peertest"
+	"stormtui/engine/internal/format/topofile"
+	"stormtui/internal/peertest"
 )
 
 const pystormSpout = `from pystorm import ReliableSpout, Spout

@@ -92,7 +92,7 @@ func (s *shellBolt) settle() {
 	// Resuming at half keeps the child fed in batches.
 	if waiting := s.sent - s.seen; !s.full && waiting >= s.window || s.full && waiting <= s.window/2 {
 		s.full = !s.full
-		hostOf(s.ctx).SetFull(s.full)
+		s.ctx.SetFull(s.full)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/multilang"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -59,7 +58,7 @@ func (s *shellSpout) NextTuple() error {
 	if s.turn == "" && !s.resting {
 		_ = s.command("next", topology.String("")) // it cannot fail
 	}
-	return port.ErrAsleep
+	return component.ErrAsleep
 }
 
 func (s *shellSpout) command(name string, id topology.Value) error {

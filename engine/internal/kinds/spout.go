@@ -10,7 +10,6 @@ import (
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/rows"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -77,7 +76,7 @@ func (s *spout) Open(ctx component.Context, out *component.SpoutCollector) (err 
 		s.interval = float64(part.readers) / s.rate
 	}
 	key := fmt.Sprintf("feed %q %d/%d", ctx.Component().ID, ctx.TaskIndex(), part.readers)
-	shared, err := hostOf(ctx).Shared(key, func(bool) (io.Closer, error) {
+	shared, err := ctx.Shared(key, func(bool) (io.Closer, error) {
 		source, err := part.open()
 		return &feed{source: source, width: len(part.fields)}, err
 	})
@@ -91,7 +90,7 @@ func (s *spout) Open(ctx component.Context, out *component.SpoutCollector) (err 
 
 func (s *spout) NextTuple() error {
 	if s.interval > 0 && !s.feed.drained() && s.early() {
-		return port.ErrAsleep
+		return component.ErrAsleep
 	}
 	id, err := s.feed.take(s)
 	if err != nil {
@@ -144,7 +143,7 @@ func (s *spout) explain(err error) error {
 	case errors.Is(err, io.EOF):
 		return component.ErrEnd
 	case errors.Is(err, rows.ErrWait):
-		return port.ErrAsleep
+		return component.ErrAsleep
 	case errors.As(err, new(*rows.BadRow)):
 		s.ctx.Reject(err)
 	case errors.As(err, new(rows.Notice)):
@@ -152,10 +151,10 @@ func (s *spout) explain(err error) error {
 	default:
 		// Reading it again would fail again, yet the run must not pass for complete.
 		s.ctx.ReportError(err)
-		hostOf(s.ctx).Count(port.GivenUp, 1)
+		s.ctx.Count(component.GivenUp, 1)
 	}
 	s.wake()
-	return port.ErrAsleep
+	return component.ErrAsleep
 }
 
 func (s *spout) Ack(id uint64) error {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/port"
+	"stormtui/engine/component"
 )
 
 func spoutOnly(spout string) string { return "spouts: [{id: it, " + spout + "}]\nbolts:" + printer }
@@ -33,7 +33,7 @@ func TestFileTasksDivideTheRows(t *testing.T) {
 		yaml:  spoutOnly("kind: file, parallelism: 2, with: {path: '[x]/*.csv*', format: csv, repeat: '2'}"),
 	}.run(t)
 	r.printed(t, "1 x", "3 y", "4 z", "1 x", "3 y", "4 z")
-	r.counted(t, "it", port.Rejected, 2)
+	r.counted(t, "it", component.Rejected, 2)
 	mentions(t, r.logs(), "1.csv:3: 1 cells where there are 2 columns")
 	for _, task := range r.Metrics.Component("it").Tasks {
 		if task.Emitted == 0 {
@@ -142,8 +142,8 @@ bolts: [{id: it, with: {fail: 1}, inputs: [{from: in}]}]`}.try(t)
 	if r.err == nil {
 		t.Error("the run passed")
 	}
-	r.counted(t, "in", port.Replayed, 6)
-	r.counted(t, "in", port.GivenUp, 3)
+	r.counted(t, "in", component.Replayed, 6)
+	r.counted(t, "in", component.GivenUp, 3)
 }
 
 // killMidway kills every worker of a virtual cluster, and lets the run end.

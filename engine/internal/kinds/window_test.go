@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
+	"stormtui/engine/component"
 
-	"stormtui/engine/internal/port"
+	"pgregory.net/rapid"
 )
 
 func numbers(n int) string {
@@ -65,8 +65,8 @@ func TestEventTimeCountsLateTuples(t *testing.T) {
 	const events = "t\n1000\n11000\n9000\n16000\n2000\n12000\nsoon\n"
 	r := through("a.csv", events, "kind: window, with: {time: t, length: 10s, lag: 5s}").run(t)
 	r.printed(t, "0 10000 2", "10000 20000 3")
-	r.counted(t, "it", port.Late, 1)
-	r.counted(t, "it", port.Rejected, 1)
+	r.counted(t, "it", component.Late, 1)
+	r.counted(t, "it", component.Rejected, 1)
 	through("a.csv", "t\n1700000000\n", "kind: window, with: {time: t, length: 1m}").run(t).printed(t, "1699999980 1700000040 1")
 }
 
@@ -102,7 +102,7 @@ func TestParallelSendersMakeNothingLate(t *testing.T) {
 bolts:
   - {id: pass, parallelism: 3, outputs: {default: [n]}, inputs: [{from: in, grouping: fields, fields: [n]}]}
   - {id: w, kind: window, with: {time: n, length: 100ms}, inputs: [{from: pass}]}`}.run(t)
-	r.counted(t, "w", port.Late, 0)
+	r.counted(t, "w", component.Late, 0)
 	if got := r.Metrics.Component("w").Emitted; got != 201 {
 		t.Errorf("%d windows", got)
 	}
@@ -121,7 +121,7 @@ bolts:
   - {id: w, kind: window, parallelism: 3, with: {` + c.window + `}, inputs: [{from: in}]}
   - {id: it, kind: count, with: {by: [], sum: count, emit: final}, inputs: [{from: w}]}` + printer}.run(t)
 			r.printed(t, "50")
-			r.counted(t, "in", port.Replayed, 0)
+			r.counted(t, "in", component.Replayed, 0)
 		})
 	}
 }

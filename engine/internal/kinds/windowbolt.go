@@ -7,7 +7,6 @@ import (
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/formula"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -96,7 +95,7 @@ func (w *windowBolt) Execute(t *component.Tuple) (err error) {
 	case err != nil:
 		return w.reject(t, err)
 	case w.events != nil && w.endAfter(at) <= w.events.watermark:
-		hostOf(w.ctx).Count(port.Late, 1)
+		w.ctx.Count(component.Late, 1)
 		w.events.observe(t.Task, at)
 		w.out.Ack(t)
 		return nil

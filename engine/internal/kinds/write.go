@@ -10,7 +10,6 @@ import (
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/rows"
-	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
 
@@ -84,7 +83,7 @@ func (w *writeBolt) Prepare(ctx component.Context, out *component.Collector) err
 	if path != standardStream {
 		path = ctx.Path(path)
 	}
-	shared, err := hostOf(ctx).Shared("write "+path, func(fresh bool) (io.Closer, error) { return w.open(path, fresh) })
+	shared, err := ctx.Shared("write "+path, func(fresh bool) (io.Closer, error) { return w.open(path, fresh) })
 	if err == nil {
 		w.output = shared.(*rows.Output)
 		w.encoder.Shown = w.output.Shown()
@@ -95,7 +94,7 @@ func (w *writeBolt) Prepare(ctx component.Context, out *component.Collector) err
 
 func (w *writeBolt) open(path string, fresh bool) (*rows.Output, error) {
 	if w.path == standardStream {
-		return rows.NewOutput(hostOf(w.ctx).Stdout()), nil
+		return rows.NewOutput(w.ctx.Stdout()), nil
 	}
 	if !filepath.IsAbs(w.path) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -109,7 +108,7 @@ func (w *writeBolt) lost(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%w: %w", port.ErrOutput, err)
+	return fmt.Errorf("%w: %w", component.ErrOutput, err)
 }
 
 func (w *writeBolt) Execute(t *component.Tuple) error {
@@ -136,7 +135,7 @@ func (w *writeBolt) Execute(t *component.Tuple) error {
 func (w *writeBolt) flushPosted() {
 	w.posted = false
 	if err := w.Flush(); err != nil {
-		hostOf(w.ctx).Abort(err)
+		w.ctx.Abort(err)
 	}
 }
 

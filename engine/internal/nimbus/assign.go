@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 )
 
@@ -28,8 +28,8 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 	if err := s.sweepOrphans(ctx); err != nil {
 		return err
 	}
-	s.backup, _, err = state.Get[state.Backup](s.Store, state.Backups.Path(s.built.Name))
-	if err != nil && !errors.Is(err, store.ErrNoNode) && !errors.Is(err, state.ErrDamaged) {
+	s.backup, _, err = records.Get[records.Backup](s.Store, records.Backups.Path(s.built.Name))
+	if err != nil && !errors.Is(err, store.ErrNoNode) && !errors.Is(err, records.ErrDamaged) {
 		return err
 	}
 
@@ -49,7 +49,7 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 			return err
 		}
 		attempts = append(attempts, won)
-		return s.write(l.take(s.id, won.assignment.Workers), state.Create(state.Assignments.Path(s.id), won.assignment))
+		return s.write(l.take(s.id, won.assignment.Workers), records.Create(records.Assignments.Path(s.id), won.assignment))
 	})
 	if r.Decided = won.Facts; err != nil {
 		return err
@@ -61,7 +61,7 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 // scheduled is the scheduler's answer and the record made of it.
 type scheduled struct {
 	scheduler.Result
-	assignment state.Assignment
+	assignment records.Assignment
 }
 
 func (s *submission) schedule(supervisors []cluster.Supervisor) (scheduled, error) {
@@ -70,35 +70,35 @@ func (s *submission) schedule(supervisors []cluster.Supervisor) (scheduled, erro
 		Plan: s.plan, Supervisors: supervisors,
 	}
 	if s.backup != nil {
-		in.Old = state.Placed(s.backup.Workers)
+		in.Old = records.Placed(s.backup.Workers)
 	}
 	result, err := scheduler.Assign(in)
-	first := state.Assignment{
-		Type: state.Assign, CodeRevision: s.code.Revision, CodeDir: s.Disk.Folder(s.id),
+	first := records.Assignment{
+		Type: records.Assign, CodeRevision: s.code.Revision, CodeDir: s.Disk.Folder(s.id),
 		TaskTimeoutSecs: s.rules.Seconds(s.code.Conf, rules.TaskTimeout).Seconds(),
 	}
 	return scheduled{result, s.place(first, s.plan, result.Workers, nil)}, err
 }
 
 // written returns the attempt that took these slots.
-func written(attempts []scheduled, taken []state.Slot) (scheduled, error) {
+func written(attempts []scheduled, taken []records.Slot) (scheduled, error) {
 	for _, a := range attempts {
 		if fmt.Sprint(slotsOf(a.assignment.Workers)) == fmt.Sprint(taken) {
 			return a, nil
 		}
 	}
-	return scheduled{}, fmt.Errorf("%s lists slots that this submission never asked for", state.SlotsPath)
+	return scheduled{}, fmt.Errorf("%s lists slots that this submission never asked for", records.SlotsPath)
 }
 
 func (s *submission) assigned(won scheduled, r *record) {
 	a := won.assignment
 	s.workers, s.plan.Workers, s.explainer = a.Workers, won.Workers, won.Explainer
 	s.warnings = append(s.warnings, won.Warnings...)
-	r.decide("node hosts", "%s", state.Some(a.Hosts))
+	r.decide("node hosts", "%s", records.Some(a.Hosts))
 	r.decide("start times", "%s for all %s", a.Time.Format(time.TimeOnly), rules.Plural(len(s.plan.Tasks), "task"))
 	r.decide("task timeout", "a task is dead after %gs without a heartbeat (%s)", a.TaskTimeoutSecs, rules.TaskTimeout)
-	r.wrote(cluster.Updated, state.SlotsPath, "takes "+state.Some(slotsOf(a.Workers)))
-	r.wrote(cluster.Created, state.Assignments.Path(s.id), fmt.Sprintf("%s on %s", rules.Plural(len(s.plan.Tasks), "task"), rules.Plural(len(a.Workers), "worker")))
+	r.wrote(cluster.Updated, records.SlotsPath, "takes "+records.Some(slotsOf(a.Workers)))
+	r.wrote(cluster.Created, records.Assignments.Path(s.id), fmt.Sprintf("%s on %s", rules.Plural(len(s.plan.Tasks), "task"), rules.Plural(len(a.Workers), "worker")))
 }
 
 func (s *submission) unassign(ctx context.Context, r *record) error {
@@ -110,15 +110,15 @@ func (s *submission) unassign(ctx context.Context, r *record) error {
 		if err != nil {
 			return err
 		}
-		taken, path := l.Taken[s.id], state.Assignments.Path(s.id)
+		taken, path := l.Taken[s.id], records.Assignments.Path(s.id)
 		if taken == nil {
 			return nil
 		}
-		if err := s.Store.Multi(l.free(s.id), state.Delete(path)); err != nil {
+		if err := s.Store.Multi(l.free(s.id), records.Delete(path)); err != nil {
 			return err
 		}
 		r.undid(cluster.Removed, path, "")
-		r.undid(cluster.Updated, state.SlotsPath, "frees "+state.Some(taken))
+		r.undid(cluster.Updated, records.SlotsPath, "frees "+records.Some(taken))
 		return nil
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 )
 
@@ -45,7 +45,7 @@ func TestAClaimExpiresAfterThirtyMinutes(t *testing.T) {
 	r.loop.Advance(time.Second)
 	next := r.hold(bob, "w", cluster.StepAssign) // it needs the expired one's slots too
 	r.wantKind(slow.Step(ctx).Err, cluster.Unavailable)
-	if p := next.Step(ctx); p.Err != nil || len(r.store.Tree().Find(string(state.Topologies)).Children) != 1 {
+	if p := next.Step(ctx); p.Err != nil || len(r.store.Tree().Find(string(records.Topologies)).Children) != 1 {
 		t.Errorf("the expired submission harmed its successor: %v", p.Err)
 	}
 }
@@ -111,7 +111,7 @@ func TestRacersNeverShareASlotOrANumber(t *testing.T) {
 	slots, numbers := map[cluster.Slot]bool{}, map[int64]bool{}
 	winners := 0
 	for _, p := range race(r, 30, func(i int) string { return fmt.Sprint("w", i) }) {
-		_, number := state.SplitID(p.ID)
+		_, number := records.SplitID(p.ID)
 		if numbers[number] = true; p.Err != nil {
 			r.wantKind(p.Err, cluster.TopologyAssign)
 			continue
@@ -209,7 +209,7 @@ func TestAnOutageLeavesNoClaimOnceItEnds(t *testing.T) {
 		p := cluster.Finish(impatient, r.process("ann", u).Submit(r.request("w")))
 		r.wantKind(p.Err, cluster.Unavailable)
 		r.loop.Advance(5 * time.Second)
-		if r.store.Tree().Find(state.Pending.Path("w")) == nil || len(p.Warnings) == 0 {
+		if r.store.Tree().Find(records.Pending.Path("w")) == nil || len(p.Warnings) == 0 {
 			t.Fatalf("write %d: the undo reached a store that was away, or kept quiet: %v", lose, p.Warnings)
 		}
 		u.away = false

@@ -9,8 +9,8 @@ import (
 
 	"stormtui/engine/internal/conf"
 	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
@@ -27,7 +27,7 @@ func (s *submission) build(_ context.Context, r *record) (err error) {
 	if s.built, err = s.Kinds.Resolve(written, s.request.Dir).Build(); err != nil {
 		return err
 	}
-	r.Before, r.After = state.Masked(written), state.Masked(s.built)
+	r.Before, r.After = records.Masked(written), records.Masked(s.built)
 	subscriptions := 0
 	for _, c := range s.built.Components() {
 		subscriptions += len(c.Inputs)

@@ -12,8 +12,8 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/check"
 	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/internal/textio"
@@ -39,13 +39,13 @@ func (s *submission) normalize(_ context.Context, r *record) error {
 	for i, c := range r.Conf {
 		r.Conf[i].Before, r.Conf[i].After = topology.Mask(c.Key, c.Before), topology.Mask(c.Key, c.After)
 	}
-	r.Before, r.After = state.Masked(s.built), state.Masked(normal.Topology)
-	s.code = state.Code{
+	r.Before, r.After = records.Masked(s.built), records.Masked(normal.Topology)
+	s.code = records.Code{
 		Revision: 1, Rules: s.rules.Name, LocalMode: s.LocalMode, Dir: s.request.Dir,
 		Topology: normal.Topology, Conf: normal.Conf,
 	}
 	if s.archive.Files > 0 {
-		s.code.Resources = state.Checksum(s.archive.Data)
+		s.code.Resources = records.Checksum(s.archive.Data)
 	}
 	return nil
 }
@@ -66,11 +66,11 @@ func (s *submission) validate(_ context.Context, r *record) error {
 }
 
 // admit asks whether the host would run the code.
-func (n *Nimbus) admit(id, owner string, code state.Code) error {
+func (n *Nimbus) admit(id, owner string, code records.Code) error {
 	if n.Admit == nil {
 		return nil
 	}
-	read, err := state.Decode[state.Code](state.Encode(code))
+	read, err := records.Decode[records.Code](records.Encode(code))
 	if err != nil {
 		return err
 	}
@@ -90,10 +90,10 @@ func (s *submission) storeCode(ctx context.Context, r *record) (err error) {
 	}
 	r.decide("folder", "%s", s.Disk.Folder(s.id))
 
-	ops := []store.Op{state.Create(state.Codes.Path(s.id), s.code)}
+	ops := []store.Op{records.Create(records.Codes.Path(s.id), s.code)}
 	size := len(ops[0].Data)
 	if s.Shared && s.code.Resources != "" {
-		ops = append(ops, store.CreateOp(state.Resources.Path(s.id), s.archive.Data))
+		ops = append(ops, store.CreateOp(records.Resources.Path(s.id), s.archive.Data))
 		size += len(s.archive.Data)
 		r.decide("resources", "copied to the store, since the host may be another machine")
 	}
@@ -111,7 +111,7 @@ func (s *submission) storeCode(ctx context.Context, r *record) (err error) {
 }
 
 // writeCode writes the topology, its conf and the time to its folder.
-func (n *Nimbus) writeCode(id string, code *state.Code) ([]cluster.Write, error) {
+func (n *Nimbus) writeCode(id string, code *records.Code) ([]cluster.Write, error) {
 	bare := *code
 	bare.Conf = nil
 	millis := strconv.FormatInt(n.Loop.Now().UnixMilli(), 10)
@@ -121,7 +121,7 @@ func (n *Nimbus) writeCode(id string, code *state.Code) ([]cluster.Write, error)
 		name, summary string
 		data          []byte
 	}{
-		{stormdist.CodeFile, rules.Plural(len(t.Spouts)+len(t.Bolts)+len(t.StateSpouts), "component"), state.Encode(bare)},
+		{stormdist.CodeFile, rules.Plural(len(t.Spouts)+len(t.Bolts)+len(t.StateSpouts), "component"), records.Encode(bare)},
 		{stormdist.ConfFile, rules.Plural(len(code.Conf), "key"), topology.Object(code.Conf).AppendJSON(nil)},
 		{stormdist.TimestampFile, millis + " ms", []byte(millis)},
 	} {
@@ -135,12 +135,12 @@ func (n *Nimbus) writeCode(id string, code *state.Code) ([]cluster.Write, error)
 }
 
 // readCode reads back what writeCode wrote.
-func readCode(folder string) (*state.Code, error) {
+func readCode(folder string) (*records.Code, error) {
 	data, err := os.ReadFile(filepath.Join(folder, stormdist.CodeFile))
 	if err != nil {
 		return nil, err
 	}
-	code, err := state.Decode[state.Code](data)
+	code, err := records.Decode[records.Code](data)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func readCode(folder string) (*state.Code, error) {
 }
 
 func (s *submission) dropCode(ctx context.Context, r *record) error {
-	err := s.erase(ctx, r, state.Resources, state.Codes)
+	err := s.erase(ctx, r, records.Resources, records.Codes)
 	files, diskErr := s.Disk.Remove(s.id)
 	r.Undid = append(r.Undid, files...)
 	return errors.Join(err, diskErr)
@@ -163,27 +163,27 @@ func (s *submission) makeTasks(ctx context.Context, r *record) error {
 		return cluster.Errorf(cluster.TopologyAssign, "cannot read the stored topology back: %v", err)
 	}
 	s.system, r.Decided = s.rules.SystemTopology(code.Topology, code.Conf, code.LocalMode)
-	r.Before, r.After = state.Masked(code.Topology), state.Masked(s.system)
+	r.Before, r.After = records.Masked(code.Topology), records.Masked(s.system)
 	plan, facts, err := s.rules.MakeTasks(s.system, code.Conf)
 	if r.Decided = append(r.Decided, facts...); err != nil {
 		return err
 	}
-	beats := state.Beats{Workers: []state.Beat{}}
+	beats := records.Beats{Workers: []records.Beat{}}
 	for _, e := range plan.Executors {
 		if e.Component == rules.Master {
 			beats.Master = e.First
 		}
 	}
-	err = s.create(ctx, state.Create(state.TaskBeats.Path(s.id), beats), state.Create(state.TaskLists.Path(s.id), state.Tasks{Tasks: plan.Tasks}))
+	err = s.create(ctx, records.Create(records.TaskBeats.Path(s.id), beats), records.Create(records.TaskLists.Path(s.id), records.Tasks{Tasks: plan.Tasks}))
 	if err != nil {
 		return err
 	}
 	s.plan = plan
-	r.wrote(cluster.Created, state.TaskBeats.Path(s.id), "no heartbeats yet")
-	r.wrote(cluster.Created, state.TaskLists.Path(s.id), fmt.Sprintf("%s in %s", rules.Plural(len(plan.Tasks), "task"), rules.Plural(len(plan.Executors), "executor")))
+	r.wrote(cluster.Created, records.TaskBeats.Path(s.id), "no heartbeats yet")
+	r.wrote(cluster.Created, records.TaskLists.Path(s.id), fmt.Sprintf("%s in %s", rules.Plural(len(plan.Tasks), "task"), rules.Plural(len(plan.Executors), "executor")))
 	return nil
 }
 
 func (s *submission) dropTasks(ctx context.Context, r *record) error {
-	return s.erase(ctx, r, state.TaskLists, state.TaskBeats)
+	return s.erase(ctx, r, records.TaskLists, records.TaskBeats)
 }

@@ -8,23 +8,23 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/near"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 )
 
 // found is a topology's Base, as read at one version.
 type found struct {
-	state.Base
+	records.Base
 	id      string
 	version int32
 }
 
 func (n *Nimbus) readBase(id string) (found, error) {
-	base, version, err := state.Get[state.Base](n.Store, state.Topologies.Path(id))
-	if errors.Is(err, state.ErrDamaged) {
-		name, _ := state.SplitID(id)
-		return found{state.Base{Name: name, Owner: "an unknown user"}, id, version}, nil // so that it can be killed
+	base, version, err := records.Get[records.Base](n.Store, records.Topologies.Path(id))
+	if errors.Is(err, records.ErrDamaged) {
+		name, _ := records.SplitID(id)
+		return found{records.Base{Name: name, Owner: "an unknown user"}, id, version}, nil // so that it can be killed
 	}
 	if err != nil {
 		return found{}, err
@@ -33,9 +33,9 @@ func (n *Nimbus) readBase(id string) (found, error) {
 }
 
 // withStatus returns the op that gives f that status, unless f has changed.
-func (f found) withStatus(status state.Status) store.Op {
+func (f found) withStatus(status records.Status) store.Op {
 	f.Status = status
-	return state.Set(state.Topologies.Path(f.id), f.Base, f.version)
+	return records.Set(records.Topologies.Path(f.id), f.Base, f.version)
 }
 
 // NotAlive is the refusal of a name that is not among names.
@@ -48,7 +48,7 @@ func NotAlive(name string, names []string) error {
 
 // find returns the topology that target names, if this user may change it.
 func (n *Nimbus) find(target cluster.Target) (found, error) {
-	ids, err := n.Store.Children(string(state.Topologies))
+	ids, err := n.Store.Children(string(records.Topologies))
 	if err != nil {
 		return found{}, err
 	}
@@ -56,7 +56,7 @@ func (n *Nimbus) find(target cluster.Target) (found, error) {
 	if id == "" {
 		names := make([]string, len(ids))
 		for i := range ids {
-			names[i], _ = state.SplitID(ids[i])
+			names[i], _ = records.SplitID(ids[i])
 		}
 		return found{}, NotAlive(target.Name, names)
 	}
@@ -95,7 +95,7 @@ func (n *Nimbus) switchTo(ctx context.Context, target cluster.Target, to cluster
 		if err != nil {
 			return err
 		}
-		status, text := state.Status{Type: to}, string(to)
+		status, text := records.Status{Type: to}, string(to)
 		if f.Status.Type == cluster.Rebalancing {
 			status, text = f.Status, "will be "+text+" after the rebalance"
 			status.Old = to
@@ -146,8 +146,8 @@ func (n *Nimbus) delay(id string, wait *time.Duration) (time.Duration, error) {
 	if wait != nil && *wait >= 0 {
 		return *wait, nil
 	}
-	code, _, err := state.Get[state.Code](n.Store, state.Codes.Path(id))
-	if errors.Is(err, store.ErrNoNode) || errors.Is(err, state.ErrDamaged) {
+	code, _, err := records.Get[records.Code](n.Store, records.Codes.Path(id))
+	if errors.Is(err, store.ErrNoNode) || errors.Is(err, records.ErrDamaged) {
 		return 0, nil // without code nothing is under way
 	}
 	if err != nil {
@@ -160,6 +160,6 @@ func (n *Nimbus) delay(id string, wait *time.Duration) (time.Duration, error) {
 	return max(set.Seconds(code.Conf, rules.MessageTimeout), 0), nil
 }
 
-func (n *Nimbus) waiting(status cluster.Status, delay time.Duration) state.Status {
-	return state.Status{Type: status, Until: state.Stamp(n.Loop.Now().Add(delay)), DelaySecs: delay.Seconds()}
+func (n *Nimbus) waiting(status cluster.Status, delay time.Duration) records.Status {
+	return records.Status{Type: status, Until: records.Stamp(n.Loop.Now().Add(delay)), DelaySecs: delay.Seconds()}
 }

@@ -7,7 +7,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/clock"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 )
 
@@ -26,7 +26,7 @@ type Master struct {
 type duty struct {
 	id string
 	// base is the record that transition was armed for.
-	base       *state.Base
+	base       *records.Base
 	transition *clock.Timer
 	monitor    *clock.Timer
 	watch
@@ -47,11 +47,11 @@ func (n *Nimbus) Lead(st store.Store) *Master {
 // Stop disarms every timer.
 func (m *Master) Stop() {
 	m.sweeper.Stop()
-	m.Follow(&state.View{})
+	m.Follow(&records.View{})
 }
 
 // Follow arms the timers that v calls for, and no others.
-func (m *Master) Follow(v *state.View) {
+func (m *Master) Follow(v *records.View) {
 	alive := make(map[string]bool, len(v.Topologies))
 	for i := range v.Topologies {
 		t := &v.Topologies[i]
@@ -76,7 +76,7 @@ func (m *Master) Follow(v *state.View) {
 	m.armSweep(v)
 }
 
-func (m *Master) armTransition(d *duty, t *state.Topology) {
+func (m *Master) armTransition(d *duty, t *records.Topology) {
 	if t.Base == nil {
 		return
 	}
@@ -93,14 +93,14 @@ func (m *Master) armTransition(d *duty, t *state.Topology) {
 	}
 }
 
-func sameWait(a, b state.Status) bool {
+func sameWait(a, b records.Status) bool {
 	return a.Type == b.Type && a.Until.Equal(b.Until) && (a.Resize == nil) == (b.Resize == nil)
 }
 
 func seconds(s float64) time.Duration { return time.Duration(min(s, 1e9) * float64(time.Second)) }
 
 // allStarted reports whether every worker has had a heartbeat since it was assigned.
-func allStarted(t *state.Topology) bool {
+func allStarted(t *records.Topology) bool {
 	if !t.Whole() {
 		return false
 	}
@@ -158,14 +158,14 @@ func (m *Master) transit(d *duty) {
 }
 
 func (m *Master) endRebalance(f found, kind cluster.EventKind, text string) error {
-	if err := m.Store.Multi(f.withStatus(state.Status{Type: f.Status.Old})); err != nil {
+	if err := m.Store.Multi(f.withStatus(records.Status{Type: f.Status.Old})); err != nil {
 		return err
 	}
 	m.eventf(kind, f.id, "%s: %s again", text, f.Status.Old)
 	return nil
 }
 
-func (m *Master) armSweep(v *state.View) {
+func (m *Master) armSweep(v *records.View) {
 	var due time.Time
 	if len(v.Orphans) > 0 {
 		due = m.Loop.Now()

@@ -7,14 +7,14 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
-	"stormtui/engine/internal/state"
 )
 
 // watch is what the monitor remembers of a topology between two passes.
 type watch struct {
-	workers map[state.Slot]sighting
+	workers map[records.Slot]sighting
 	// stuck is why the last reassignment failed, so that it is said once.
 	stuck string
 }
@@ -30,7 +30,7 @@ type sighting struct {
 // inspect is one pass of the monitor over one topology.
 func (m *Master) inspect(d *duty) {
 	v := m.Reader.View()
-	at := slices.IndexFunc(v.Topologies, func(t state.Topology) bool { return t.ID == d.id })
+	at := slices.IndexFunc(v.Topologies, func(t records.Topology) bool { return t.ID == d.id })
 	if at < 0 || !v.Topologies[at].Whole() {
 		d.monitor.Reset(again)
 		return
@@ -61,11 +61,11 @@ func (m *Master) inspect(d *duty) {
 // judge returns the workers whose tasks are dead, and reports new silences.
 // Its time is that of the last round of heartbeats, so a host that has stalled
 // or lost its store for a while takes nobody for dead.
-func (m *Master) judge(d *duty, t *state.Topology, set *rules.Set) map[state.Slot]bool {
+func (m *Master) judge(d *duty, t *records.Topology, set *rules.Set) map[records.Slot]bool {
 	now := t.Beats.Time
 	late := 2 * set.Seconds(t.Code.Conf, rules.TaskBeatFreq)
-	seen, dead := make(map[state.Slot]sighting, len(d.workers)), map[state.Slot]bool{}
-	var missed, died []state.Worker
+	seen, dead := make(map[records.Slot]sighting, len(d.workers)), map[records.Slot]bool{}
+	var missed, died []records.Worker
 	for i, beat := range t.Beats.Of(t.Assignment) {
 		w := t.Assignment.Workers[i]
 		since, timeout := beat.Time, seconds(t.Assignment.TaskTimeoutSecs)
@@ -89,7 +89,7 @@ func (m *Master) judge(d *duty, t *state.Topology, set *rules.Set) map[state.Slo
 	}
 	d.workers = seen
 	if len(missed) > 0 {
-		m.eventf(cluster.EventHeartbeat, d.id, "missed heartbeats from %s", state.Some(slotsOf(missed)))
+		m.eventf(cluster.EventHeartbeat, d.id, "missed heartbeats from %s", records.Some(slotsOf(missed)))
 	}
 	if len(died) > 0 {
 		m.recordDeaths(d, died, now.Sub(seen[died[0].Slot].since))
@@ -97,24 +97,24 @@ func (m *Master) judge(d *duty, t *state.Topology, set *rules.Set) map[state.Slo
 	return dead
 }
 
-func (m *Master) recordDeaths(d *duty, died []state.Worker, silence time.Duration) {
+func (m *Master) recordDeaths(d *duty, died []records.Worker, silence time.Duration) {
 	now := m.Loop.Now()
-	var all []state.Executor
-	var errs []state.TaskError
+	var all []records.Executor
+	var errs []records.TaskError
 	for _, w := range died {
 		all = append(all, w.Executors...)
-		errs = append(errs, state.TaskError{
+		errs = append(errs, records.TaskError{
 			At: now, Task: w.Executors[0].First, Component: w.Executors[0].Component,
 			Message: fmt.Sprintf("no heartbeat from the tasks on %s within the timeout", w.Slot),
 		})
 	}
 	m.eventf(cluster.EventMonitor, d.id, "no heartbeat from %s for %s, so its tasks are dead: %s",
-		state.Some(slotsOf(died)), silence.Round(time.Second), state.Some(all))
-	_ = state.RecordErrors(m.Store, d.id, errs...) // the timeline has it, and the reassignment matters more
+		records.Some(slotsOf(died)), silence.Round(time.Second), records.Some(all))
+	_ = records.RecordErrors(m.Store, d.id, errs...) // the timeline has it, and the reassignment matters more
 }
 
 // reassign moves the tasks of the dead workers. The rest stay where they are.
-func (n *Nimbus) reassign(id string, revision int, dead map[state.Slot]bool) error {
+func (n *Nimbus) reassign(id string, revision int, dead map[records.Slot]bool) error {
 	t, err := n.readRunning(id)
 	if err != nil || t.assignment.Revision != revision {
 		return err
@@ -125,7 +125,7 @@ func (n *Nimbus) reassign(id string, revision int, dead map[state.Slot]bool) err
 	}
 	in := t.input(scheduler.Monitor, supervisors)
 	for _, w := range in.Old {
-		if dead[state.Slot(w.Slot)] {
+		if dead[records.Slot(w.Slot)] {
 			in.Dead = append(in.Dead, w.Tasks()...)
 		}
 	}
@@ -133,7 +133,7 @@ func (n *Nimbus) reassign(id string, revision int, dead map[state.Slot]bool) err
 	result, err := scheduler.Assign(in)
 	if err != nil || unplaced(in.Plan, result.Workers) != nil {
 		// With no other slot free, a dead worker's own is better than none.
-		l.Taken[id] = slices.DeleteFunc(l.Taken[id], func(slot state.Slot) bool { return dead[slot] })
+		l.Taken[id] = slices.DeleteFunc(l.Taken[id], func(slot records.Slot) bool { return dead[slot] })
 		in.Supervisors = l.Offer(n.Reader.View().Supervisors)
 		if result, err = scheduler.Assign(in); err != nil {
 			return err
@@ -141,21 +141,21 @@ func (n *Nimbus) reassign(id string, revision int, dead map[state.Slot]bool) err
 	}
 	a := n.place(*t.assignment, in.Plan, result.Workers, dead)
 	if len(a.Unplaced) > 0 {
-		return cluster.Errorf(cluster.TopologyAssign, "no slot is free for %s", state.Some(a.Unplaced))
+		return cluster.Errorf(cluster.TopologyAssign, "no slot is free for %s", records.Some(a.Unplaced))
 	}
-	a.Type = state.Assign
-	err = n.Store.Multi(l.take(id, a.Workers), state.Set(state.Assignments.Path(id), a, t.assignmentVersion), n.backUp(id, a.Workers))
+	a.Type = records.Assign
+	err = n.Store.Multi(l.take(id, a.Workers), records.Set(records.Assignments.Path(id), a, t.assignmentVersion), n.backUp(id, a.Workers))
 	if err != nil {
 		return err
 	}
 	n.explain(id, a.Revision, result.Explainer)
-	moved := slices.DeleteFunc(slices.Clone(a.Workers), func(w state.Worker) bool { return w.Revision != a.Revision })
+	moved := slices.DeleteFunc(slices.Clone(a.Workers), func(w records.Worker) bool { return w.Revision != a.Revision })
 	n.eventf(cluster.EventAssignment, id, "reassigned %s to %s; %s stayed put",
-		rules.Plural(len(in.Dead)+tasksIn(t.assignment.Unplaced), "task"), state.Some(slotsOf(moved)), rules.Plural(len(a.Workers)-len(moved), "worker"))
+		rules.Plural(len(in.Dead)+tasksIn(t.assignment.Unplaced), "task"), records.Some(slotsOf(moved)), rules.Plural(len(a.Workers)-len(moved), "worker"))
 	return nil
 }
 
-func tasksIn(executors []state.Executor) (tasks int) {
+func tasksIn(executors []records.Executor) (tasks int) {
 	for _, e := range executors {
 		tasks += e.Last - e.First + 1
 	}

@@ -15,7 +15,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/kinds"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
 )
@@ -24,7 +24,7 @@ import (
 type Config struct {
 	Loop   *clock.Loop
 	Store  store.Store
-	Reader *state.Reader
+	Reader *records.Reader
 	Disk   *stormdist.Dir
 	Kinds  *kinds.Catalog
 	// User owns what this Nimbus submits.
@@ -37,7 +37,7 @@ type Config struct {
 	// Sign signs a submission's digest, and Admit refuses early what the host
 	// would refuse later. Both may be nil.
 	Sign  func(digest []byte) string
-	Admit func(state.Submitted) error
+	Admit func(records.Submitted) error
 	// Event adds a line to the timeline. Any goroutine may call it.
 	Event func(kind cluster.EventKind, name, text string)
 	// Changed is called after each step of a submission.
@@ -68,7 +68,7 @@ type explained struct {
 	explainer cluster.Explainer
 }
 
-// New returns a Nimbus on a store that state.Init has prepared.
+// New returns a Nimbus on a store that records.Init has prepared.
 func New(cfg Config) *Nimbus {
 	return &Nimbus{cfg, &memory{
 		queue:      make(chan struct{}, 1),
@@ -116,13 +116,13 @@ func (n *Nimbus) enqueue(ctx context.Context) (done func(), err error) {
 }
 
 func (n *Nimbus) eventf(kind cluster.EventKind, id, format string, args ...any) {
-	name, _ := state.SplitID(id)
+	name, _ := records.SplitID(id)
 	n.Event(kind, name, fmt.Sprintf(format, args...))
 }
 
 // revise returns next as the revision after old. It keeps the old signature,
 // which then no longer holds, unless that was this user's own.
-func (n *Nimbus) revise(id string, old *state.Code, next state.Code) state.Code {
+func (n *Nimbus) revise(id string, old *records.Code, next records.Code) records.Code {
 	next.Revision = old.Revision + 1
 	if n.Sign != nil && hmac.Equal([]byte(n.Sign(old.Submitted(id, "").Digest)), []byte(old.Signature)) {
 		next.Signature = n.sign(id, next)
@@ -131,8 +131,8 @@ func (n *Nimbus) revise(id string, old *state.Code, next state.Code) state.Code 
 }
 
 // sign signs the code as the host will read it, which is after JSON.
-func (n *Nimbus) sign(id string, code state.Code) string {
-	read, err := state.Decode[state.Code](state.Encode(code))
+func (n *Nimbus) sign(id string, code records.Code) string {
+	read, err := records.Decode[records.Code](records.Encode(code))
 	if n.Sign == nil || err != nil {
 		return ""
 	}

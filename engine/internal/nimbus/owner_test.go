@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/topology"
 )
 
@@ -46,7 +46,7 @@ func TestOnlyTheSignerKeepsASignatureValid(t *testing.T) {
 	ann, bob := signer("ann"), signer("bob")
 	id := r.submit(ann, "w").ID
 	signedBy := func(n *Nimbus) bool {
-		code, _, err := state.Get[state.Code](r.store, state.Codes.Path(id))
+		code, _, err := records.Get[records.Code](r.store, records.Codes.Path(id))
 		r.must(err)
 		return code.Signature == n.Sign(code.Submitted(id, "").Digest)
 	}
@@ -59,7 +59,7 @@ func TestOnlyTheSignerKeepsASignatureValid(t *testing.T) {
 		t.Error("an update by the signer, or a rebalance that the signer carried out, lost the signature")
 	}
 	other := topology.Map{{Key: "log.path", Value: topology.String("elsewhere")}}
-	bob.Admit = func(state.Submitted) error { return errors.New("not the host's own") }
+	bob.Admit = func(records.Submitted) error { return errors.New("not the host's own") }
 	r.wantKind(bob.UpdateConf(ctx, w, other), cluster.Authorization)
 	bob.Admit = nil
 	if r.must(bob.UpdateConf(ctx, w, other)); signedBy(ann) || signedBy(bob) {

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/topology"
 )
@@ -98,7 +98,7 @@ func TestEachStepRecordsWhatItReallyWrote(t *testing.T) {
 			}
 		}
 		for _, w := range step.Wrote {
-			if w.Path != state.CounterPath {
+			if w.Path != records.CounterPath {
 				told = append(told, string(w.Op)+w.Path)
 			}
 		}
@@ -134,7 +134,7 @@ func TestSecretsReachTheStoreButNoRecord(t *testing.T) {
 	r := newRig(t, 2)
 	n := r.process("ann", r.store)
 	p := r.submit(n, "w")
-	code, _, err := state.Get[state.Code](r.store, state.Codes.Path(p.ID))
+	code, _, err := records.Get[records.Code](r.store, records.Codes.Path(p.ID))
 	r.must(err)
 	if got := code.Conf.Get("db.password").String(); got != "hunter2" {
 		t.Fatalf("workers would get the password %q", got)

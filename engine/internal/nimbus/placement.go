@@ -4,40 +4,40 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 )
 
 // ledger is the record of slots in use, as read at one version.
 type ledger struct {
-	state.Slots
+	records.Slots
 	version int32
 }
 
 func (n *Nimbus) readLedger() (*ledger, error) {
-	slots, version, err := state.Get[state.Slots](n.Store, state.SlotsPath)
+	slots, version, err := records.Get[records.Slots](n.Store, records.SlotsPath)
 	if err != nil {
 		return nil, err
 	}
 	if slots.Taken == nil {
-		slots.Taken = map[string][]state.Slot{}
+		slots.Taken = map[string][]records.Slot{}
 	}
 	return &ledger{*slots, version}, nil
 }
 
 // take returns the op that gives a topology exactly the slots of workers. It
 // fails if anyone has taken or freed a slot since the ledger was read.
-func (l *ledger) take(id string, workers []state.Worker) store.Op {
+func (l *ledger) take(id string, workers []records.Worker) store.Op {
 	l.Taken[id] = slotsOf(workers)
-	return state.Set(state.SlotsPath, l.Slots, l.version)
+	return records.Set(records.SlotsPath, l.Slots, l.version)
 }
 
 // free returns the op that strikes a topology off the ledger.
 func (l *ledger) free(id string) store.Op {
 	delete(l.Taken, id)
-	return state.Set(state.SlotsPath, l.Slots, l.version)
+	return records.Set(records.SlotsPath, l.Slots, l.version)
 }
 
 // offer returns the ledger and the live supervisors with their free ports.
@@ -58,19 +58,19 @@ func (n *Nimbus) offer() (*ledger, []cluster.Supervisor, error) {
 
 // place returns the assignment that follows old with plan on these workers.
 // One keeps its start time if it has the same slot and tasks, none of them dead.
-func (n *Nimbus) place(old state.Assignment, plan cluster.Plan, workers []cluster.Worker, dead map[state.Slot]bool) state.Assignment {
-	before := make(map[state.Slot]state.Worker, len(old.Workers))
+func (n *Nimbus) place(old records.Assignment, plan cluster.Plan, workers []cluster.Worker, dead map[records.Slot]bool) records.Assignment {
+	before := make(map[records.Slot]records.Worker, len(old.Workers))
 	for _, w := range old.Workers {
 		before[w.Slot] = w
 	}
 	next := old
-	next.Revision, next.Time, next.Hosts = old.Revision+1, state.Stamp(n.Loop.Now()), nil
-	next.Workers = make([]state.Worker, len(workers))
+	next.Revision, next.Time, next.Hosts = old.Revision+1, records.Stamp(n.Loop.Now()), nil
+	next.Workers = make([]records.Worker, len(workers))
 	for i, placed := range workers {
-		w := state.Worker{Slot: state.Slot(placed.Slot), Start: next.Time, Revision: next.Revision}
-		w.Executors = make([]state.Executor, len(placed.Executors))
+		w := records.Worker{Slot: records.Slot(placed.Slot), Start: next.Time, Revision: next.Revision}
+		w.Executors = make([]records.Executor, len(placed.Executors))
 		for j, e := range placed.Executors {
-			w.Executors[j] = state.Executor(e)
+			w.Executors[j] = records.Executor(e)
 		}
 		if was := before[w.Slot]; !dead[w.Slot] && slices.Equal(was.Executors, w.Executors) {
 			w = was
@@ -82,7 +82,7 @@ func (n *Nimbus) place(old state.Assignment, plan cluster.Plan, workers []cluste
 	return next
 }
 
-func unplaced(plan cluster.Plan, workers []cluster.Worker) (left []state.Executor) {
+func unplaced(plan cluster.Plan, workers []cluster.Worker) (left []records.Executor) {
 	placed := make(map[int]bool, len(plan.Executors))
 	for _, w := range workers {
 		for _, e := range w.Executors {
@@ -91,37 +91,37 @@ func unplaced(plan cluster.Plan, workers []cluster.Worker) (left []state.Executo
 	}
 	for _, e := range plan.Executors {
 		if !placed[e.First] {
-			left = append(left, state.Executor(e))
+			left = append(left, records.Executor(e))
 		}
 	}
 	return left
 }
 
 // backUp returns the op that makes workers the backup of the topology's name.
-func (n *Nimbus) backUp(id string, workers []state.Worker) store.Op {
-	name, _ := state.SplitID(id)
-	path, backup := state.Backups.Path(name), state.Backup{ID: id, Workers: workers}
+func (n *Nimbus) backUp(id string, workers []records.Worker) store.Op {
+	name, _ := records.SplitID(id)
+	path, backup := records.Backups.Path(name), records.Backup{ID: id, Workers: workers}
 	if n.Store.Tree().Find(path) == nil {
-		return state.Create(path, backup)
+		return records.Create(path, backup)
 	}
-	return state.Set(path, backup, store.AnyVersion)
+	return records.Set(path, backup, store.AnyVersion)
 }
 
 // running is a committed topology, read from the store to be changed.
 type running struct {
 	id                             string
 	rules                          *rules.Set
-	code                           *state.Code
-	assignment                     *state.Assignment
+	code                           *records.Code
+	assignment                     *records.Assignment
 	codeVersion, assignmentVersion int32
 }
 
 func (n *Nimbus) readRunning(id string) (t running, err error) {
 	t.id = id
-	if t.code, t.codeVersion, err = state.Get[state.Code](n.Store, state.Codes.Path(id)); err != nil {
+	if t.code, t.codeVersion, err = records.Get[records.Code](n.Store, records.Codes.Path(id)); err != nil {
 		return t, err
 	}
-	if t.assignment, t.assignmentVersion, err = state.Get[state.Assignment](n.Store, state.Assignments.Path(id)); err != nil {
+	if t.assignment, t.assignmentVersion, err = records.Get[records.Assignment](n.Store, records.Assignments.Path(id)); err != nil {
 		return t, err
 	}
 	t.rules, err = rules.For(t.code.Rules)
@@ -138,8 +138,8 @@ func (t running) input(why scheduler.Type, supervisors []cluster.Supervisor) sch
 	}
 }
 
-func slotsOf(workers []state.Worker) []state.Slot {
-	slots := make([]state.Slot, len(workers))
+func slotsOf(workers []records.Worker) []records.Slot {
+	slots := make([]records.Slot, len(workers))
 	for i, w := range workers {
 		slots[i] = w.Slot
 	}

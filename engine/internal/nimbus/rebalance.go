@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 )
 
@@ -21,7 +21,7 @@ type resized struct {
 	reasons cluster.Explainer
 }
 
-func (n *Nimbus) resize(id string, to state.Resize) (r resized, err error) {
+func (n *Nimbus) resize(id string, to records.Resize) (r resized, err error) {
 	if r.running, err = n.readRunning(id); err != nil {
 		return r, err
 	}
@@ -43,8 +43,8 @@ func (n *Nimbus) resize(id string, to state.Resize) (r resized, err error) {
 }
 
 // joined returns the request laid over a rebalance that still waits.
-func joined(status state.Status, r cluster.Rebalance) state.Resize {
-	to := state.Resize{Workers: r.Workers, Ackers: r.Ackers, Parallelism: map[string]int{}}
+func joined(status records.Status, r cluster.Rebalance) records.Resize {
+	to := records.Resize{Workers: r.Workers, Ackers: r.Ackers, Parallelism: map[string]int{}}
 	if earlier := status.Resize; earlier != nil {
 		if to.Workers == nil {
 			to.Workers = earlier.Workers
@@ -114,15 +114,15 @@ func (n *Nimbus) doRebalance(f found) error {
 	code.Topology, code.Conf = r.next.Topology, r.next.Conf
 	code = n.revise(f.id, r.code, code)
 	a := n.place(*r.assignment, r.next.Plan, r.preview.After.Workers, nil)
-	a.Type, a.CodeRevision = state.ScaleTopology, code.Revision
+	a.Type, a.CodeRevision = records.ScaleTopology, code.Revision
 	starting := n.waiting(cluster.Rebalancing, r.rules.Seconds(code.Conf, rules.TaskLaunch))
 	starting.Old = f.Status.Old
 	err = n.Store.Multi(
 		f.withStatus(starting),
 		r.ledger.take(f.id, a.Workers),
-		state.Set(state.Codes.Path(f.id), code, r.codeVersion),
-		state.Set(state.TaskLists.Path(f.id), state.Tasks{Tasks: r.next.Plan.Tasks}, store.AnyVersion),
-		state.Set(state.Assignments.Path(f.id), a, r.assignmentVersion),
+		records.Set(records.Codes.Path(f.id), code, r.codeVersion),
+		records.Set(records.TaskLists.Path(f.id), records.Tasks{Tasks: r.next.Plan.Tasks}, store.AnyVersion),
+		records.Set(records.Assignments.Path(f.id), a, r.assignmentVersion),
 		n.backUp(f.id, a.Workers))
 	if err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 )
 
@@ -26,11 +26,11 @@ func (s *submission) checkName(_ context.Context, r *record) error {
 }
 
 func (s *submission) checkActive(_ context.Context, r *record) error {
-	ids, err := s.Store.Children(string(state.Topologies))
+	ids, err := s.Store.Children(string(records.Topologies))
 	if err != nil {
 		return err
 	}
-	r.decide("alive", "%s under %s", rules.Plural(len(ids), "id"), state.Topologies)
+	r.decide("alive", "%s under %s", rules.Plural(len(ids), "id"), records.Topologies)
 	if err := s.refuseAlive(ids); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s *submission) refuseAlive(ids []string) error {
 		return nil
 	}
 	whose, way := "", "kill it first, or submit under another name"
-	if base, _, err := state.Get[state.Base](s.Store, state.Topologies.Path(id)); err == nil {
+	if base, _, err := records.Get[records.Base](s.Store, records.Topologies.Path(id)); err == nil {
 		if base.Owner != s.User {
 			whose = ", owned by " + base.Owner
 		}
@@ -58,7 +58,7 @@ func (s *submission) refuseAlive(ids []string) error {
 // named returns the id of that name among ids, or "".
 func named(ids []string, name string) string {
 	for _, id := range ids {
-		if of, _ := state.SplitID(id); of == name {
+		if of, _ := records.SplitID(id); of == name {
 			return id
 		}
 	}
@@ -69,15 +69,15 @@ func (s *submission) reserve(ctx context.Context, r *record) error {
 	if err := persist(ctx, func() error { return s.claim(r) }); err != nil {
 		return err
 	}
-	_, counter := state.SplitID(s.id)
+	_, counter := records.SplitID(s.id)
 	r.decide("pending", "no other submission holds exactly the name %q", s.built.Name)
 	r.decide("id", "%s = name, counter %d, time in seconds", s.id, counter)
-	r.wrote(cluster.Created, state.Pending.Path(s.built.Name), "ephemeral: held by "+s.id)
-	r.wrote(cluster.Created, state.Claims.Path(s.id), "ephemeral: every later write checks it")
-	r.wrote(cluster.Updated, state.CounterPath, strconv.FormatInt(counter, 10))
+	r.wrote(cluster.Created, records.Pending.Path(s.built.Name), "ephemeral: held by "+s.id)
+	r.wrote(cluster.Created, records.Claims.Path(s.id), "ephemeral: every later write checks it")
+	r.wrote(cluster.Updated, records.CounterPath, strconv.FormatInt(counter, 10))
 
 	// A rival may have started since check-active. None can now, so this look is final.
-	ids, err := s.Store.Children(string(state.Topologies))
+	ids, err := s.Store.Children(string(records.Topologies))
 	if err != nil {
 		return err
 	}
@@ -85,8 +85,8 @@ func (s *submission) reserve(ctx context.Context, r *record) error {
 }
 
 func (s *submission) claim(r *record) error {
-	name, now := s.built.Name, state.Stamp(s.Loop.Now())
-	held, _, err := state.Get[state.Claim](s.Store, state.Pending.Path(name))
+	name, now := s.built.Name, records.Stamp(s.Loop.Now())
+	held, _, err := records.Get[records.Claim](s.Store, records.Pending.Path(name))
 	var ops []store.Op
 	switch {
 	case errors.Is(err, store.ErrNoNode):
@@ -102,16 +102,16 @@ func (s *submission) claim(r *record) error {
 		ops = unclaim(held.ID)
 		r.decide("expired", "%s had been pending for over 30 minutes and lost the name", held.ID)
 	}
-	counter, version, err := state.Get[state.Counter](s.Store, state.CounterPath)
+	counter, version, err := records.Get[records.Counter](s.Store, records.CounterPath)
 	if err != nil {
 		return err
 	}
 	counter.Last++
-	claim := state.Claim{ID: state.ID(name, counter.Last, now.Unix()), Owner: s.User, Submission: s.token, Since: now}
+	claim := records.Claim{ID: records.ID(name, counter.Last, now.Unix()), Owner: s.User, Submission: s.token, Since: now}
 	err = s.Store.Multi(append(ops,
-		state.Set(state.CounterPath, *counter, version),
-		state.Ephemeral(state.Pending.Path(name), claim),
-		state.Ephemeral(state.Claims.Path(claim.ID), claim))...)
+		records.Set(records.CounterPath, *counter, version),
+		records.Ephemeral(records.Pending.Path(name), claim),
+		records.Ephemeral(records.Claims.Path(claim.ID), claim))...)
 	if err == nil {
 		s.id = claim.ID
 	}
@@ -121,8 +121,8 @@ func (s *submission) claim(r *record) error {
 // unclaim returns the ops that end a claim. They fail if it has ended already,
 // so they never remove a later claim on the name.
 func unclaim(id string) []store.Op {
-	name, _ := state.SplitID(id)
-	return []store.Op{state.Delete(state.Claims.Path(id)), state.Delete(state.Pending.Path(name))}
+	name, _ := records.SplitID(id)
+	return []store.Op{records.Delete(records.Claims.Path(id)), records.Delete(records.Pending.Path(name))}
 }
 
 // release frees the name. The counter stays, so that no id is given out twice.
@@ -131,8 +131,8 @@ func (s *submission) release(ctx context.Context, r *record) error {
 }
 
 func (s *submission) tryRelease(r *record) error {
-	pending := state.Pending.Path(s.built.Name)
-	held, _, err := state.Get[state.Claim](s.Store, pending)
+	pending := records.Pending.Path(s.built.Name)
+	held, _, err := records.Get[records.Claim](s.Store, pending)
 	if errors.Is(err, store.ErrNoNode) || err == nil && held.Submission != s.token {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (s *submission) tryRelease(r *record) error {
 	}
 	if err == nil {
 		r.undid(cluster.Removed, pending, "")
-		r.undid(cluster.Removed, state.Claims.Path(held.ID), "")
+		r.undid(cluster.Removed, records.Claims.Path(held.ID), "")
 	}
 	return err
 }
@@ -169,8 +169,8 @@ var (
 
 // write applies ops, provided that the submission still holds its claim.
 func (s *submission) write(ops ...store.Op) error {
-	claim := state.Claims.Path(s.id)
-	err := s.Store.Multi(append([]store.Op{state.Exists(claim)}, ops...)...)
+	claim := records.Claims.Path(s.id)
+	err := s.Store.Multi(append([]store.Op{records.Exists(claim)}, ops...)...)
 	if blames(err, claim) && errors.Is(err, store.ErrNoNode) {
 		return errClaimLost
 	}
@@ -189,7 +189,7 @@ func (s *submission) create(ctx context.Context, ops ...store.Op) error {
 }
 
 // erase removes the submission's nodes from dirs.
-func (s *submission) erase(ctx context.Context, r *record, dirs ...state.Dir) error {
+func (s *submission) erase(ctx context.Context, r *record, dirs ...records.Dir) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 )
 
@@ -72,7 +72,7 @@ func refusal(err error, otherwise cluster.ErrorKind) *cluster.Error {
 		return cluster.Errorf(cluster.Cancelled, "cancelled")
 	case errors.Is(err, context.DeadlineExceeded):
 		return cluster.Errorf(cluster.Unavailable, "the cluster did not answer in time")
-	case errors.Is(err, store.ErrUnavailable), errors.Is(err, state.ErrNewer), errors.Is(err, state.ErrDamaged):
+	case errors.Is(err, store.ErrUnavailable), errors.Is(err, records.ErrNewer), errors.Is(err, records.ErrDamaged):
 		return cluster.AsError(err, cluster.Unavailable)
 	case errors.Is(err, store.ErrNoAuth):
 		return cluster.AsError(err, cluster.Authorization)

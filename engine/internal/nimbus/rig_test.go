@@ -16,12 +16,12 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/conf"
+	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
-	"stormtui/engine/internal/topofile"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -41,13 +41,13 @@ func newRig(t testing.TB, slots int) *rig {
 	loop := clock.NewVirtual(time.Unix(1_800_000_000, 0).UTC())
 	t.Cleanup(loop.Close)
 	r := &rig{TB: t, loop: loop, store: store.NewMemory(loop), local: t.TempDir(), home: t.TempDir()}
-	r.must(state.Init(r.store))
+	r.must(records.Init(r.store))
 	for _, host := range []string{"a", "b"} {
-		sup := state.Supervisor{Host: host}
+		sup := records.Supervisor{Host: host}
 		for i := range slots / 2 {
 			sup.Ports = append(sup.Ports, 6900+i)
 		}
-		r.must(r.store.Multi(state.Create(state.Supervisors.Path(host), sup)))
+		r.must(r.store.Multi(records.Create(records.Supervisors.Path(host), sup)))
 	}
 	r.must(os.Mkdir(filepath.Join(r.home, "res"), 0o700))
 	r.must(os.WriteFile(filepath.Join(r.home, "res", "words.txt"), []byte("storm\n"), 0o600))
@@ -68,7 +68,7 @@ func (r *rig) process(user string, st store.Store) *Nimbus {
 	catalog, err := kinds.New(nil)
 	r.must(err)
 	return New(Config{
-		Loop: r.loop, Store: st, Reader: state.NewReader(st), Disk: disk, Kinds: catalog, User: user, Shared: true,
+		Loop: r.loop, Store: st, Reader: records.NewReader(st), Disk: disk, Kinds: catalog, User: user, Shared: true,
 		Event: func(cluster.EventKind, string, string) {}, Changed: func() {},
 	})
 }
@@ -126,7 +126,7 @@ func (r *rig) contents() map[string]string {
 		}
 	}
 	walk("/", r.store.Tree())
-	delete(all, state.CounterPath)
+	delete(all, records.CounterPath)
 	r.must(fs.WalkDir(os.DirFS(r.local), ".", func(path string, d fs.DirEntry, err error) error {
 		all[path] = "on disk"
 		return err

@@ -6,25 +6,25 @@ import (
 	"errors"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/store"
 )
 
 func (s *submission) start(ctx context.Context, r *record) error {
-	base := state.Base{
-		Name: s.built.Name, Owner: s.User, Launched: state.Stamp(s.Loop.Now()), Digest: s.request.Digest,
-		Status: state.Status{Type: cluster.Active},
+	base := records.Base{
+		Name: s.built.Name, Owner: s.User, Launched: records.Stamp(s.Loop.Now()), Digest: s.request.Digest,
+		Status: records.Status{Type: cluster.Active},
 	}
 	if s.request.Inactive {
 		base.Status.Type = cluster.Inactive
 	}
-	path := state.Topologies.Path(s.id)
+	path := records.Topologies.Path(s.id)
 	s.explain(s.id, 1, s.explainer)
 	var backup store.Op
 	err := persist(ctx, func() error {
 		backup = s.backUp(s.id, s.workers)
-		ops := []store.Op{state.Create(path, base), backup}
+		ops := []store.Op{records.Create(path, base), backup}
 		// While the claim stands no supervisor acts, so a doomed start runs nothing.
 		if !r.doomed {
 			ops = append(ops, unclaim(s.id)...)
@@ -46,10 +46,10 @@ func (s *submission) start(ctx context.Context, r *record) error {
 	}
 	r.wrote(op, backup.Path, "the placement, for use.old.assignment")
 	if !r.doomed {
-		r.wrote(cluster.Removed, state.Pending.Path(s.built.Name), "")
-		r.wrote(cluster.Removed, state.Claims.Path(s.id), "")
+		r.wrote(cluster.Removed, records.Pending.Path(s.built.Name), "")
+		r.wrote(cluster.Removed, records.Claims.Path(s.id), "")
 		s.eventf(cluster.EventStatus, s.id, "submitted as %s, %s: %s on %s", s.id, base.Status.Type,
-			rules.Plural(len(s.plan.Tasks), "task"), cmp.Or(state.Some(slotsOf(s.workers)), "no slot yet"))
+			rules.Plural(len(s.plan.Tasks), "task"), cmp.Or(records.Some(slotsOf(s.workers)), "no slot yet"))
 	}
 	return nil
 }
@@ -57,7 +57,7 @@ func (s *submission) start(ctx context.Context, r *record) error {
 // startedAlready returns nil if an attempt whose reply was lost has committed
 // the topology, and otherwise why the last one failed.
 func (s *submission) startedAlready(failed error) error {
-	_, err := s.Store.Get(state.Topologies.Path(s.id))
+	_, err := s.Store.Get(records.Topologies.Path(s.id))
 	switch {
 	case errors.Is(err, store.ErrNoNode):
 		return failed
@@ -70,7 +70,7 @@ func (s *submission) startedAlready(failed error) error {
 // unstart takes back a doomed start. After one whose outcome is unknown it
 // ends the claim, so that the write cannot land halfway through the undo.
 func (s *submission) unstart(ctx context.Context, r *record) error {
-	path := state.Topologies.Path(s.id)
+	path := records.Topologies.Path(s.id)
 	return persist(ctx, func() error {
 		if len(r.Wrote) == 0 {
 			if err := s.tryRelease(r); err != nil {
@@ -86,12 +86,12 @@ func (s *submission) unstart(ctx context.Context, r *record) error {
 		case len(r.Wrote) == 0:
 			return errStarted
 		}
-		backup := state.Backups.Path(s.built.Name)
-		restore, op := state.Delete(backup), cluster.Removed
+		backup := records.Backups.Path(s.built.Name)
+		restore, op := records.Delete(backup), cluster.Removed
 		if s.backup != nil {
-			restore, op = state.Set(backup, *s.backup, store.AnyVersion), cluster.Updated
+			restore, op = records.Set(backup, *s.backup, store.AnyVersion), cluster.Updated
 		}
-		if err := s.Store.Multi(state.Delete(path), restore); err != nil {
+		if err := s.Store.Multi(records.Delete(path), restore); err != nil {
 			return err
 		}
 		r.undid(cluster.Removed, path, "")

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/topology"
 )
@@ -40,12 +40,12 @@ type work struct {
 	layers  topology.Layers
 	archive stormdist.Archive
 	id      string
-	code    state.Code
+	code    records.Code
 	system  *topology.Topology
 	plan    cluster.Plan
-	workers []state.Worker
+	workers []records.Worker
 	// backup is the name's backup from before this submission, or nil.
-	backup    *state.Backup
+	backup    *records.Backup
 	explainer cluster.Explainer
 	warnings  []string
 }
@@ -120,7 +120,7 @@ func (s *submission) run(ctx context.Context, st step, account *cluster.Step) *c
 	if err == nil && r.doomed {
 		err = fmt.Errorf("%s was made to fail on request", st.name)
 	}
-	r.Took, r.Store, r.State = time.Since(began), state.Browse(s.Store.Tree()), cluster.StepDone
+	r.Took, r.Store, r.State = time.Since(began), records.Browse(s.Store.Tree()), cluster.StepDone
 	*account = r.Step
 	if err == nil {
 		return nil

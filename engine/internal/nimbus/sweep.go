@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 )
 
@@ -16,7 +16,7 @@ import (
 const keptBackups = 16
 
 // deletions returns the ops that remove what tree has of a topology in dirs.
-func deletions(tree *store.Tree, id string, dirs []state.Dir) []store.Op {
+func deletions(tree *store.Tree, id string, dirs []records.Dir) []store.Op {
 	var ops []store.Op
 	for _, d := range dirs {
 		ops = append(ops, tree.DeleteOps(d.Path(id))...)
@@ -33,9 +33,9 @@ func (n *Nimbus) remove(f found, text string) error {
 	if err != nil {
 		return err
 	}
-	ops := []store.Op{store.DeleteOp(state.Topologies.Path(f.id), f.version), l.free(f.id)}
+	ops := []store.Op{store.DeleteOp(records.Topologies.Path(f.id), f.version), l.free(f.id)}
 	// Thousands of checkpoints would not fit one request; purge takes them in turns.
-	if all := deletions(n.Store.Tree(), f.id, state.Belongings); len(all) < 1000 {
+	if all := deletions(n.Store.Tree(), f.id, records.Belongings); len(all) < 1000 {
 		ops = append(ops, all...)
 	}
 	if err := n.Store.Multi(ops...); err != nil {
@@ -47,7 +47,7 @@ func (n *Nimbus) remove(f found, text string) error {
 
 // purge removes all that is left of an id that is neither committed nor claimed.
 func (n *Nimbus) purge(id string) error {
-	for _, d := range state.Belongings {
+	for _, d := range records.Belongings {
 		if n.Store.Tree().Find(d.Path(id)) == nil {
 			continue
 		}
@@ -72,7 +72,7 @@ func (n *Nimbus) sweepOrphans(ctx context.Context) error {
 func (n *Nimbus) sweep(id string) error {
 	// An id goes from claimed to committed and never back. Asking in that order
 	// cannot miss one that makes the move in between.
-	for _, d := range []state.Dir{state.Claims, state.Topologies} {
+	for _, d := range []records.Dir{records.Claims, records.Topologies} {
 		if _, err := n.Store.Get(d.Path(id)); !errors.Is(err, store.ErrNoNode) {
 			return err
 		}
@@ -94,14 +94,14 @@ func (n *Nimbus) sweep(id string) error {
 func (n *Nimbus) trimBackups(keep int) error {
 	tree := n.Store.Tree()
 	inUse := map[string]bool{}
-	for _, node := range slices.Concat(state.Topologies.In(tree), state.Claims.In(tree)) {
-		name, _ := state.SplitID(node.Name)
+	for _, node := range slices.Concat(records.Topologies.In(tree), records.Claims.In(tree)) {
+		name, _ := records.SplitID(node.Name)
 		inUse[name] = true
 	}
-	unused := slices.DeleteFunc(slices.Clone(state.Backups.In(tree)), func(b *store.Tree) bool { return inUse[b.Name] })
+	unused := slices.DeleteFunc(slices.Clone(records.Backups.In(tree)), func(b *store.Tree) bool { return inUse[b.Name] })
 	slices.SortFunc(unused, func(a, b *store.Tree) int { return cmp.Compare(b.Modified, a.Modified) })
 	for _, b := range unused[min(keep, len(unused)):] {
-		err := n.Store.Multi(store.DeleteOp(state.Backups.Path(b.Name), b.Version))
+		err := n.Store.Multi(store.DeleteOp(records.Backups.Path(b.Name), b.Version))
 		if err != nil && !errors.Is(err, store.ErrNoNode) && !errors.Is(err, store.ErrBadVersion) {
 			return err
 		}
@@ -120,7 +120,7 @@ func (n *Nimbus) Tidy() {
 	}
 	// The tree is taken last, so it holds whatever a finished submission wrote.
 	tree := n.Store.Tree()
-	ids = slices.DeleteFunc(ids, func(id string) bool { return tree.Find(state.Topologies.Path(id)) != nil })
+	ids = slices.DeleteFunc(ids, func(id string) bool { return tree.Find(records.Topologies.Path(id)) != nil })
 	for _, id := range ids {
 		delete(n.explainers, id)
 	}
@@ -133,7 +133,7 @@ func (n *Nimbus) Tidy() {
 // RemoveAll removes every topology and every backup, whoever owns them.
 func (n *Nimbus) RemoveAll(ctx context.Context) error {
 	return request(ctx, func() error {
-		ids, err := n.Store.Children(string(state.Topologies))
+		ids, err := n.Store.Children(string(records.Topologies))
 		if err != nil {
 			return err
 		}

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 	"stormtui/engine/topology"
 )
 
@@ -38,16 +38,16 @@ func (n *Nimbus) UpdateConf(ctx context.Context, target cluster.Target, conf top
 			return err
 		}
 		a := *t.assignment
-		a.Type, a.CodeRevision, a.Time = state.UpdateTopology, code.Revision, state.Stamp(n.Loop.Now())
+		a.Type, a.CodeRevision, a.Time = records.UpdateTopology, code.Revision, records.Stamp(n.Loop.Now())
 		a.TaskTimeoutSecs = t.rules.Seconds(code.Conf, rules.TaskTimeout).Seconds()
 		err = n.Store.Multi(
-			state.Set(state.Codes.Path(f.id), code, t.codeVersion),
-			state.Set(state.Assignments.Path(f.id), a, t.assignmentVersion))
+			records.Set(records.Codes.Path(f.id), code, t.codeVersion),
+			records.Set(records.Assignments.Path(f.id), a, t.assignmentVersion))
 		if err != nil {
 			return err
 		}
 		n.rewriteCode(f.id, &code)
-		n.eventf(cluster.EventStatus, f.id, "conf updated: %s", state.Some(changed))
+		n.eventf(cluster.EventStatus, f.id, "conf updated: %s", records.Some(changed))
 		return nil
 	})
 }
@@ -77,7 +77,7 @@ func (t running) changes(conf topology.Map) (keys []string, err error) {
 }
 
 // rewriteCode keeps this process's copy on disk, if it has one, up to date.
-func (n *Nimbus) rewriteCode(id string, code *state.Code) {
+func (n *Nimbus) rewriteCode(id string, code *records.Code) {
 	if n.Disk.Folder(id) == "" {
 		return
 	}

@@ -3,25 +3,11 @@
 package port
 
 import (
-	"errors"
-	"io"
-
 	"stormtui/engine/topology"
 )
 
 // AnyTask lets the groupings choose who gets an emit.
 const AnyTask = 0
-
-// ErrAsleep is what NextTuple returns when it has nothing now and needs no
-// polling: a timer, a posted function, an Ack or a Fail will wake it.
-var ErrAsleep = errors.New("nothing to emit yet")
-
-// ErrUnroutable is wrapped by a custom grouping's error about one tuple. No
-// replay would mend it, so the sender rejects that copy and carries on.
-var ErrUnroutable = errors.New("cannot route a tuple")
-
-// ErrOutput is wrapped by the errors that mean that output was lost.
-var ErrOutput = errors.New("cannot write output")
 
 // Ref is the runtime's hold on a tuple: what it needs to anchor to it and ack it.
 type Ref struct {
@@ -80,43 +66,3 @@ type Sink interface {
 	// Keep returns a Ref that outlives the call in which r was lent.
 	Keep(r *Ref) Ref
 }
-
-// Host is what built-in kinds need beyond component.Context. Every Context
-// that the engine makes is also a Host.
-type Host interface {
-	// Topology is the running topology, with its system components.
-	Topology() *topology.Topology
-	// TaskComponents returns the component of task i+1 at index i.
-	TaskComponents() []string
-	// ResourcesDir is where the topology's resources are unpacked.
-	ResourcesDir() string
-	Stdin() io.Reader
-	Stdout() io.Writer
-	// Shared returns the one object of that key for this submission in this
-	// process, which outlives workers and is closed when the topology ends.
-	// fresh is false when an earlier process already ran the submission.
-	Shared(key string, open func(fresh bool) (io.Closer, error)) (io.Closer, error)
-	// Hold tells the runtime that the task has delta more pieces of work under
-	// way elsewhere, as in a child process, so that the topology is not idle.
-	Hold(delta int)
-	// SetFull stops and resumes the task's input, for back pressure.
-	SetFull(full bool)
-	// Abort fails the task's worker from a timer or a posted function.
-	Abort(err error)
-	// Count adds to a named counter of the component, such as Late.
-	Count(name string, n int)
-}
-
-// Simulated is a Host that may be on a simulated clock.
-type Simulated interface {
-	Virtual() bool
-}
-
-// The counters that screens and summaries know by name.
-const (
-	// Rejected counts rows that could not be used; Context.Reject adds to it.
-	Rejected = "rejected"
-	Late     = "late"
-	Replayed = "replayed"
-	GivenUp  = "given_up"
-)

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 func once(fate peertest.Fate) func() peertest.Fate {

@@ -12,7 +12,7 @@ import (
 	"github.com/go-zookeeper/zk"
 
 	"stormtui/engine/internal/clock"
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 // One server serves the package, and each test has a root of its own.

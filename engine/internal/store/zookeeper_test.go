@@ -18,7 +18,7 @@ import (
 
 	"github.com/go-zookeeper/zk"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 func TestSmallRecordsStayPlainAndChunksLeaveNoDebris(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/textio"
 )
 
@@ -39,7 +39,7 @@ func (e *entry) Content() string {
 }
 
 func jsonEntry(summary string, data []byte) *entry {
-	return &entry{summary: summary, content: func() string { return state.Readable(data) }}
+	return &entry{summary: summary, content: func() string { return records.Readable(data) }}
 }
 
 func archiveEntry(a Archive) *entry {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"stormtui/engine/internal/limits"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/textio"
 )
@@ -19,7 +19,7 @@ type checkpoints struct {
 }
 
 func (c checkpoints) path(key string) string {
-	return store.Join(state.Checkpoints.Path(c.id), store.Escape(key))
+	return store.Join(records.Checkpoints.Path(c.id), store.Escape(key))
 }
 
 func (c checkpoints) Load(key string) ([]byte, error) {
@@ -35,11 +35,11 @@ func (c checkpoints) Save(key string, data []byte) error {
 		return fmt.Errorf("the checkpoint %s takes %s, and a shared cluster holds at most %s for a task; raise the bolt's parallelism",
 			key, textio.Size(len(data)), textio.Size(limits.SharedStateBytes))
 	}
-	if parent := state.Checkpoints.Path(c.id); c.store.Tree().Find(parent) == nil {
+	if parent := records.Checkpoints.Path(c.id); c.store.Tree().Find(parent) == nil {
 		// Another task may make it first.
-		if err := state.Put(c.store, c.id, parent, nil); err != nil && !errors.Is(err, store.ErrNodeExists) {
+		if err := records.Put(c.store, c.id, parent, nil); err != nil && !errors.Is(err, store.ErrNodeExists) {
 			return err
 		}
 	}
-	return state.Put(c.store, c.id, c.path(key), data)
+	return records.Put(c.store, c.id, c.path(key), data)
 }

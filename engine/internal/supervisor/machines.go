@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 )
 
@@ -58,17 +58,17 @@ func (p *Pool) advertise(ports map[string][]int) error {
 	}
 	var ops []store.Op
 	kept := map[string]bool{}
-	for _, node := range state.Supervisors.In(p.Store.Tree()) {
+	for _, node := range records.Supervisors.In(p.Store.Tree()) {
 		now, live := ports[node.Name]
 		before, known := p.ports[node.Name]
 		if kept[node.Name] = live && known && node.Owner == session && len(now) == len(before); !kept[node.Name] {
-			ops = append(ops, state.Delete(state.Supervisors.Path(node.Name)))
+			ops = append(ops, records.Delete(records.Supervisors.Path(node.Name)))
 		}
 	}
 	for _, host := range slices.Sorted(maps.Keys(ports)) {
 		if !kept[host] {
-			record := state.Supervisor{Host: host, Ports: ports[host], Since: state.Stamp(p.Loop.Now())}
-			ops = append(ops, state.Ephemeral(state.Supervisors.Path(host), record))
+			record := records.Supervisor{Host: host, Ports: ports[host], Since: records.Stamp(p.Loop.Now())}
+			ops = append(ops, records.Ephemeral(records.Supervisors.Path(host), record))
 		}
 	}
 	if len(ops) == 0 {
@@ -81,7 +81,7 @@ func (p *Pool) advertise(ports map[string][]int) error {
 func (p *Pool) Withdraw() error { return p.advertise(nil) }
 
 // offers reports whether a live supervisor has that slot.
-func (p *Pool) offers(slot state.Slot) bool {
+func (p *Pool) offers(slot records.Slot) bool {
 	return slot.Port >= firstPort && slot.Port < firstPort+len(p.ports[slot.Host])
 }
 
@@ -91,7 +91,7 @@ func (p *Pool) KillWorker(slot cluster.Slot) (name string, err error) {
 	var running []string
 	for _, r := range p.sorted() {
 		for _, w := range r.workers {
-			if w.up && w.Slot == state.Slot(slot) {
+			if w.up && w.Slot == records.Slot(slot) {
 				r.kill(w)
 				return r.name, nil
 			}

@@ -14,17 +14,17 @@ import (
 	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/guard"
 	"stormtui/engine/internal/kinds"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/records"
+	"stormtui/engine/internal/runtime/worker"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
-	"stormtui/engine/internal/worker"
 )
 
 // Config is what a Pool works with.
 type Config struct {
 	Loop   *clock.Loop
 	Store  store.Store
-	Reader *state.Reader
+	Reader *records.Reader
 	Disk   *stormdist.Dir
 	Kinds  *kinds.Catalog
 	Seed   uint64
@@ -33,7 +33,7 @@ type Config struct {
 	// Shared is set when code comes from other processes, through the store.
 	Shared bool
 	// Vet refuses code that this host must not run. It may be nil.
-	Vet func(state.Submitted) error
+	Vet func(records.Submitted) error
 	// Event adds a line to the timeline.
 	Event func(kind cluster.EventKind, name, text string)
 	// Changed is called when a topology starts to run here, or finishes.
@@ -64,7 +64,7 @@ func NewPool(cfg Config) *Pool {
 }
 
 // Follow brings the workers into line with v.
-func (p *Pool) Follow(v *state.View) {
+func (p *Pool) Follow(v *records.View) {
 	if p.stopped {
 		return
 	}

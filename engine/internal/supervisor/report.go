@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 )
 
 // beat writes the heartbeats of the workers that are up, and the errors that
@@ -26,8 +26,8 @@ func (r *run) beat() {
 }
 
 func (r *run) writeBeats() error {
-	now := state.Stamp(r.Loop.Now())
-	beats := state.Beats{Master: r.master, Workers: make([]state.Beat, 0, len(r.workers)), Trouble: r.trouble}
+	now := records.Stamp(r.Loop.Now())
+	beats := records.Beats{Master: r.master, Workers: make([]records.Beat, 0, len(r.workers)), Trouble: r.trouble}
 	if r.trouble == "" || r.resumed {
 		beats.Time = now
 	}
@@ -36,15 +36,15 @@ func (r *run) writeBeats() error {
 			w.beat = now
 		}
 		if !w.beat.IsZero() {
-			beats.Workers = append(beats.Workers, state.Beat{Slot: w.Slot, Revision: w.Revision, Started: w.started, Time: w.beat})
+			beats.Workers = append(beats.Workers, records.Beat{Slot: w.Slot, Revision: w.Revision, Started: w.started, Time: w.beat})
 		}
 	}
-	return state.Put(r.Store, r.id, state.TaskBeats.Path(r.id), state.Encode(beats))
+	return records.Put(r.Store, r.id, records.TaskBeats.Path(r.id), records.Encode(beats))
 }
 
 // record stores an error at once. In a flood the rest wait for the next beat.
 func (r *run) record(e cluster.TaskError) {
-	r.errors = r.errors.With(state.TaskError(e))
+	r.errors = r.errors.With(records.TaskError(e))
 	if _, away := r.Store.Session(); away == nil && !r.ended && !r.Loop.Now().Before(r.quietUntil) {
 		r.flushErrors()
 	}
@@ -55,8 +55,8 @@ func (r *run) flushErrors() {
 		return
 	}
 	r.quietUntil = r.Loop.Now().Add(100 * time.Millisecond)
-	if state.RecordErrors(r.Store, r.id, r.errors.Errors...) == nil {
-		r.errors = state.Errors{}
+	if records.RecordErrors(r.Store, r.id, r.errors.Errors...) == nil {
+		r.errors = records.Errors{}
 	}
 }
 

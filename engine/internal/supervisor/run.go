@@ -7,10 +7,10 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/clock"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
+	"stormtui/engine/internal/runtime/worker"
 	"stormtui/engine/internal/store"
-	"stormtui/engine/internal/worker"
 	"stormtui/engine/topology"
 )
 
@@ -19,8 +19,8 @@ type run struct {
 	*Pool
 	id, name string
 	// code and assignment are the records being followed.
-	code       *state.Code
-	assignment *state.Assignment
+	code       *records.Code
+	assignment *records.Assignment
 	rules      *rules.Set
 	// runtime is nil until the code has been fetched and accepted.
 	runtime   *worker.Runtime
@@ -43,11 +43,11 @@ type run struct {
 
 	heartbeat *clock.Timer
 	// errors wait here to be recorded; quietUntil spaces those writes out.
-	errors     state.Errors
+	errors     records.Errors
 	quietUntil time.Time
 }
 
-func newRun(p *Pool, t *state.Topology) *run {
+func newRun(p *Pool, t *records.Topology) *run {
 	r := &run{Pool: p, id: t.ID, name: t.Base.Name, crashes: map[int]int{}}
 	if t.Beats != nil {
 		r.master, r.resumed = t.Beats.Master, !t.Beats.Time.IsZero()
@@ -56,7 +56,7 @@ func newRun(p *Pool, t *state.Topology) *run {
 	return r
 }
 
-func (r *run) follow(t *state.Topology) {
+func (r *run) follow(t *records.Topology) {
 	if t.Code != r.code || t.Assignment != r.assignment {
 		if r.closing[r.name] > 0 || len(t.Assignment.Unplaced) > 0 {
 			return
@@ -86,14 +86,14 @@ func (r *run) follow(t *state.Topology) {
 // passing reports whether err is no fault of the topology's: the store is away,
 // this host has been replaced, or the topology has just been removed.
 func (r *run) passing(err error) bool {
-	return errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, state.ErrDeposed) ||
-		err != nil && r.Store.Tree().Find(state.Topologies.Path(r.id)) == nil
+	return errors.Is(err, store.ErrUnavailable) || errors.Is(err, store.ErrOutcomeUnknown) || errors.Is(err, records.ErrDeposed) ||
+		err != nil && r.Store.Tree().Find(records.Topologies.Path(r.id)) == nil
 }
 
 func (r *run) switchSpouts() { r.runtime.SetActive(r.active && !r.delaying) }
 
 // adopt hands new code or a new assignment to the runtime, making one if need be.
-func (r *run) adopt(t *state.Topology) (err error) {
+func (r *run) adopt(t *records.Topology) (err error) {
 	// Records edited by hand can say anything. They must not take down this
 	// host, and after it every other that is elected.
 	defer func() {
@@ -141,7 +141,7 @@ func checkPlan(system *topology.Topology, plan cluster.Plan) error {
 	return nil
 }
 
-func (r *run) launch(t *state.Topology, system *topology.Topology, conf topology.Map, plan cluster.Plan) error {
+func (r *run) launch(t *records.Topology, system *topology.Topology, conf topology.Map, plan cluster.Plan) error {
 	archive, err := r.fetch(t)
 	if err != nil {
 		return err

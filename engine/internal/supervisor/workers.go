@@ -6,8 +6,8 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/clock"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/state"
 )
 
 // A worker that dies is restarted after firstBackOff, then twice that, and so
@@ -20,7 +20,7 @@ const (
 
 // process is a worker as its supervisor knows it.
 type process struct {
-	state.Worker
+	records.Worker
 	up bool
 	// started is when it last came up, and beat when it was last seen alive.
 	started, beat time.Time
@@ -30,7 +30,7 @@ type process struct {
 
 // reconcile runs the workers that the assignment names, and no others.
 func (r *run) reconcile() {
-	old := make(map[state.Slot]*process, len(r.workers))
+	old := make(map[records.Slot]*process, len(r.workers))
 	for _, w := range r.workers {
 		old[w.Slot] = w
 	}
@@ -59,7 +59,7 @@ func (r *run) checkSlots() {
 	if r.ended {
 		return
 	}
-	var started []state.Slot
+	var started []records.Slot
 	for _, w := range r.workers {
 		switch offered := r.offers(w.Slot); {
 		case !offered && w.up:
@@ -70,12 +70,12 @@ func (r *run) checkSlots() {
 		}
 	}
 	if len(started) > 0 {
-		r.eventf(cluster.EventWorker, "started %s on %s", rules.Plural(len(started), "worker"), state.Some(started))
+		r.eventf(cluster.EventWorker, "started %s on %s", rules.Plural(len(started), "worker"), records.Some(started))
 	}
 }
 
 func (r *run) start(w *process) bool {
-	w.up, w.started = true, state.Stamp(r.Loop.Now())
+	w.up, w.started = true, records.Stamp(r.Loop.Now())
 	if err := r.runtime.StartWorker(cluster.Slot(w.Slot)); err != nil {
 		first := w.Executors[0]
 		r.record(cluster.TaskError{At: w.started, Task: first.First, Component: first.Component, Message: err.Error()})
@@ -101,7 +101,7 @@ func (r *run) kill(w *process) {
 // exited hears of a worker that died by itself.
 func (r *run) exited(slot cluster.Slot, cause error) {
 	for _, w := range r.workers {
-		if w.Slot != state.Slot(slot) || !w.up || r.ended {
+		if w.Slot != records.Slot(slot) || !w.up || r.ended {
 			continue
 		}
 		w.up = false

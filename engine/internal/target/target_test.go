@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"stormtui/engine/peertest"
+	"stormtui/internal/peertest"
 )
 
 var urls = map[string]string{

@@ -1,0 +1,83 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/embedded"
+	"stormtui/engine/internal/target"
+)
+
+// The targets that need no address.
+const (
+	// Local is the cluster inside this process.
+	Local = "local"
+	// Virtual is a local cluster on a simulated clock. It starts paused.
+	Virtual = "virtual"
+)
+
+// IsEmbedded reports whether a cluster of that name lives and ends with this process.
+func IsEmbedded(name string) bool { return name == "" || name == Local || name == Virtual }
+
+// Connect opens a cluster: local, virtual, a URL, or a name from the user's config.
+// A ZooKeeper root that holds no cluster gets a new one.
+func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, error) {
+	return e.connect(ctx, name, false)
+}
+
+// Visit is Connect for those who neither submit nor host. It leaves such a root
+// as it is, and shows it as an empty cluster that is Unfounded.
+func (e *Engine) Visit(ctx context.Context, name string) (cluster.Cluster, error) {
+	return e.connect(ctx, name, true)
+}
+
+func (e *Engine) connect(ctx context.Context, name string, visit bool) (cluster.Cluster, error) {
+	if IsEmbedded(name) {
+		config := e.embeddedConfig()
+		config.Virtual = name == Virtual
+		return localCluster(config)
+	}
+	t, err := target.Resolve(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.Kind == cluster.ZooKeeper:
+		return e.connectZooKeeper(ctx, t, visit)
+	}
+	return e.connectStorm(ctx, t)
+}
+
+// Scratch opens a local cluster that places topologies and runs nothing. With a
+// snapshot, which may be nil, it has that cluster's free slots.
+func (e *Engine) Scratch(like *cluster.Snapshot) (cluster.Cluster, error) {
+	config := e.embeddedConfig()
+	config.PlanOnly = true
+	if like != nil {
+		config.Supervisors = "none"
+		for i, s := range like.Supervisors {
+			if one := fmt.Sprintf("%s=%d", s.Host, len(s.Free)); i == 0 {
+				config.Supervisors = one
+			} else {
+				config.Supervisors += "," + one
+			}
+		}
+	}
+	return localCluster(config)
+}
+
+func localCluster(config embedded.Config) (cluster.Cluster, error) {
+	c, err := embedded.Local(config)
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+func (e *Engine) embeddedConfig() embedded.Config {
+	s := e.settings
+	return embedded.Config{
+		Kinds: e.kinds, Supervisors: s.Supervisors, Scheduler: s.Scheduler, LocalDir: s.LocalDir,
+		Seed: s.Seed, Stdin: s.Stdin, Stdout: s.Stdout,
+	}
+}

@@ -1,0 +1,69 @@
+package app
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"stormtui/engine/document"
+	"stormtui/engine/internal/format/export"
+	"stormtui/engine/internal/format/flux"
+	"stormtui/engine/internal/format/topofile"
+	"stormtui/engine/topology"
+)
+
+// ExportFormats names what Export writes.
+func ExportFormats() []string { return []string{"flux", "json", "dot", "mermaid"} }
+
+// Export returns a document in another format, and what that format cannot hold.
+// The topology may be invalid, but it must have been read whole.
+func (e *Engine) Export(doc document.Document, format string) (text []byte, lost []string, err error) {
+	if !slices.Contains(ExportFormats(), format) {
+		return nil, nil, fmt.Errorf("no format %q: choose %s", format, strings.Join(ExportFormats(), ", "))
+	}
+	if err := errorsAmong(doc.Problems()); err != nil {
+		return nil, nil, err
+	}
+	req, unread := e.Request(doc, nil)
+	switch format {
+	case "json":
+		text, lost = export.JSON(req.Topology)
+	case "dot":
+		text, lost = export.DOT(req.Topology)
+	case "mermaid":
+		text, lost = export.Mermaid(req.Topology)
+	default:
+		if unread != nil {
+			return nil, nil, unread
+		}
+		t := e.kinds.Resolve(req.Topology, req.Dir)
+		t.Conf, t.ConfFiles = submitted(req.Layers), nil
+		text, lost = flux.Export(t)
+	}
+	return text, lost, nil
+}
+
+// submitted returns the conf that belongs to the topology, as against the defaults
+// and the user's own storm.yaml.
+func submitted(layers topology.Layers) topology.Map {
+	own := []string{topology.LayerConfFile, topology.LayerSubmit, topology.LayerOptions, topology.LayerFlag}
+	return slices.DeleteFunc(slices.Clone(layers), func(l topology.Layer) bool { return !slices.Contains(own, l.Name) }).Merged()
+}
+
+// Import returns a Flux file as a topology file of ours, and a warning for each
+// secret that it wrote out.
+func Import(doc document.Document) (text []byte, warnings []string, err error) {
+	if err := errorsAmong(doc.Problems()); err != nil {
+		return nil, nil, err
+	}
+	if doc.Format() != document.Flux {
+		return nil, nil, fmt.Errorf("%s is not a Flux file: it needs no import", doc.File())
+	}
+	text, warnings = flux.Import(doc)
+	return text, warnings, nil
+}
+
+// Schema returns the JSON Schema of a topology file, with the registered kinds.
+func (e *Engine) Schema() []byte {
+	return topofile.Schema(e.Kinds(), e.ConfKeys(e.settings.Rules))
+}

@@ -1,0 +1,122 @@
+// Package app is what the commands and the workbench call: it opens, checks
+// and plans topologies, and connects to the clusters that run them. It is not
+// a stable API.
+package app
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+
+	"stormtui/engine/catalog"
+	"stormtui/engine/component"
+	"stormtui/engine/internal/backend/embedded"
+	"stormtui/engine/internal/conf"
+	"stormtui/engine/internal/format/topofile"
+	"stormtui/engine/internal/guard"
+	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/topology"
+)
+
+// Settings are what the command line's flags say.
+type Settings struct {
+	Registry *component.Registry
+	// Rules overrides each file's rule set, and Name its name.
+	Rules, Name string
+	// Conf is the -c layer, which lies over StormOptions.
+	Conf         topology.Map
+	StormOptions string
+	Flux         FluxSettings
+	Storm        StormSettings
+
+	// Supervisors, Scheduler and LocalDir shape a cluster that we host.
+	Supervisors, Scheduler, LocalDir string
+	Seed                             uint64
+	// TrustSubmitters lets others' topologies run programs and touch files while we host a zk:// cluster.
+	TrustSubmitters bool
+	// Stdin and Stdout are what a path of "-" means.
+	Stdin  io.Reader
+	Stdout io.Writer
+}
+
+// FluxSettings say where a Flux file's placeholders and includes come from.
+type FluxSettings struct {
+	Properties string
+	Env        bool
+	Classpath  []string
+}
+
+// Engine holds the settings and the kinds that every operation shares. Any
+// goroutine may use it.
+type Engine struct {
+	settings Settings
+	kinds    *kinds.Catalog
+	examples exampleDirs
+}
+
+// New returns an engine, or says which setting is wrong.
+func New(s Settings) (*Engine, error) {
+	if _, err := rules.For(s.Rules); err != nil {
+		return nil, err
+	}
+	if _, err := embedded.ParseSupervisors(s.Supervisors); err != nil {
+		return nil, err
+	}
+	if !slices.Contains([]string{"", "default", localScheduler}, s.Scheduler) {
+		return nil, fmt.Errorf("no scheduler %q: choose default or local", s.Scheduler)
+	}
+	all, err := kinds.New(s.Registry)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{settings: s, kinds: all}, nil
+}
+
+const localScheduler = "local"
+
+// Kinds describes the built-in and the registered kinds.
+func (e *Engine) Kinds() []catalog.Kind { return e.kinds.Describe() }
+
+// ConfKeys describes the conf keys that a rule set knows.
+func (e *Engine) ConfKeys(ruleSet string) []catalog.ConfKey {
+	set, err := rules.For(ruleSet)
+	if err != nil {
+		return nil
+	}
+	return set.ConfKeys()
+}
+
+// GoGroupings names the registered custom groupings.
+func (e *Engine) GoGroupings() []string {
+	if e.settings.Registry == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(e.settings.Registry.Groupings))
+}
+
+// ParseValue reads a value as it is typed into a form: one line of YAML.
+func ParseValue(text string) (topology.Value, error) { return topofile.ParseValue(text) }
+
+// FormatValue writes a value so that ParseValue reads it back.
+func FormatValue(v topology.Value) string { return topofile.FormatValue(v) }
+
+// ParseOption reads the value of -c as Storm does: lenient JSON, or else a string.
+func ParseOption(text string) topology.Value {
+	return conf.ParseOptions("key=" + url.QueryEscape(text)).Get("key")
+}
+
+// WritesToStdout returns a component of a resolved topology that does, if any.
+func WritesToStdout(t *topology.Topology, dir string) (id string, ok bool) {
+	for _, effect := range kinds.Effects(t, dir) {
+		if effect.Stdout {
+			return effect.Component, true
+		}
+	}
+	return "", false
+}
+
+// OnPanic sends a panic in any of the engine's goroutines to h, until undo is called.
+func OnPanic(h func(error)) (undo func()) { return guard.Handle(h) }

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/document"
+	"stormtui/engine/topology"
+)
+
+// checkResources foresees the commonest failure of the upload step.
+func checkResources(req cluster.Request) []document.Problem {
+	folder := req.Topology.Resources
+	if folder == "" {
+		return nil
+	}
+	if info, err := os.Stat(under(req.Dir, folder)); err == nil && info.IsDir() {
+		return nil
+	}
+	return []document.Problem{{Path: document.Path{"resources"}, Finding: topology.Finding{
+		Severity: topology.Error, Code: "file-missing", Message: fmt.Sprintf("the resources folder %q is not there", folder),
+		Hint: "relative paths start from the folder of the topology file",
+	}}}
+}
+
+// checkOverwrites finds the write bolts that would empty the topology's file or
+// a conf file. The pipeline cannot, since it never sees those.
+func checkOverwrites(file string, req cluster.Request) (problems []document.Problem) {
+	own := []string{file}
+	for _, conf := range req.Topology.ConfFiles {
+		own = append(own, under(req.Dir, conf))
+	}
+	for i, c := range req.Topology.Bolts {
+		if path := c.With.Get("path").String(); c.Kind == "write" && isAmong(under(req.Dir, path), own) {
+			problems = append(problems, document.Problem{Path: document.Path{"bolts", strconv.Itoa(i), "with", "path"}, Finding: topology.Finding{
+				Severity: topology.Error, Code: "writes-own-input", Component: c.ID,
+				Message: fmt.Sprintf("%s writes to %s, which the topology itself is read from", c.ID, path), Hint: "write to another file",
+			}})
+		}
+	}
+	return problems
+}
+
+func isAmong(path string, files []string) bool {
+	target, err := os.Stat(path)
+	if err != nil || !target.Mode().IsRegular() {
+		return false
+	}
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil && os.SameFile(info, target) {
+			return true
+		}
+	}
+	return false
+}
+
+func under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}

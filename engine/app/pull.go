@@ -1,0 +1,33 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/document"
+	"stormtui/engine/internal/pull"
+)
+
+var unfitForFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
+
+// Pull returns a draft with the shape of a running topology, whose models carry
+// the measured rates and latencies. Its file does not exist yet.
+func (e *Engine) Pull(t *cluster.Topology) document.Document {
+	stem := unfitForFileName.ReplaceAllString(t.Name, "_") + "-pulled"
+	file := stem + ".yaml"
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(file); err != nil {
+			return e.Parse(file, pull.Pull(t))
+		}
+		file = fmt.Sprintf("%s-%d.yaml", stem, n)
+	}
+}
+
+// Diff lists what submitting doc in place of t would add, remove and change, in
+// lines that start with "+ ", "- " or "~ ".
+func (e *Engine) Diff(doc document.Document, t *cluster.Topology) []string {
+	req, _ := e.request(doc.Topology(), t.Rules, e.Dir(doc))
+	return pull.Diff(e.kinds.Resolve(req.Topology, req.Dir), req.Layers, t)
+}

@@ -1,0 +1,58 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/zk"
+	"stormtui/engine/internal/nimbus"
+	"stormtui/engine/internal/store"
+	"stormtui/engine/internal/target"
+	"stormtui/engine/userfiles"
+)
+
+func (e *Engine) connectZooKeeper(ctx context.Context, t target.Target, visit bool) (cluster.Cluster, error) {
+	// Without a config folder there is no key, and only this process's topologies are its own.
+	keyDir, _ := userfiles.ConfigDir()
+	c, err := zk.Connect(ctx, t, e.embeddedConfig(), zk.Options{TrustSubmitters: e.settings.TrustSubmitters, KeyDir: keyDir, Visit: visit})
+	if errors.Is(err, store.ErrNoRoot) {
+		return e.unfounded(t.String())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// unfounded stands in for the cluster that a root does not hold yet: one with
+// no host, no slots and no topologies.
+type unfounded struct {
+	cluster.Cluster
+	view *cluster.Snapshot
+}
+
+func (e *Engine) unfounded(address string) (cluster.Cluster, error) {
+	view := &cluster.Snapshot{Kind: cluster.ZooKeeper, Address: address, At: time.Now(), Unfounded: true}
+	empty, err := e.Scratch(view)
+	if err != nil {
+		return nil, err
+	}
+	return unfounded{empty, view}, nil
+}
+
+func (u unfounded) Snapshot() *cluster.Snapshot                        { return u.view }
+func (u unfounded) Refresh(context.Context) (*cluster.Snapshot, error) { return u.view, nil }
+
+// Alive returns the topology of that name, or a NotAlive that offers the nearest.
+func Alive(view *cluster.Snapshot, name string) (*cluster.Topology, error) {
+	if t := view.Topology(name); t != nil {
+		return t, nil
+	}
+	names := make([]string, len(view.Topologies))
+	for i, t := range view.Topologies {
+		names[i] = t.Name
+	}
+	return nil, nimbus.NotAlive(name, names)
+}

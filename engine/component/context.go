@@ -1,0 +1,81 @@
+package component
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"time"
+
+	"stormtui/engine/topology"
+)
+
+// Context is a task's view of its topology. Only the engine implements it, and
+// later releases may add methods. Only Post, Log and Lifetime are for other goroutines.
+type Context interface {
+	// Component is this task's component, with its settings and outputs.
+	Component() *topology.Component
+	// Conf is the topology's conf with the component's over it.
+	Conf() topology.Map
+	TaskID() int
+	// TaskIndex is this task's place among its component's tasks, from 0.
+	TaskIndex() int
+	// Tasks returns the ids of a component's tasks, ascending. Do not change them.
+	Tasks(component string) []int
+	// Path resolves a path that is relative to the topology's file.
+	Path(name string) string
+	// Topology is the running topology, with its system components.
+	Topology() *topology.Topology
+	// TaskComponents returns the component of task i+1 at index i.
+	TaskComponents() []string
+	// ResourcesDir is where the topology's resources are unpacked.
+	ResourcesDir() string
+	// Stdin and Stdout are what a path of "-" means.
+	Stdin() io.Reader
+	Stdout() io.Writer
+	// Shared returns the one object of that key for this submission in this
+	// process, which outlives workers and is closed when the topology ends.
+	// fresh is false when an earlier process already ran the submission.
+	Shared(key string, open func(fresh bool) (io.Closer, error)) (io.Closer, error)
+
+	Now() time.Time
+	// Virtual reports whether Now is a simulated clock.
+	Virtual() bool
+	// After calls f on this task's turn once d has passed, unless stopped.
+	After(d time.Duration, f func()) (stop func())
+	// Post calls f on this task's turn. It never blocks.
+	Post(f func())
+	// Work keeps the executor busy for d: what the task emits or acks after it
+	// leaves that much later.
+	Work(d time.Duration)
+	// Rand is seeded from the run's seed and the task's id.
+	Rand() *rand.Rand
+
+	// Lifetime is cancelled when the task's worker stops. Give it to calls
+	// that wait, and look at it in loops that may run long.
+	Lifetime() context.Context
+	// Hold says that the task has delta more pieces of work under way
+	// elsewhere, as in a child process, so that the topology is not idle.
+	Hold(delta int)
+	// SetFull stops and resumes the task's input, for back pressure.
+	SetFull(full bool)
+	// Abort fails the task's worker from a timer or a posted function.
+	Abort(err error)
+	// Count adds to a named counter of the component, such as Late.
+	Count(name string, n int)
+
+	Log() *slog.Logger
+	// ReportError records and shows an error that the task survives.
+	ReportError(err error)
+	// Reject counts and shows a row that cannot be used. Ack it too.
+	Reject(err error)
+}
+
+// The counters that screens and summaries know by name.
+const (
+	// Rejected counts rows that could not be used; Context.Reject adds to it.
+	Rejected = "rejected"
+	Late     = "late"
+	Replayed = "replayed"
+	GivenUp  = "given_up"
+)

@@ -1,0 +1,88 @@
+package embedded
+
+import (
+	"errors"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/nimbus"
+	"stormtui/engine/internal/records"
+	"stormtui/engine/internal/store"
+	"stormtui/engine/internal/supervisor"
+)
+
+// hosting is one term as the host.
+type hosting struct {
+	// store refuses writes once another process has been elected.
+	store   store.Store
+	pool    *supervisor.Pool
+	master  *nimbus.Master
+	stopped bool
+}
+
+func (h *hosting) stop() {
+	h.stopped = true
+	h.master.Stop()
+	h.pool.Stop()
+}
+
+var errClosed = cluster.Errorf(cluster.Unavailable, "the cluster is closed")
+
+// StartHosting runs the supervisors, the monitor and the delayed transitions
+// here, and resumes every topology in the store. Each of their writes carries
+// the fence, which is Check ops. Never call it from the loop.
+func (c *Cluster) StartHosting(fence ...store.Op) error {
+	c.cleanup.Wait() // an earlier term may still hold the files that this one opens
+	var err error = errClosed
+	c.loop.Call(func() {
+		if c.hosting != nil {
+			err = errors.New("this process is the host already")
+			return
+		}
+		h := &hosting{store: records.Fenced(c.store, fence...)}
+		cfg := supervisor.Config{
+			Loop: c.loop, Store: h.store, Reader: c.reader, Disk: c.disk, Kinds: c.cfg.Kinds, Seed: c.cfg.Seed,
+			Stdin: c.cfg.Stdin, Stdout: c.cfg.Stdout, Event: c.event, Changed: c.poke, Cleanup: &c.cleanup,
+		}
+		if c.shared != nil {
+			cfg.Shared, cfg.Vet = true, c.shared.Vet
+		}
+		h.pool, h.master = supervisor.NewPool(cfg), c.nimbus.Lead(h.store)
+		if err = h.pool.SetMachines(c.machines); err == nil {
+			c.hosting = h
+			c.follow()
+		}
+	})
+	c.publish()
+	return err
+}
+
+// StopHosting stops the workers at once, without draining, and then withdraws
+// the supervisors if the store can be reached. Never call it from the loop.
+func (c *Cluster) StopHosting() {
+	c.onHost(func(h *hosting) {
+		h.stop()
+		c.hosting = nil
+		_ = h.pool.Withdraw() // they are ephemeral, and the next host replaces them
+	})
+	c.poke()
+}
+
+// onHost runs f on the loop, if this process is the host, and waits for it.
+func (c *Cluster) onHost(f func(*hosting)) {
+	c.loop.Call(func() {
+		if c.hosting != nil {
+			f(c.hosting)
+		}
+	})
+}
+
+// follow acts on what the store holds now. It runs on the loop.
+func (c *Cluster) follow() {
+	h := c.hosting
+	if h == nil || h.stopped || c.cfg.PlanOnly {
+		return
+	}
+	v := c.reader.View()
+	h.pool.Follow(v)
+	h.master.Follow(v)
+}

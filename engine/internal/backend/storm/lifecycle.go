@@ -1,0 +1,177 @@
+package storm
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/storm/wire"
+	"stormtui/engine/internal/nimbus"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
+	"stormtui/engine/topology"
+)
+
+// act runs a command on a live topology. It checks the status first, since
+// Nimbus refuses a transition with no word of why.
+func (c *Cluster) act(ctx context.Context, name, verb string, command func(*link, *wire.Listing) error) error {
+	defer c.lookSoon()
+	err := c.withLeader(ctx, func(l *link) error {
+		live := listed(l.summary, name)
+		if live == nil {
+			var names []string
+			for _, t := range l.summary.Topologies {
+				names = append(names, t.Name)
+			}
+			return nimbus.NotAlive(name, names)
+		}
+		if status := statusOf(live); verb != "kill" && (status == cluster.Killed || status == cluster.Rebalancing) {
+			return cluster.Errorf(cluster.InvalidParameter, "cannot %s %s while it is %s: until its wait is over it can only be killed", verb, name, status)
+		}
+		err := command(l, live)
+		if err != nil && l.doubt != "" && refusal(err).Kind == cluster.NotAlive {
+			return cluster.Errorf(cluster.NotAlive, "Nimbus lists %s but says that it is not alive%s", name, l.doubt)
+		}
+		return err
+	})
+	if err != nil {
+		return refusal(err)
+	}
+	return nil
+}
+
+// Activate implements cluster.Cluster.
+func (c *Cluster) Activate(ctx context.Context, t cluster.Target) error {
+	return c.act(ctx, t.Name, "activate", func(l *link, _ *wire.Listing) error { return l.Activate(ctx, t.Name) })
+}
+
+// Deactivate implements cluster.Cluster.
+func (c *Cluster) Deactivate(ctx context.Context, t cluster.Target) error {
+	return c.act(ctx, t.Name, "deactivate", func(l *link, _ *wire.Listing) error { return l.Deactivate(ctx, t.Name) })
+}
+
+// Kill implements cluster.Cluster.
+func (c *Cluster) Kill(ctx context.Context, t cluster.Target, wait *time.Duration) error {
+	return c.act(ctx, t.Name, "kill", func(l *link, live *wire.Listing) error {
+		return c.delayed(live, wait, func(secs *int32) error { return l.KillTopologyWithOpts(ctx, t.Name, &wire.KillOptions{Wait: secs}) })
+	})
+}
+
+// delayed makes a call that takes effect after wait, and remembers when that is.
+func (c *Cluster) delayed(live *wire.Listing, wait *time.Duration, call func(secs *int32) error) error {
+	var secs *int32
+	if wait != nil {
+		if *wait < 0 {
+			return cluster.Errorf(cluster.InvalidParameter, "the wait cannot be negative")
+		}
+		secs = new(int32(min(math.Ceil(wait.Seconds()), math.MaxInt32)))
+	}
+	if err := call(secs); err != nil {
+		return err
+	}
+	if secs != nil {
+		c.until.Store(live.ID, time.Now().Add(seconds(*secs)))
+	} else if t := c.Snapshot().Topology(live.Name); t != nil && t.Conf != nil {
+		c.until.Store(live.ID, time.Now().Add(stormRules.Seconds(t.Conf, rules.MessageTimeout)))
+	}
+	return nil
+}
+
+// Rebalance implements cluster.Cluster.
+func (c *Cluster) Rebalance(ctx context.Context, t cluster.Target, r cluster.Rebalance) error {
+	if _, err := c.PreviewRebalance(ctx, t, r); err != nil {
+		return err
+	}
+	options := &wire.RebalanceOptions{Executors: map[string]int32{}}
+	for id, n := range r.Parallelism {
+		options.Executors[id] = int32(min(n, math.MaxInt32))
+	}
+	if r.Ackers != nil {
+		options.Executors[rules.Acker] = int32(min(*r.Ackers, math.MaxInt32))
+	}
+	if r.Workers != nil {
+		options.Workers = new(int32(min(*r.Workers, math.MaxInt32)))
+	}
+	return c.rebalance(ctx, t.Name, "rebalance", r.Wait, options)
+}
+
+func (c *Cluster) rebalance(ctx context.Context, name, verb string, wait *time.Duration, options *wire.RebalanceOptions) error {
+	return c.act(ctx, name, verb, func(l *link, live *wire.Listing) error {
+		return c.delayed(live, wait, func(secs *int32) error {
+			options.Wait = secs
+			return l.Rebalance(ctx, name, options)
+		})
+	})
+}
+
+// PreviewRebalance implements cluster.Cluster.
+func (c *Cluster) PreviewRebalance(ctx context.Context, target cluster.Target, r cluster.Rebalance) (cluster.Preview, error) {
+	now, err := c.Refresh(ctx)
+	if err != nil {
+		return cluster.Preview{}, err
+	}
+	t := now.Topology(target.Name)
+	if t == nil {
+		var names []string
+		for _, t := range now.Topologies {
+			names = append(names, t.Name)
+		}
+		return cluster.Preview{}, nimbus.NotAlive(target.Name, names)
+	}
+	return preview(now, t, r)
+}
+
+func preview(now *cluster.Snapshot, t *cluster.Topology, r cluster.Rebalance) (cluster.Preview, error) {
+	old, conf := t.Plan, t.Conf
+	if len(old.Workers) > 0 { // an earlier rebalance is not written into the conf
+		conf = conf.With(rules.Ackers, topology.Int(int64(stormRules.AckerCount(conf)))).With(rules.Workers, topology.Int(int64(len(old.Workers))))
+	} else {
+		system, _ := stormRules.SystemTopology(t.Graph, conf, false)
+		old, _, _ = stormRules.MakeTasks(system, conf)
+	}
+	next, err := stormRules.Rebalance(t.Graph, conf, old, r, false)
+	if err != nil {
+		return cluster.Preview{}, err
+	}
+	p := cluster.Preview{Before: t.Plan, After: next.Plan, Warnings: next.Warnings}
+	supervisors := slices.Clone(now.Supervisors)
+	if stormRules.Int(next.Conf, rules.Workers) <= len(t.Plan.Workers) {
+		for i := range supervisors { // its own slots are known, where free ports are a guess
+			supervisors[i].Free = nil
+		}
+	}
+	placement, err := scheduler.Assign(scheduler.Input{
+		Rules: stormRules, Type: scheduler.Rebalance, System: next.System, Conf: next.Conf, Plan: next.Plan,
+		Supervisors: supervisors, Old: t.Plan.Workers,
+	})
+	if err != nil {
+		p.Warnings = append(p.Warnings, refusal(err).Message)
+	}
+	p.After.Workers, p.Warnings = placement.Workers, append(p.Warnings, placement.Warnings...)
+	return p, nil
+}
+
+// sizingKeys decide the tasks and workers, which new conf does not remake.
+var sizingKeys = []string{rules.Workers, rules.Ackers, rules.EventLoggers, rules.Tasks, rules.MaxParallelism, rules.MetricsConsumers}
+
+// UpdateConf implements cluster.Cluster. On Storm it is a rebalance.
+func (c *Cluster) UpdateConf(ctx context.Context, t cluster.Target, conf topology.Map) error {
+	v := &vetting{}
+	v.unmasked("conf", conf)
+	for _, e := range conf {
+		if slices.Contains(sizingKeys, e.Key) {
+			v.refuse("%s cannot change by a conf update; rebalance, or submit again", e.Key)
+		} else if key := stormRules.Key(e.Key); key != nil {
+			if misfit := stormRules.Vet(key, e.Value); misfit != nil && misfit.Refused {
+				v.refuse("%s must be %s", e.Key, misfit.Want)
+			}
+		}
+	}
+	if len(v.refusals) > 0 {
+		return cluster.Errorf(cluster.InvalidParameter, "%s", strings.Join(v.refusals, "; "))
+	}
+	return c.rebalance(ctx, t.Name, "change the conf of", new(time.Duration), &wire.RebalanceOptions{Conf: new(topology.Object(conf).String())})
+}

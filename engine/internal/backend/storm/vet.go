@@ -1,0 +1,232 @@
+package storm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"stormtui/engine/internal/backend/storm/jar"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/topology"
+)
+
+// vetting finds what cannot run on Storm's workers. Nimbus would take most of
+// it, and leave the workers to crash.
+type vetting struct {
+	topology *topology.Topology
+	conf     topology.Map
+	dir      string
+	classes  jar.Classpath
+
+	// Each refusal gives the reason and the alternative.
+	refusals, warnings []string
+}
+
+func (v *vetting) refuse(format string, args ...any) {
+	v.refusals = append(v.refusals, fmt.Sprintf(format, args...))
+}
+
+func (v *vetting) warn(format string, args ...any) {
+	v.warnings = append(v.warnings, fmt.Sprintf(format, args...))
+}
+
+func (v *vetting) run() {
+	v.unmasked("conf", v.conf)
+	for _, h := range v.topology.Hooks {
+		if h.Kind == jar.JavaKind {
+			v.refuse("the hook %s must be serialized by Java code; %s", h.With.Get("class"), useFlux)
+		} else {
+			v.refuse("the %s hook cannot run, as Storm's worker hooks are Java objects; remove it, or run on local or zk://", h.Kind)
+		}
+	}
+	for role, c := range v.topology.Components() {
+		if role == topology.StateSpout {
+			v.refuse("%s is a state spout, which Storm cannot run; move it to spouts", c.ID)
+		}
+		if c.Stateful {
+			v.refuse("%s is stateful, and multilang has no checkpoints; remove stateful, or run on local or zk://", c.ID)
+		}
+		v.unmasked(c.ID+"'s setting", c.With)
+		v.unmasked(c.ID+"'s conf", c.Conf)
+		v.ownConf(c)
+		v.kind(c)
+		for _, in := range c.Inputs {
+			v.input(c, in)
+		}
+	}
+}
+
+// unmasked keeps the stars of a pulled topology from taking a secret's place.
+func (v *vetting) unmasked(where string, m topology.Map) {
+	for _, e := range m {
+		if strings.Contains(e.Value.String(), topology.Masked) {
+			v.refuse("%s %s holds a masked secret, which is never submitted; give the real value, or remove the key", where, e.Key)
+		}
+	}
+}
+
+// ownConf checks a component's conf as Nimbus checks only the topology's.
+func (v *vetting) ownConf(c *topology.Component) {
+	for _, e := range c.Conf {
+		key := stormRules.Key(e.Key)
+		if key == nil || !key.PerComponent {
+			continue
+		}
+		if misfit := stormRules.Vet(key, e.Value); misfit != nil && misfit.WrongType {
+			v.refuse("%s sets %s to a %s, on which its worker would crash; give %s", c.ID, e.Key, e.Value.Type(), misfit.Want)
+		}
+	}
+}
+
+func (v *vetting) kind(c *topology.Component) {
+	file := c.With.Get("path").String()
+	switch c.Kind {
+	case jar.JavaKind:
+		v.object(c.ID, c.With.Get("class").String(), c.With)
+		if c.UnknownOutputs && len(v.subscribers(c.ID)) == 0 {
+			v.warn("%s declares no outputs, so its worker will die if it emits", c.ID)
+		}
+	case jar.ShellKind:
+		v.shell(c)
+	case "write":
+		if !path.IsAbs(file) {
+			v.refuse("%s writes to %q, but a worker has no stdout, and its folder is deleted with the topology; give an absolute path on the workers' machines", c.ID, file)
+		}
+	case "count":
+		if c.With.Get("emit").String() == "final" {
+			v.refuse("%s emits only when its input ends, which on Storm it never does; set every in place of emit: final", c.ID)
+		}
+	case "file":
+		v.fileSpout(c, file)
+	}
+}
+
+func (v *vetting) fileSpout(c *topology.Component, file string) {
+	follows, _ := c.With.Get("follow").AsBool()
+	switch ships := jar.ShipsInput(c); {
+	case file == "-":
+		v.refuse("%s reads stdin, which a Storm worker does not have; name a file", c.ID)
+	case ships && follows:
+		v.refuse("%s follows %s, but a copy in the jar never grows; give its absolute path on the workers and set on_workers: true", c.ID, file)
+	case !ships && !path.IsAbs(file):
+		v.refuse("%s has on_workers with the relative path %q; give an absolute one", c.ID, file)
+	}
+}
+
+func (v *vetting) object(owner, class string, with topology.Map) {
+	_, err := construct(class, with, v.classes)
+	switch {
+	case err == nil:
+	case !errors.Is(err, errNoClass):
+		v.refuse("%s: %v", owner, err)
+	case v.conf.Get("topology.classpath").IsNull():
+		v.refuse("%s: %v; pass the jar that holds it, or set topology.classpath to where the workers have it", owner, err)
+	default:
+		v.warn("%s: %v, so the workers must find it on topology.classpath", owner, err)
+	}
+}
+
+func (v *vetting) shell(c *topology.Component) {
+	for _, s := range c.Outputs {
+		if s.Direct {
+			v.refuse("%s has the direct stream %q, and a direct emit from a shell component crashes Storm's worker (2.6 and later); use another grouping, or a Go kind", c.ID, s.ID)
+		}
+	}
+	for _, word := range jar.Command(c) {
+		if !filepath.IsAbs(word) && isFile(filepath.Join(v.dir, word)) && !v.shipped(word) {
+			v.refuse("%s runs %s, which would not be shipped; put it in a folder, and name that under resources", c.ID, word)
+		}
+	}
+}
+
+func (v *vetting) shipped(file string) bool {
+	resources := v.topology.Resources
+	return v.classes.HasResource(file) || resources != "" && filepath.IsLocal(file) && isFile(filepath.Join(jar.Resolve(v.dir, resources), file))
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (v *vetting) input(c *topology.Component, in topology.Input) {
+	v.unmasked(c.ID+"'s grouping setting", in.With)
+	switch {
+	case in.Grouping == topology.LocalFirst:
+		v.refuse("%s reads %s by local_first, which only JStorm has; use local_or_shuffle", c.ID, in.From)
+	case in.Grouping == topology.Custom && in.Class == "":
+		v.refuse("%s reads %s by an expression or a Go grouping, and Storm routes in Java; group by a field that a map bolt computes, or name a Java class", c.ID, in.From)
+	case in.Grouping == topology.Custom:
+		v.object(c.ID+"'s grouping", in.Class, in.With)
+	case in.Grouping == topology.PartialKey && len(in.Fields) == 0:
+		v.refuse("%s reads %s by partial_key with no key; name its fields", c.ID, in.From)
+	}
+	from, _ := v.topology.Component(in.From)
+	if from == nil {
+		return
+	}
+	stream, declared := from.Output(in.Stream)
+	switch {
+	case from.UnknownOutputs && from.Kind == jar.JavaKind:
+		v.refuse("%s has subscribers but no outputs, and Storm will not ask its class for them; declare its outputs, or %s", from.ID, useFlux)
+	case declared && stream.Direct != (in.Grouping == topology.Direct):
+		v.refuse("%s's grouping and %s's stream %q disagree on being direct, so the first emit would crash the worker; make both direct, or neither", c.ID, from.ID, in.Stream)
+	}
+}
+
+func (v *vetting) subscribers(id string) []topology.Component {
+	return slices.DeleteFunc(slices.Clone(v.topology.Bolts), func(c topology.Component) bool {
+		return !slices.ContainsFunc(c.Inputs, func(in topology.Input) bool { return in.From == id })
+	})
+}
+
+// binary returns the program to ship, or nil if no component needs one.
+func (v *vetting) binary(ctx context.Context, o Options, sameMachine bool) *jar.Binary {
+	const build = "build one with `CGO_ENABLED=0 GOOS=linux go build`, and pass it as --worker-binary"
+	var kinds []string
+	for _, c := range v.topology.Components() {
+		if c.Kind != jar.JavaKind && c.Kind != jar.ShellKind && !slices.Contains(kinds, c.Kind) {
+			kinds = append(kinds, c.Kind)
+		}
+	}
+	if len(kinds) == 0 {
+		return nil
+	}
+	b, err := inspect(o.WorkerBinary)
+	switch {
+	case err != nil:
+		v.refuse("the worker binary cannot be shipped: %v; %s", err, build)
+		return nil
+	case b.OS == "windows" || b.OS != "linux" && o.WorkerBinary == "" && !sameMachine:
+		v.refuse("the binary to ship is %s, and Storm's workers most likely run Linux; %s", b, build)
+	case b.Dynamic && !sameMachine:
+		v.warn("the shipped binary is %s, so it needs this system's C library on the workers; if they fail to start, %s", b, build)
+	}
+	if o.WorkerBinary != "" {
+		v.goKinds(ctx, b, slices.DeleteFunc(kinds, func(kind string) bool { return !slices.Contains(o.GoKinds, kind) }))
+	}
+	return b
+}
+
+func inspect(path string) (b *jar.Binary, err error) {
+	if path == "" {
+		if path, err = os.Executable(); err != nil {
+			return nil, err
+		}
+	}
+	return jar.Inspect(path)
+}
+
+func (v *vetting) goKinds(ctx context.Context, b *jar.Binary, used []string) {
+	switch missing, sure := b.Lacks(ctx, used); {
+	case len(missing) > 0:
+		v.refuse("%s lacks %s (%s); build the worker binary from the program that registers them", b.Path, rules.Plural(len(missing), "Go kind"), strings.Join(missing, ", "))
+	case !sure:
+		v.warn("%s cannot be run here, so it is not certain that it registers %s", b.Path, strings.Join(used, ", "))
+	}
+}

@@ -1,0 +1,134 @@
+package zk
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/embedded"
+	"stormtui/engine/internal/store"
+	"stormtui/engine/topology"
+)
+
+// trust decides whose topologies may run programs and touch files on the host.
+// Owners' names prove nothing: anyone who can reach the store can write any.
+type trust struct {
+	store    store.Store
+	root     string
+	everyone bool
+	key      func() []byte
+}
+
+func newTrust(st store.Store, root string, o Options) *trust {
+	return &trust{st, root, o.TrustSubmitters, sync.OnceValue(func() []byte {
+		if o.KeyDir != "" {
+			if key, err := loadKey(filepath.Join(o.KeyDir, "submit.key")); err == nil {
+				return key
+			}
+		}
+		// With nowhere to keep a key, only what this very process submits is its own.
+		return []byte(rand.Text())
+	})}
+}
+
+// loadKey reads the user's key, and makes it the first time.
+func loadKey(path string) ([]byte, error) {
+	const shortest = 16
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = makeKey(path); err == nil {
+			text, err = os.ReadFile(path)
+		}
+	}
+	key := strings.TrimSpace(string(text))
+	if err == nil && len(key) < shortest {
+		err = fmt.Errorf("%s is too short to be a key", path)
+	}
+	return []byte(key), err
+}
+
+// makeKey links a finished file into place, so that racing processes agree on one key.
+func makeKey(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft := path + "." + rand.Text()
+	defer os.Remove(draft)
+	if err := os.WriteFile(draft, []byte(rand.Text()+rand.Text()+"\n"), 0o600); err != nil {
+		return err
+	}
+	if err := os.Link(draft, path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return os.Rename(draft, path) // Not every file system has links.
+	}
+	return nil
+}
+
+func (t *trust) mac(purpose string, data []byte) string {
+	mac := hmac.New(sha256.New, t.key())
+	fmt.Fprintf(mac, "%s\n%s\n%s", purpose, t.root, data)
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+func (t *trust) sign(digest []byte) string { return t.mac("submission", digest) }
+
+// keyID lets a submitter tell that the host has its key, and gives the key to nobody.
+func (t *trust) keyID() string { return t.mac("identity", nil)[:16] }
+
+func (t *trust) signed(s embedded.Submitted) bool {
+	return hmac.Equal([]byte(s.Signature), []byte(t.sign(s.Digest)))
+}
+
+// vet is the host's own check, on what it is about to run.
+func (t *trust) vet(s embedded.Submitted) error {
+	if t.everyone || t.signed(s) {
+		return nil
+	}
+	return refuseReach(s, "the host")
+}
+
+// admit tells a submitter early what the host, by its published setting, would say.
+func (t *trust) admit(s embedded.Submitted) error {
+	host, ok := readHost(t.store.Tree().Find(masterPath))
+	if !ok || host.Trusts || host.KeyID == t.keyID() && t.signed(s) {
+		return nil
+	}
+	return refuseReach(s, "the host "+host.Name)
+}
+
+func refuseReach(s embedded.Submitted, host string) error {
+	parts := reach(s.Topology)
+	if len(parts) == 0 {
+		return nil
+	}
+	const shown = 5
+	if len(parts) > shown {
+		parts = append(parts[:shown], fmt.Sprintf("and %d more", len(parts)-shown))
+	}
+	return cluster.Errorf(cluster.Authorization,
+		"%s runs programs and touches files only for its own user, and %s has %s. "+
+			"Use kinds such as generate and model, or have the host started with --trust-submitters",
+		host, s.Name, strings.Join(parts, ", "))
+}
+
+// reach lists the parts of t that run programs or touch files.
+func reach(t *topology.Topology) (parts []string) {
+	for _, c := range t.Components() {
+		if slices.Contains([]string{"shell", "file", "write"}, c.Kind) {
+			parts = append(parts, fmt.Sprintf("%s (%s)", c.ID, c.Kind))
+		}
+	}
+	if slices.ContainsFunc(t.Hooks, func(h topology.Hook) bool { return h.Kind == "exec" }) {
+		parts = append(parts, "an exec hook")
+	}
+	return parts
+}

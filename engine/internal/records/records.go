@@ -1,0 +1,129 @@
+package records
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/limits"
+)
+
+// Counter is the number in the last topology id given out.
+type Counter struct {
+	Last int64 `json:"last"`
+}
+
+// Claim is a submission's hold on a name and an id, from reserve until start.
+type Claim struct {
+	ID    string `json:"id"`
+	Owner string `json:"owner"`
+	// Submission is random. It tells a submitter that lost a reply whether the
+	// record that it finds is its own.
+	Submission string    `json:"submission"`
+	Since      time.Time `json:"since"`
+}
+
+// Expires returns when the claim stops holding its name.
+func (c *Claim) Expires() time.Time { return c.Since.Add(30 * time.Minute) }
+
+// Base is what JStorm calls a StormBase. Writing it commits a submission.
+type Base struct {
+	Name     string    `json:"name"`
+	Owner    string    `json:"owner"`
+	Launched time.Time `json:"launched"`
+	Status   Status    `json:"status"`
+	// Digest is cluster.Request.Digest.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Status is a topology's status and the transition that it waits for.
+type Status struct {
+	Type cluster.Status `json:"type"`
+	// Old is the status that a rebalance returns to.
+	Old cluster.Status `json:"old,omitempty"`
+	// Until is when the wait ends by the asker's clock. DelaySecs is its length,
+	// for a host whose clock disagrees.
+	Until     time.Time `json:"until,omitzero"`
+	DelaySecs float64   `json:"delay_secs,omitempty"`
+	// Resize is the rebalance to do. It is nil once done, while workers start.
+	Resize *Resize `json:"resize,omitempty"`
+}
+
+// Resize is a rebalance that has been asked for.
+type Resize struct {
+	Workers     *int           `json:"workers,omitempty"`
+	Ackers      *int           `json:"ackers,omitempty"`
+	Parallelism map[string]int `json:"parallelism,omitempty"`
+}
+
+// Tasks lists a topology's tasks by ascending id.
+type Tasks struct {
+	Tasks []cluster.Task `json:"tasks"`
+}
+
+// Beats are the heartbeats of a topology's tasks. Those of one worker live and
+// die together, so they share an entry.
+type Beats struct {
+	// Master is the topology master's task, or 0.
+	Master int `json:"topology_master"`
+	// Time is that of the last write. It is zero until a host runs the topology.
+	Time    time.Time `json:"time,omitzero"`
+	Workers []Beat    `json:"workers"`
+	// Trouble says why the host does not run the topology.
+	Trouble string `json:"trouble,omitempty"`
+}
+
+// Beat is the last heartbeat of a worker's tasks.
+type Beat struct {
+	Slot Slot `json:"slot"`
+	// Revision is that of the Worker which it answers to.
+	Revision int       `json:"revision"`
+	Started  time.Time `json:"started"`
+	Time     time.Time `json:"time"`
+}
+
+// Of returns the heartbeat of each worker of a, or a zero one where that worker
+// has had none since it was assigned. b may be nil.
+func (b *Beats) Of(a *Assignment) []Beat {
+	beats := make([]Beat, len(a.Workers))
+	if b == nil {
+		return beats
+	}
+	bySlot := make(map[Slot]int, len(b.Workers))
+	for i, beat := range b.Workers {
+		bySlot[beat.Slot] = i
+	}
+	for i, w := range a.Workers {
+		if at, ok := bySlot[w.Slot]; ok && b.Workers[at].Revision == w.Revision {
+			beats[i] = b.Workers[at]
+		}
+	}
+	return beats
+}
+
+// Supervisor is a machine and the ports that it offers.
+type Supervisor struct {
+	Host  string    `json:"host"`
+	Ports []int     `json:"ports"`
+	Since time.Time `json:"since"`
+}
+
+func (s *Supervisor) validate() error {
+	if len(s.Ports) > limits.Slots {
+		return fmt.Errorf("over %d ports", limits.Slots)
+	}
+	return nil
+}
+
+// Report is a topology's metrics, as its host publishes them.
+type Report struct {
+	Metrics *cluster.Metrics `json:"metrics"`
+}
+
+func (r *Report) validate() error {
+	if r.Metrics == nil {
+		return errors.New("no metrics")
+	}
+	return nil
+}

@@ -1,0 +1,235 @@
+package worker
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"stormtui/engine/component"
+	"stormtui/engine/internal/port"
+	"stormtui/engine/internal/runtime/inspect"
+	"stormtui/engine/topology"
+)
+
+// output is a task's side of one of its streams.
+type output struct {
+	stream *stream
+	id     string
+	arity  int
+	routes []route
+}
+
+// wire makes the task's routes for the executor's layout.
+func (t *task) wire() error {
+	n := t.exec.node
+	t.outputs, t.recent = make([]output, len(n.streams)), nil
+	for i, s := range n.streams {
+		out := &t.outputs[i]
+		*out = output{stream: s, id: s.source.Stream, arity: len(s.source.Fields)}
+		for _, e := range s.edges {
+			// A barrier that went round a loop would be waited for for ever.
+			if len(e.to.tasks) == 0 || s.control && e.back {
+				continue
+			}
+			r, err := newRoute(t, s, e)
+			if err != nil {
+				return err
+			}
+			out.routes = append(out.routes, r)
+		}
+	}
+	return nil
+}
+
+// outputFor returns where em goes, or fails the task and returns nil.
+func (t *task) outputFor(em *port.Emit) *output {
+	if out := t.recent; out != nil && out.arity == len(em.Values) && out.id == em.Stream {
+		return out
+	}
+	return t.findOutput(em)
+}
+
+func (t *task) findOutput(em *port.Emit) *output {
+	for i := range t.outputs {
+		out := &t.outputs[i]
+		if out.id != em.Stream || out.stream.control {
+			continue
+		}
+		if out.arity != len(em.Values) {
+			t.exec.fail(fmt.Errorf("emitted %d values on stream %q, which declares %d: [%s]",
+				len(em.Values), out.id, out.arity, strings.Join(out.stream.source.Fields, ", ")))
+			return nil
+		}
+		t.recent = out
+		return out
+	}
+	t.exec.fail(fmt.Errorf("emitted on stream %q, which %s does not declare: add it to its outputs", em.Stream, t.component))
+	return nil
+}
+
+// emit sends em to each subscriber, anchored to anchors.
+func (t *task) emit(out *output, em *port.Emit, anchors []*port.Ref) {
+	t.unpublished.emitted++
+	if t.debug {
+		t.logEmit(out, em)
+	}
+	for i := range out.routes {
+		r := &out.routes[i]
+		if em.Task != port.AnyTask {
+			t.emitDirect(r, em, anchors)
+		} else if to := r.choose(t, em.Values); to != nil {
+			t.send(r, to, em, anchors)
+		} else {
+			t.emitToMany(r, em, anchors)
+		}
+	}
+}
+
+func (t *task) logEmit(out *output, em *port.Emit) {
+	var fields topology.Map
+	for i, name := range out.stream.source.Fields {
+		fields = append(fields, topology.Entry{Key: name, Value: em.Values[i]})
+	}
+	t.log.Debug(fmt.Sprintf("emit on %s: %s", out.id, topology.Object(fields.Masked())))
+}
+
+func (t *task) emitDirect(r *route, em *port.Emit, anchors []*port.Ref) {
+	to := r.edge.to
+	i, subscribed := slices.BinarySearch(to.tasks, em.Task)
+	switch {
+	case !subscribed:
+	case r.method != direct:
+		t.exec.fail(fmt.Errorf("emitted directly to task %d, but %s takes stream %q by %s grouping: make that input direct",
+			em.Task, to.spec.ID, em.Stream, r.edge.input.Grouping))
+	default:
+		t.send(r, &to.targets[i], em, anchors)
+	}
+}
+
+// emitToMany serves the groupings that do not choose exactly one task.
+func (t *task) emitToMany(r *route, em *port.Emit, anchors []*port.Ref) {
+	to := r.edge.to
+	switch r.method {
+	case direct:
+		t.exec.fail(fmt.Errorf("emitted on stream %q without naming a task, but %s takes it by direct grouping",
+			em.Stream, to.spec.ID))
+	case custom:
+		var err error
+		if r.chosen, err = r.custom.ChooseTasks(r.chosen[:0], em.Values); errors.Is(err, component.ErrUnroutable) {
+			t.Reject(err)
+			return
+		} else if err != nil {
+			t.exec.fail(fmt.Errorf("the custom grouping to %s: %w", to.spec.ID, err))
+			return
+		}
+		for _, task := range r.chosen {
+			i, subscribed := slices.BinarySearch(to.tasks, task)
+			if !subscribed {
+				t.exec.fail(fmt.Errorf("the custom grouping to %s chose task %d, which is not one of its tasks", to.spec.ID, task))
+				return
+			}
+			t.send(r, &to.targets[i], em, anchors)
+		}
+	default:
+		for i := range to.targets {
+			t.send(r, &to.targets[i], em, anchors)
+		}
+	}
+}
+
+// send puts one copy of a tuple in the batch for its target.
+func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
+	e := t.exec
+	b := e.openFor(to)
+	if b == nil || b.size >= b.room {
+		b = e.openBatch(to, &tupleBatches)
+	}
+	// Filled in place: copying a struct that has just been written stalls the processor.
+	b.tuples = append(b.tuples, envelope{})
+	env := &b.tuples[len(b.tuples)-1]
+	env.stream, env.from, env.to = r.stream, t.id, to.task
+	if len(anchors) == 1 && len(anchors[0].More) == 0 && !traced(anchors[0].Root) {
+		if anchor := anchors[0]; anchor.Root != 0 && anchor.State < port.Settled {
+			edge := e.ids.next()
+			env.tree.Root, env.tree.Edge = anchor.Root, edge
+			anchor.Children ^= edge
+		}
+	} else if links := e.link(anchors); len(links) > 0 {
+		env.tree, env.more = links[0].Tree, int32(len(links)-1)
+		for _, l := range links[1:] {
+			b.trees = append(b.trees, l.Tree)
+		}
+		t.traceSent(r, to, em, links)
+	}
+	for _, v := range em.Values { //nolint:staticcheck // a call to copy costs more than one or two values
+		b.values = append(b.values, v)
+	}
+	b.size++
+	b.back = b.back || r.edge.back
+	r.sent++
+	if em.WantTasks {
+		em.Tasks = append(em.Tasks, int(to.task))
+	}
+	if tap := r.edge.tap.Load(); tap != nil {
+		tap.See(e.rt.origin.Add(max(e.now, e.readyAt)), int(t.id), int(to.task), em.Values)
+	}
+}
+
+// link is a new tuple's place in a tree, and the edge that it hangs from.
+type link struct {
+	port.Tree
+	parent uint64
+}
+
+// link draws an edge from each anchor, under all of that anchor's roots, and
+// returns one link for each root. The next call reuses the slice.
+func (e *executor) link(anchors []*port.Ref) []link {
+	if len(anchors) == 0 {
+		return nil
+	}
+	links := e.links[:0]
+	for _, anchor := range anchors {
+		if anchor.Root == 0 || anchor.State >= port.Settled {
+			continue
+		}
+		edge := e.ids.next()
+		anchor.Children ^= edge
+		eachTree(anchor.Tree, anchor.More, func(tree port.Tree) {
+			links = append(links, link{port.Tree{Root: tree.Root, Edge: edge}, tree.Edge})
+		})
+	}
+	e.links = links
+	slices.SortFunc(links, func(a, b link) int { return cmp.Compare(a.Root, b.Root) })
+	merged := links[:0]
+	for _, l := range links {
+		if last := len(merged) - 1; last >= 0 && merged[last].Root == l.Root {
+			merged[last].Edge ^= l.Edge
+		} else {
+			merged = append(merged, l)
+		}
+	}
+	return merged
+}
+
+func (t *task) traceSent(r *route, to *target, em *port.Emit, links []link) {
+	e := t.exec
+	for _, l := range links {
+		if tracer := e.tracerOf(l.Root); tracer != nil {
+			tracer.Sent(e.clock(), inspect.Delivery{
+				Root: l.Root, Edge: l.Edge, Parent: l.parent, To: e.lay.place(to.task),
+				Tuple: inspect.Tuple{Fields: r.stream.source.Fields, Values: em.Values},
+				Lost:  to.box.read().state == boxDead,
+			})
+		}
+	}
+}
+
+// tracerOf returns the tracer that follows a tree, or nil.
+func (e *executor) tracerOf(root uint64) *inspect.Tracer {
+	if !traced(root) {
+		return nil
+	}
+	return e.rt.tracer.Load()
+}

@@ -1,0 +1,280 @@
+package worker
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/runtime/meter"
+)
+
+const (
+	ackerQueue = 32768
+	// A bolt in a loop takes few tuples from outside it, to leave room for those
+	// that come round. Those never wait, so past loopOverflow they are dropped.
+	loopQueue    = 256
+	loopOverflow = 1 << 18
+)
+
+type boxState uint8
+
+const (
+	// boxWaiting keeps what comes until its executor starts.
+	boxWaiting boxState = iota
+	boxOpen
+	// boxDead loses what comes. It still counts it, so that senders stop after a
+	// queue's worth instead of pouring all their input away.
+	boxDead
+)
+
+// mailbox is an executor's queue, and all that others may know of the executor.
+// It outlives workers.
+//
+// A post always succeeds. One that overfills the queue makes its sender take no
+// more input until there is room, which is Storm's back pressure.
+type mailbox struct {
+	executor cluster.Executor
+	activity *activity
+	// limit is 0 for a spout, whose messages are bounded by what it has pending.
+	limit atomic.Int64
+	// These say what the end of input has still to do here, or is doing.
+	unflushed, flushing, uncommitted atomic.Bool
+
+	// starts counts its owners, and belongs to the loop.
+	starts int
+
+	mu         sync.Mutex
+	state      boxState
+	owner      *executor
+	head, tail *batch
+	// queued includes the batch in hand, of which purge has written off forsaken.
+	queued, forsaken int
+	calls            []call
+	waiters          []*executor
+	// awake is set while it counts as activity, and hungry while the owner waits for a post.
+	awake, hungry bool
+	pressureOff   bool
+	status        status
+	load          meter.Load
+}
+
+// call is a function to run on an executor's turn, for one of its tasks or none.
+type call struct {
+	task *task
+	f    func(*executor)
+}
+
+func (m *mailbox) setAwake(awake bool) {
+	if m.awake == awake {
+		return
+	}
+	m.awake = awake
+	if awake {
+		m.activity.rise()
+	} else {
+		m.activity.fall()
+	}
+}
+
+func (m *mailbox) resize(limit int) {
+	m.limit.Store(int64(limit))
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.admit()
+}
+
+// post takes b, and reports false if it came round a loop that has overflowed.
+// A sender that must now wait has its blockers raised.
+func (m *mailbox) post(b *batch, sender *executor) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if b.back && m.state != boxDead && m.queued > loopOverflow {
+		return false
+	}
+	m.queued += b.size
+	if limit := int(m.limit.Load()); limit > 0 && m.queued >= limit && sender != nil && !b.back && !m.pressureOff {
+		m.waiters = append(m.waiters, sender)
+		sender.blockers.Add(1)
+		sender.blockedBy, sender.yield = m, true
+	}
+	switch {
+	case m.state == boxDead:
+		b.recycle()
+		return true
+	case m.tail == nil:
+		m.head, m.tail = b, b
+	case b.size < smallBatch && m.tail.size < batchSize-smallBatch:
+		m.tail.absorb(b)
+	default:
+		m.tail.next, m.tail = b, b
+	}
+	m.setAwake(true)
+	if m.hungry {
+		m.hungry = false
+		m.owner.driver.wake()
+	}
+	return true
+}
+
+// run gives the owner a turn, and in it calls f unless that is nil. A call for
+// a task whose worker has ended is dropped.
+func (m *mailbox) run(t *task, f func(*executor)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.owner == nil || t != nil && t.exec != m.owner {
+		return
+	}
+	if f != nil {
+		m.calls = append(m.calls, call{t, f})
+	}
+	m.hungry = false
+	m.setAwake(true)
+	m.owner.driver.wake()
+}
+
+// begin starts a turn of e, and trades an empty list for the calls that wait.
+func (m *mailbox) begin(e *executor, empty []call) []call {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.owner != e {
+		return empty
+	}
+	calls := m.calls
+	m.calls, m.hungry = empty, false
+	m.setAwake(true)
+	return calls
+}
+
+// take returns the oldest batch, or nil. Its tuples count as queued until they
+// are dealt with, and those that e has dealt with so far make room now.
+func (m *mailbox) take(e *executor) *batch {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	b := m.head
+	if m.owner != e || b == nil {
+		return nil
+	}
+	m.queued, e.taken = m.queued-e.taken, 0
+	m.admit()
+	if m.head = b.next; m.head == nil {
+		m.tail = nil
+	}
+	return b
+}
+
+// turnEnd is how a turn went.
+type turnEnd struct {
+	taken     int
+	end, busy time.Duration
+	status    status
+	// occupied is set when work is still in hand, and wantsInput when more would be taken.
+	occupied, wantsInput bool
+}
+
+// finish ends a turn of e. It reports whether there is work for another at
+// once, and whether what screens show of the executor has changed.
+func (m *mailbox) finish(e *executor, t *turnEnd) (more, changed bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.owner != e {
+		return false, false
+	}
+	changed, m.status = m.status != t.status, t.status
+	if t.busy > 0 {
+		m.load.Add(t.end, t.busy)
+	}
+	m.queued, m.forsaken = m.queued-t.taken, 0
+	m.admit()
+	if len(m.calls) > 0 || t.wantsInput && m.head != nil {
+		return true, changed
+	}
+	m.hungry = t.wantsInput
+	m.setAwake(t.occupied || m.head != nil)
+	return false, changed
+}
+
+// admit lets the waiting senders go on once there is room for more than a few tuples.
+func (m *mailbox) admit() {
+	if limit := int(m.limit.Load()); len(m.waiters) == 0 || m.queued >= limit-limit/8 && !m.pressureOff {
+		return
+	}
+	for _, sender := range m.waiters {
+		if sender.blockers.Add(-1) == 0 {
+			sender.driver.wake()
+		}
+	}
+	clear(m.waiters)
+	m.waiters = m.waiters[:0]
+}
+
+// claim makes e the owner. It counts as activity until e's first turn has ended.
+func (m *mailbox) claim(e *executor) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.state == boxDead {
+		m.queued = 0
+	}
+	m.state, m.owner, m.pressureOff = boxOpen, e, false
+	m.setAwake(true)
+	m.admit()
+}
+
+// release parts the mailbox from its owner, and from the batch that it was on.
+func (m *mailbox) release(state boxState) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.state, m.owner, m.calls, m.hungry, m.status = state, nil, nil, false, status{}
+	if state == boxDead {
+		m.head, m.tail = nil, nil
+	}
+	m.queued, m.forsaken = 0, 0
+	for b := m.head; b != nil; b = b.next {
+		m.queued += b.size
+	}
+	m.unflushed.Store(false)
+	m.flushing.Store(false)
+	m.uncommitted.Store(false)
+	m.admit()
+	m.setAwake(m.head != nil)
+}
+
+// liftPressure stops a dead mailbox from holding up its senders.
+func (m *mailbox) liftPressure() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pressureOff = m.state == boxDead
+	m.admit()
+}
+
+// purge drops the batches that wait. It returns how many tuples were queued,
+// counting those left in the batch that the owner is on.
+func (m *mailbox) purge() (queued int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	queued = m.queued - m.forsaken
+	for b := m.head; b != nil; b = b.next {
+		m.queued -= b.size
+	}
+	m.head, m.tail, m.forsaken = nil, nil, m.queued
+	m.admit()
+	if m.owner == nil {
+		m.setAwake(false)
+	}
+	return queued
+}
+
+// reading is a mailbox as seen from outside.
+type reading struct {
+	state         boxState
+	status        status
+	queued, limit int
+	load          meter.Load
+}
+
+func (m *mailbox) read() reading {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	limit := int(m.limit.Load())
+	return reading{m.state, m.status, min(m.queued, limit), limit, m.load}
+}

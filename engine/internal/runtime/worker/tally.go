@@ -1,0 +1,145 @@
+package worker
+
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/runtime/meter"
+)
+
+// As in Storm, a component has at most errorsPerSpell errors recorded in a spell.
+const (
+	errorsPerSpell = 5
+	errorSpell     = 10 * time.Second
+)
+
+// counts are the exact figures of a task.
+type counts struct {
+	emitted, executed, acked, failed, timedOut int64
+}
+
+// figures are what a task has done since it last published. They are plain
+// fields, so that counting a tuple costs no lock and no atomic.
+type figures struct {
+	counts
+	// pending is how many trees it has open, and is not reset.
+	pending int
+	timings []timing
+}
+
+type timing struct {
+	took   time.Duration
+	weight int64
+}
+
+func (f *figures) time(took time.Duration, weight int64) {
+	if last := len(f.timings) - 1; last >= 0 && f.timings[last].took == took {
+		f.timings[last].weight += weight
+		return
+	}
+	f.timings = append(f.timings, timing{took, weight})
+}
+
+// tally is all that a task has done, in any worker.
+type tally struct {
+	mu sync.Mutex
+	counts
+	pending int
+	latency meter.Histogram
+}
+
+// record is the part of a component that outlives plans.
+type record struct {
+	// tallies belongs to the loop. It keeps those of tasks that were removed.
+	tallies map[int]*tally
+	all     []*tally
+	fault   atomic.Pointer[cluster.Fault]
+
+	mu       sync.Mutex
+	counters map[string]int64
+	spell    time.Duration
+	reported int
+}
+
+func (r *record) enrol(tasks []int) {
+	if r.tallies == nil {
+		r.tallies = map[int]*tally{}
+	}
+	for _, id := range tasks {
+		if r.tallies[id] == nil {
+			r.tallies[id] = &tally{}
+			r.all = append(r.all, r.tallies[id])
+		}
+	}
+}
+
+func (r *record) count(name string, n int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if n == 0 {
+		return
+	}
+	if r.counters == nil {
+		r.counters = map[string]int64{}
+	}
+	r.counters[name] += int64(n)
+}
+
+func (r *record) readCounters() map[string]int64 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.counters)
+}
+
+func (r *record) mayReport(now time.Duration) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if now >= r.spell {
+		r.spell, r.reported = now+errorSpell, 0
+	}
+	r.reported++
+	return r.reported <= errorsPerSpell
+}
+
+// publish adds what the tasks did in this turn to their tallies.
+func (e *executor) publish() {
+	for _, t := range e.touched {
+		t.publish()
+		t.touched = false
+	}
+	e.touched, e.current = e.touched[:0], nil
+}
+
+func (t *task) publish() {
+	f := &t.unpublished
+	for i := range t.outputs {
+		for j := range t.outputs[i].routes {
+			if r := &t.outputs[i].routes[j]; r.sent > 0 {
+				r.edge.transferred.Add(r.sent)
+				r.sent = 0
+			}
+		}
+	}
+	if f.counts == (counts{}) && len(f.timings) == 0 {
+		return
+	}
+	sum := t.tally
+	sum.mu.Lock()
+	sum.emitted += f.emitted
+	sum.executed += f.executed
+	sum.acked += f.acked
+	sum.failed += f.failed
+	sum.timedOut += f.timedOut
+	if !t.exec.stopped.Load() {
+		sum.pending = f.pending
+	}
+	for _, timing := range f.timings {
+		sum.latency.Add(timing.took, timing.weight)
+	}
+	sum.mu.Unlock()
+	f.counts, f.timings = counts{}, f.timings[:0]
+	t.exec.rt.touch()
+}

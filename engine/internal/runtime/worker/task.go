@@ -1,0 +1,152 @@
+package worker
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"stormtui/engine/component"
+	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/runtime/inspect"
+	"stormtui/engine/topology"
+)
+
+// task is what spouts, bolts and ackers have in common. It is the component's
+// Context.
+type task struct {
+	exec *executor
+	id   int32
+	// outputs are the streams, with the last one used in recent.
+	outputs []output
+	recent  *output
+
+	// unpublished goes into tally at the end of each turn in which it is touched.
+	unpublished figures
+	tally       *tally
+	touched     bool
+	// disturbed is set when a timer or a posted function of the task has run.
+	disturbed bool
+	full      bool
+	debug     bool
+
+	component string
+	record    *record
+	random    *rand.Rand
+	log       *slog.Logger
+	_         gap
+}
+
+func newTask(e *executor, id int) *task {
+	t := &task{exec: e, id: int32(id), tally: e.node.tallies[id], component: e.node.spec.ID, record: e.node.record}
+	t.debug = e.rt.cfg.Rules.Bool(e.node.conf, rules.Debug)
+	t.log = slog.New(logHandler{rt: e.rt, at: t.place(), debug: t.debug})
+	return t
+}
+
+func (t *task) place() inspect.Place { return inspect.Place{Component: t.component, Task: int(t.id)} }
+
+func (t *task) Component() *topology.Component { return t.exec.node.spec }
+func (t *task) Conf() topology.Map             { return t.exec.node.conf }
+func (t *task) TaskID() int                    { return int(t.id) }
+func (t *task) Log() *slog.Logger              { return t.log }
+func (t *task) Now() time.Time                 { return t.exec.rt.origin.Add(t.exec.clock()) }
+func (t *task) Work(d time.Duration)           { t.exec.spend(d) }
+func (t *task) Topology() *topology.Topology   { return t.exec.lay.topology }
+func (t *task) TaskComponents() []string       { return t.exec.lay.taskComponents }
+func (t *task) ResourcesDir() string           { return t.exec.rt.cfg.ResourcesDir }
+func (t *task) Abort(err error)                { t.exec.fail(err) }
+
+func (t *task) Lifetime() context.Context { return t.exec.worker.lifetime }
+
+func (t *task) Virtual() bool { return t.exec.rt.cfg.Loop.Virtual() }
+
+func (t *task) TaskIndex() int {
+	index, _ := slices.BinarySearch(t.exec.node.tasks, int(t.id))
+	return index
+}
+
+func (t *task) Tasks(component string) []int {
+	if n := t.exec.lay.nodeOf[component]; n != nil {
+		return slices.Clip(n.tasks) // a copy for each task would be quadratic
+	}
+	return nil
+}
+
+func (t *task) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(t.exec.rt.cfg.Dir, name)
+}
+
+func (t *task) After(d time.Duration, f func()) (stop func()) {
+	e := t.exec
+	now := e.clock()
+	set := e.timers.add(now+min(max(d, 0), never-now-1), call{t, func(*executor) { f() }})
+	return func() { e.timers.Remove(set) }
+}
+
+func (t *task) Post(f func()) { t.exec.box.run(t, func(*executor) { f() }) }
+
+func (t *task) Rand() *rand.Rand {
+	if t.random == nil {
+		mix := idSource(t.exec.rt.cfg.Seed ^ uint64(t.id)<<32)
+		t.random = rand.New(rand.NewPCG(mix.next(), mix.next()))
+	}
+	return t.random
+}
+
+func (t *task) ReportError(err error) {
+	r := t.exec.rt
+	if t.record.mayReport(r.now()) {
+		r.cfg.Loop.Post(func() { r.report(t.place(), err) })
+	}
+}
+
+func (t *task) Reject(err error) {
+	t.Count(component.Rejected, 1)
+	t.log.Warn(err.Error())
+}
+
+func (t *task) Count(name string, n int) {
+	t.record.count(name, n)
+	t.exec.rt.touch()
+}
+
+func (t *task) Stdin() io.Reader {
+	if in := t.exec.rt.cfg.Stdin; in != nil {
+		return in
+	}
+	return strings.NewReader("")
+}
+
+func (t *task) Stdout() io.Writer {
+	if out := t.exec.rt.cfg.Stdout; out != nil {
+		return out
+	}
+	return logWriter{t.log}
+}
+
+func (t *task) Shared(key string, open func(fresh bool) (io.Closer, error)) (io.Closer, error) {
+	r := t.exec.rt
+	return r.shared.get(key, func() (io.Closer, error) { return open(!r.cfg.Resumed) })
+}
+
+func (t *task) Hold(delta int) { t.exec.holds, t.exec.everHeld = t.exec.holds+delta, true }
+
+func (t *task) SetFull(full bool) {
+	if t.full == full {
+		return
+	}
+	if t.full = full; full {
+		t.exec.full++
+		t.exec.yield = true
+	} else {
+		t.exec.full--
+	}
+}

@@ -1,0 +1,244 @@
+package build
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"stormtui/engine/document"
+	"stormtui/engine/topology"
+	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/widget"
+)
+
+// form edits one part of the draft. Every key is tried on the draft itself, so
+// the graph, the counts and the findings are those that Enter would leave.
+type form struct {
+	title, label string
+	// path is where the part is, or will be. If it is new, it is appended there.
+	path  document.Path
+	isNew bool
+	old   topology.Value
+	// focus is the path, within the part, of the field to start in.
+	focus document.Path
+	// bind lists the fields, which may depend on what others hold.
+	bind func(*binder)
+	// edits, if set, stands in for the difference between old and now.
+	edits func(now topology.Value) []document.Edit
+	// remarks, if set, adds notes about the draft as it would be.
+	remarks func() []widget.Note
+	// tried, if set, runs after each change and after Enter.
+	tried func()
+
+	bindings []binding
+	dropped  []document.Path
+	folders  folders
+	// known holds the problems that were there before the form opened.
+	known map[string]bool
+}
+
+// binding ties a field to a place in the part.
+type binding struct {
+	widget.Field
+	at document.Path
+	codec
+	// was is the text of the old value.
+	was string
+}
+
+// binder collects a form's fields.
+type binder struct {
+	*form
+	changed widget.Values
+	origin  func(document.Path) string
+}
+
+func fieldKey(at document.Path) string { return strings.Join(at, "\x00") }
+
+// field adds a field and returns its text. A Value given stands in for the old one.
+func (bd *binder) field(at document.Path, c codec, f widget.Field) string {
+	old := lookup(bd.old, at)
+	b := binding{Field: f, at: at, codec: c.suited(old)}
+	b.was = b.format(old)
+	b.Key, b.Label, b.Value = fieldKey(at), cmp.Or(f.Label, at[len(at)-1]), cmp.Or(f.Value, b.was)
+	b.Secret = secretKey(at[len(at)-1]) && !b.Closed || !topology.Mask("", old).Equal(old)
+	if b.Closed && !hasChoice(b.Choices, b.Value) {
+		b.Choices = append(slices.Clone(b.Choices), widget.Choice{Value: b.Value, Help: "as the file has it"})
+	}
+	if origin := bd.origin(bd.path.Key(at...)); origin != "" && !bd.isNew {
+		b.Help = "From " + origin + ". " + b.Help
+	}
+	bd.bindings = append(bd.bindings, b)
+	if text, ok := bd.changed[b.Key]; ok && (!b.Closed || hasChoice(b.Choices, text)) {
+		return text
+	}
+	return b.Value
+}
+
+// offerPaths gives the field added last, which holds text, the files that complete it.
+func (bd *binder) offerPaths(text string) {
+	bd.bindings[len(bd.bindings)-1].Choices = bd.folders.choices(text)
+}
+
+// drop removes a value that the form's other choices have made meaningless.
+func (bd *binder) drop(at document.Path) { bd.dropped = append(bd.dropped, at) }
+
+func hasChoice(choices []widget.Choice, value string) bool {
+	return slices.ContainsFunc(choices, func(c widget.Choice) bool { return c.Value == value })
+}
+
+func (b *Screen) open(f *form) {
+	f.folders = folders{b.s.Engine.Dir(b.s.Doc), map[string][]string{}}
+	f.known = map[string]bool{}
+	for _, p := range b.s.Report.Problems {
+		f.known[problemKey(&p)] = true
+	}
+	selected, onTopology := b.selected, b.onTopology
+	dialog := &widget.Form{
+		Title: f.title, Verb: "done",
+		Fields: func(changed widget.Values) []widget.Field { return f.fields(changed, b.origin) },
+		Check:  func(values widget.Values) []widget.Note { return f.try(b.s, values) },
+		Accept: func(values widget.Values) {
+			edits, _ := f.editsFor(values)
+			b.s.Edit(f.label, edits, f.tried)
+		},
+		Cancel: func() {
+			b.s.EndPreview()
+			b.selectNode(selected)
+			b.onTopology = onTopology
+		},
+	}
+	if f.fields(nil, b.origin); f.focus != nil {
+		dialog.Focus = f.keyAt(f.focus)
+	}
+	dialog.Start()
+	b.s.Open(dialog)
+}
+
+func problemKey(p *document.Problem) string { return p.Code + "\x00" + fieldKey(p.Path) }
+
+func (f *form) fields(changed widget.Values, origin func(document.Path) string) []widget.Field {
+	f.bindings, f.dropped = nil, nil
+	f.bind(&binder{f, changed, origin})
+	fields := make([]widget.Field, len(f.bindings))
+	for i, b := range f.bindings {
+		fields[i] = b.Field
+	}
+	return fields
+}
+
+// editsFor leaves out the fields that cannot be read, and says why.
+func (f *form) editsFor(values widget.Values) ([]document.Edit, []widget.Note) {
+	var notes []widget.Note
+	now := f.old
+	for _, at := range f.dropped {
+		if !lookup(now, at).IsNull() {
+			now = replace(now, at, topology.Value{})
+		}
+	}
+	for _, b := range f.bindings {
+		if text := values[b.Key]; text != b.was {
+			v, err := b.parse(text)
+			if err != nil {
+				notes = append(notes, blocking(b.Key, strings.TrimSpace(b.Label)+": "+err.Error()))
+				continue
+			}
+			now = replace(now, b.at, v)
+		}
+	}
+	switch {
+	case f.edits != nil:
+		return f.edits(now), notes
+	case f.isNew:
+		return []document.Edit{document.Append(f.path[:len(f.path)-1], brief(now))}, notes
+	}
+	return difference(f.path, f.old, now), notes
+}
+
+func blocking(key, text string) widget.Note {
+	return widget.Note{Key: key, Severity: topology.Error, Text: text, Blocks: true}
+}
+
+// try previews the values, and returns the findings in the part and the new ones elsewhere.
+func (f *form) try(s *shell.Session, values widget.Values) []widget.Note {
+	edits, notes := f.editsFor(values)
+	doc, err := s.Settled().Apply(shell.Forced(edits)...)
+	if err != nil {
+		return append(notes, blocking("", err.Error()))
+	}
+	if s.Preview(doc); f.tried != nil {
+		f.tried()
+	}
+	for i := range s.Report.Problems {
+		if note, ok := f.note(&s.Report.Problems[i], values); ok {
+			notes = append(notes, note)
+		}
+	}
+	if f.remarks != nil {
+		notes = append(notes, f.remarks()...)
+	}
+	return notes
+}
+
+func (f *form) note(p *document.Problem, values widget.Values) (widget.Note, bool) {
+	key := ""
+	if p.Path.Within(f.path) {
+		key = f.keyAt(p.Path[len(f.path):])
+	}
+	if key == "" && f.known[problemKey(p)] && (len(f.path) == 0 || !slices.Equal(p.Path, f.path)) {
+		return widget.Note{}, false
+	}
+	note := widget.Note{Key: key, Severity: p.Severity, Text: p.Message}
+	switch note.Fix = f.fixValues(p.Fix, values); {
+	case note.Fix != nil:
+		note.FixLabel = p.Fix.Label
+	case p.Code == "inputs-invalid":
+		note.Text += "; after this form, c connects an input and x removes one"
+	case p.Code == "setting-missing" && key != "": // the hint is in the file's syntax, and the field has its own example
+	case p.Hint != "":
+		note.Text = strings.TrimSuffix(p.Message, ".") + hintAfter(p)
+	}
+	return note, true
+}
+
+// keyAt returns the field that holds the value at a path, or else the first under it.
+func (f *form) keyAt(at document.Path) string {
+	for _, b := range f.bindings {
+		if at.Within(b.at) {
+			return b.Key
+		}
+	}
+	for _, b := range f.bindings {
+		if len(at) > 0 && b.at.Within(at) {
+			return b.Key
+		}
+	}
+	return ""
+}
+
+// fixValues turns a fix into the text of fields, if it touches nothing else.
+func (f *form) fixValues(fix *document.Fix, values widget.Values) widget.Values {
+	if fix == nil {
+		return nil
+	}
+	fixed := widget.Values{}
+	for _, e := range fix.Edits {
+		if e.Op != document.OpSet && e.Op != document.OpDelete || !e.Path.Within(f.path) {
+			return nil
+		}
+		at := e.Path[len(f.path):]
+		i := slices.IndexFunc(f.bindings, func(b binding) bool { return at.Within(b.at) })
+		if i < 0 && e.Op == document.OpSet && len(at) > 0 && at[len(at)-1] == "fields" {
+			// The field for a key appears only once the grouping takes one.
+			fixed[fieldKey(at)] = names.format(e.Value)
+			continue
+		}
+		if i < 0 {
+			return nil
+		}
+		b := f.bindings[i]
+		v, _ := b.parse(cmp.Or(fixed[b.Key], values[b.Key])) // a field that cannot be read has no findings
+		fixed[b.Key] = b.format(replace(v, at[len(b.at):], e.Value))
+	}
+	return fixed
+}

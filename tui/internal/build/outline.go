@@ -1,0 +1,51 @@
+package build
+
+import (
+	"strings"
+
+	"stormtui/tui/internal/widget"
+	"stormtui/views"
+	"stormtui/views/graph"
+)
+
+// drawOutline draws the graph as a list: each component with what it reads.
+func (b *Screen) drawOutline(width, height int) []string {
+	t, focused := b.s.Theme, b.focus == graphPane
+	inner := views.Rect{W: width, H: height}.Inner()
+	b.outline.SetHeight(inner.H)
+	columns := []views.Column{{Width: 1}, {}, {Optional: true}, {Flex: true}}
+	table := b.outline.Table(columns, focused, func(i int) []string {
+		n := &b.model.nodes[i]
+		return []string{b.mark(n.worst), b.roleStyle(n.role).Render(n.name()), t.Muted.Render(n.detail()), b.sources(n)}
+	})
+	p := b.outline.Pane(t, "Components", focused)
+	p.Note = b.summary()
+	return p.Draw(t, table.Draw(t, inner.W, inner.H), width, height)
+}
+
+func (b *Screen) sources(n *node) string {
+	if len(n.Inputs) == 0 {
+		return b.s.Theme.Faint.Render(roleName(n.role))
+	}
+	parts := make([]string, len(n.Inputs))
+	for i, in := range n.Inputs {
+		parts[i] = views.Clean(in.From) + " " + b.s.Theme.Label.Render(graph.Label(in))
+	}
+	return b.s.Theme.Edge.Render("← ") + strings.Join(parts, ", ")
+}
+
+func (b *Screen) outlineText(i int) string {
+	n := &b.model.nodes[i]
+	return n.ID + " " + n.Kind + " " + roleName(n.role)
+}
+
+// jump picks a component by name.
+func (b *Screen) jump() {
+	picker := &widget.Picker{Title: "Jump to", Start: b.selected}
+	for i, n := range b.model.nodes {
+		picker.Items = append(picker.Items, widget.Item{
+			Label: n.ID, Detail: roleName(n.role) + " · " + n.detail(), Pick: func() { b.selectNode(i) },
+		})
+	}
+	b.s.Open(picker)
+}

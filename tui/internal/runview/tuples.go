@@ -1,0 +1,226 @@
+package runview
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"stormtui/engine/app"
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+	"stormtui/themes"
+	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/widget"
+	"stormtui/views"
+	"stormtui/views/account"
+	"stormtui/views/graph"
+	"stormtui/views/live"
+)
+
+// prober keeps the runtime looking into just what is in view.
+type prober struct {
+	tracing bool
+	// sent is the probe in force on that topology of that cluster.
+	sent     cluster.Probe
+	lab      cluster.Lab
+	name, id string
+	busy     bool
+}
+
+func (m *Screen) probe() {
+	p := &m.prober
+	if p.busy {
+		return
+	}
+	lab, _ := m.c.Lab()
+	top := m.c.Topology()
+	var want cluster.Probe
+	if p.sent == (cluster.Probe{}) && top != nil {
+		p.lab, p.name, p.id = lab, top.Name, top.ID
+	}
+	if lab != nil && top != nil && lab == p.lab && top.ID == p.id {
+		want.Trace = p.tracing
+		if m.s.Showing() == control.RunScreen {
+			m.refresh()
+			if e, ok := m.selectedEdge(); ok && (m.tuples.Shown() || m.tuples.Focused()) {
+				want.Edge = e.key()
+			}
+		}
+	}
+	if want == p.sent {
+		m.letGo(top)
+		return
+	}
+	p.sent, p.busy = want, true
+	on, name := p.lab, p.name
+	m.s.Go(func(ctx context.Context) func() {
+		_ = on.Probe(ctx, name, want) // the topology may have gone, and then there is nothing to see
+		return func() { p.busy = false }
+	})
+}
+
+// selectedEdge returns one of the selected component's inputs, or of its outputs.
+func (m *Screen) selectedEdge() (edge, bool) {
+	if m.top == nil {
+		return edge{}, false
+	}
+	node := m.node()
+	var in, out []edge
+	for _, e := range m.flow.edges {
+		if e.at == node {
+			in = append(in, e)
+		} else if e.from == node {
+			out = append(out, e)
+		}
+	}
+	if all := append(in, out...); len(all) > 0 {
+		return all[m.edge%len(all)], true
+	}
+	return edge{}, false
+}
+
+func (m *Screen) nextEdge() {
+	if m.tuples.Focused() {
+		m.edge++
+	}
+	m.frozen = nil
+	m.SetFocus(m.tuples)
+}
+
+func (m *Screen) toggleFreeze() {
+	if m.SetFocus(m.tuples); m.frozen != nil || m.top == nil {
+		m.frozen = nil
+		return
+	}
+	m.frozen = m.top.Metrics
+}
+
+// sampled returns the metrics that hold samples of e, or none.
+func (m *Screen) sampled(e edge) *cluster.Metrics {
+	for _, metrics := range []*cluster.Metrics{m.frozen, m.top.Metrics} {
+		if metrics != nil && metrics.Probe.Edge == e.key() {
+			return metrics
+		}
+	}
+	return &cluster.Metrics{}
+}
+
+func (m *Screen) fieldsOf(e edge) []string {
+	stream, _ := m.parts[e.from].component.Output(e.Stream)
+	return stream.Fields
+}
+
+func (m *Screen) drawTuples() []string {
+	t, width := m.s.Theme, m.tuples.At.Inner().W
+	content := pane.Content{
+		Empty: m.silence("No tuple has come this way since you looked."), Quiet: true,
+		Columns: []views.Column{{Optional: true}, {Right: true}, {Flex: true, Width: 40}},
+	}
+	e, ok := m.selectedEdge()
+	if _, why := m.c.Lab(); why != "" || !ok {
+		if content.Empty = "This component has no edge to sample."; why != "" {
+			content.Empty = "Tuples can be sampled " + why + "."
+		}
+		m.tuples.List.SetItems(0, nil)
+		return m.tuples.Table(content)
+	}
+	metrics, fields := m.sampled(e), m.fieldsOf(e)
+	content.Note = views.Clean(e.From+" → "+e.to) + " " + graph.Label(e.Input)
+	if metrics == m.frozen {
+		content.Note = t.Warning.Render("frozen ") + content.Note
+	}
+	content.Above = hotKeys(t, metrics.HotKeys, width, m.tuples.At.Inner().H/2)
+	m.tuples.Follow(len(metrics.Samples), func(i int) string { return fmt.Sprint(metrics.Samples[i].Values) })
+	content.Cells = func(i int) []string {
+		s := metrics.Samples[i]
+		return []string{t.Faint.Render(live.Stamp(m.s.Snapshot, s.At)), t.Muted.Render(fmt.Sprintf("%d → %d", s.FromTask, s.ToTask)), live.Tuple(t, fields, s.Values)}
+	}
+	return m.tuples.Table(content)
+}
+
+// hotKeys draws a bar for each of the commonest keys, or with few rows one line for all.
+func hotKeys(t *themes.Theme, keys []cluster.HotKey, width, rows int) []string {
+	if len(keys) == 0 {
+		return nil
+	}
+	share := func(k cluster.HotKey) string { return views.Compact(100*k.Share) + "%" }
+	if rows < 5 {
+		line := t.Label.Render("hot keys")
+		for _, k := range keys {
+			line += "  " + live.Tuple(t, nil, k.Key) + t.Muted.Render(fmt.Sprintf(" %s→%d", share(k), k.Task))
+		}
+		return []string{line}
+	}
+	table := views.Table{
+		Columns: []views.Column{{Title: "hot key"}, {}, {Title: "share", Right: true, Width: 6}, {Title: "tuples", Right: true}, {Title: "to task", Right: true}},
+		Rows:    min(len(keys), rows-2), Cursor: -1,
+		Cells: func(i int) []string {
+			k := keys[i]
+			return []string{views.Truncate(live.Tuple(t, nil, k.Key), 32), views.Bar(t, t.Label, k.Share/keys[0].Share, 16), share(k), views.Count(k.Count), fmt.Sprint(k.Task)}
+		},
+	}
+	return append(table.Draw(t, width, table.Rows+1), "")
+}
+
+func (m *Screen) openSample() {
+	e, ok := m.selectedEdge()
+	i, selected := m.tuples.List.Selected()
+	if !ok || !selected || i >= len(m.sampled(e).Samples) {
+		return
+	}
+	sample, fields := m.sampled(e).Samples[i], m.fieldsOf(e)
+	facts := make([]cluster.Fact, len(sample.Values))
+	for n, v := range sample.Values {
+		if facts[n].Text = string(v.AppendJSON(nil)); n < len(fields) {
+			facts[n].Label = fields[n]
+		}
+	}
+	m.s.Open(&widget.Text{
+		Title: live.TaskName(e.From, sample.FromTask) + " → " + live.TaskName(e.to, sample.ToTask),
+		Lines: func(t *themes.Theme, width int) []string { return account.Facts(t, facts, width) },
+	})
+}
+
+// askKey answers "which task gets this key?".
+func (m *Screen) askKey(e edge) {
+	lab, _ := m.c.Lab()
+	name := m.top.Name
+	var fields []widget.Field
+	for _, field := range e.Fields {
+		fields = append(fields, widget.Field{Key: field, Help: `42 is a number and "42" is text; they hash differently.`})
+	}
+	m.s.Open(&widget.Form{
+		Title: "Which task of " + e.to + " gets this key?", Verb: "ask",
+		Fields: func(widget.Values) []widget.Field { return fields },
+		Accept: func(v widget.Values) {
+			var key []topology.Value
+			for _, field := range e.Fields {
+				value, err := app.ParseValue(v[field])
+				if err != nil || strings.TrimSpace(v[field]) == "" {
+					value = topology.String(v[field])
+				}
+				key = append(key, value)
+			}
+			m.s.Go(func(ctx context.Context) func() {
+				route, err := lab.Route(ctx, name, e.key(), key)
+				return func() { m.showRoute(e, key, route, err) }
+			})
+		},
+	})
+}
+
+func (m *Screen) showRoute(e edge, key []topology.Value, route cluster.KeyRoute, err error) {
+	if err != nil {
+		m.s.Fail(err)
+		return
+	}
+	tasks := make([]string, len(route.Tasks))
+	for i, task := range route.Tasks {
+		tasks[i] = live.TaskName(e.to, task)
+	}
+	m.s.Open(&widget.Text{
+		Title: "Which task?", Options: []widget.Option{{Key: "w", Label: "another key", Run: func() { m.askKey(e) }}},
+		Body: live.Tuple(&themes.Theme{}, e.Fields, key) + " goes to " + strings.Join(tasks, " or ") + ".\n\n" + route.Working,
+	})
+}
