@@ -62,8 +62,8 @@ func (a *program) refresh(ctx context.Context, c cluster.Cluster) (*cluster.Snap
 	if err != nil {
 		return nil, cluster.AsError(err, cluster.Unavailable)
 	}
-	if view.Unfounded {
-		a.warn("There is no cluster at %[1]s. Check the root, or found one: stormtui host --cluster %[1]s", view.Address)
+	if view.Missing {
+		a.warn("There is no cluster at %[1]s. Check the root, or create one: stormtui host --cluster %[1]s", view.Address)
 	}
 	return view, nil
 }
@@ -100,7 +100,7 @@ func (a *program) completeTopologies(c *cobra.Command, args []string, typed stri
 
 // warnOfNoHost says that what was asked for waits until a shared cluster has a host.
 func (a *program) warnOfNoHost(view *cluster.Snapshot, consequence string) {
-	if view.Kind == cluster.ZooKeeper && view.Host.Name == "" && !view.Unfounded {
+	if view.Kind == cluster.ZooKeeper && view.Host.Name == "" && !view.Missing {
 		a.warn("This cluster has no host, so %s. Start one: stormtui host --cluster %s", consequence, view.Address)
 	}
 }

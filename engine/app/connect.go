@@ -27,7 +27,7 @@ func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, err
 }
 
 // Visit is Connect for those who neither submit nor host. It leaves such a root
-// as it is, and shows it as an empty cluster that is Unfounded.
+// as it is, and shows it as an empty cluster that is Missing.
 func (e *Engine) Visit(ctx context.Context, name string) (cluster.Cluster, error) {
 	return e.connect(ctx, name, true)
 }

@@ -18,7 +18,7 @@ func (e *Engine) connectZooKeeper(ctx context.Context, t target.Target, visit bo
 	keyDir, _ := userfiles.ConfigDir()
 	c, err := zk.Connect(ctx, t, e.embeddedConfig(), zk.Options{TrustSubmitters: e.settings.TrustSubmitters, KeyDir: keyDir, Visit: visit})
 	if errors.Is(err, store.ErrNoRoot) {
-		return e.unfounded(t.String())
+		return e.missingCluster(t.String())
 	}
 	if err != nil {
 		return nil, err
@@ -26,24 +26,24 @@ func (e *Engine) connectZooKeeper(ctx context.Context, t target.Target, visit bo
 	return c, nil
 }
 
-// unfounded stands in for the cluster that a root does not hold yet: one with
+// missing stands in for the cluster that a root does not hold yet: one with
 // no host, no slots and no topologies.
-type unfounded struct {
+type missing struct {
 	cluster.Cluster
 	view *cluster.Snapshot
 }
 
-func (e *Engine) unfounded(address string) (cluster.Cluster, error) {
-	view := &cluster.Snapshot{Kind: cluster.ZooKeeper, Address: address, At: time.Now(), Unfounded: true}
+func (e *Engine) missingCluster(address string) (cluster.Cluster, error) {
+	view := &cluster.Snapshot{Kind: cluster.ZooKeeper, Address: address, At: time.Now(), Missing: true}
 	empty, err := e.Scratch(view)
 	if err != nil {
 		return nil, err
 	}
-	return unfounded{empty, view}, nil
+	return missing{empty, view}, nil
 }
 
-func (u unfounded) Snapshot() *cluster.Snapshot                        { return u.view }
-func (u unfounded) Refresh(context.Context) (*cluster.Snapshot, error) { return u.view, nil }
+func (u missing) Snapshot() *cluster.Snapshot                        { return u.view }
+func (u missing) Refresh(context.Context) (*cluster.Snapshot, error) { return u.view, nil }
 
 // Alive returns the topology of that name, or a NotAlive that offers the nearest.
 func Alive(view *cluster.Snapshot, name string) (*cluster.Topology, error) {

@@ -21,8 +21,8 @@ type Snapshot struct {
 	Kind Kind
 	// Address is "local" or the cluster's URL.
 	Address string
-	// Unfounded is set when there is no cluster at Address yet.
-	Unfounded bool
+	// Missing is set when there is no cluster at Address yet.
+	Missing bool
 	// At is the cluster's time when the view was taken.
 	At time.Time
 	// Stale says why the view is not current; it is empty when it is.

@@ -45,13 +45,15 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 			won, err = written(attempts, taken)
 			return err
 		}
-		if won, err = s.schedule(supervisors); err != nil {
+		won, err = s.schedule(supervisors)
+		if err != nil {
 			return err
 		}
 		attempts = append(attempts, won)
 		return s.write(l.take(s.id, won.assignment.Workers), records.Create(records.Assignments.Path(s.id), won.assignment))
 	})
-	if r.Decided = won.Facts; err != nil {
+	r.Decided = won.Facts
+	if err != nil {
 		return err
 	}
 	s.assigned(won, r)

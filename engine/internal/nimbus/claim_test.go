@@ -19,7 +19,8 @@ func TestAHeldSubmissionBlocksExactlyItsName(t *testing.T) {
 	n := r.process("ann", r.store)
 	held := r.hold(n, "wordcount", cluster.StepReserve)
 	p := cluster.Finish(ctx, n.Submit(r.request("wordcount")))
-	if r.wantKind(p.Err, cluster.AlreadyAlive); p.Steps[p.Next].Name != cluster.StepReserve {
+	r.wantKind(p.Err, cluster.AlreadyAlive)
+	if p.Steps[p.Next].Name != cluster.StepReserve {
 		t.Errorf("refused by %s", p.Steps[p.Next].Name)
 	}
 	r.submit(n, "count")
@@ -112,7 +113,8 @@ func TestRacersNeverShareASlotOrANumber(t *testing.T) {
 	winners := 0
 	for _, p := range race(r, 30, func(i int) string { return fmt.Sprint("w", i) }) {
 		_, number := records.SplitID(p.ID)
-		if numbers[number] = true; p.Err != nil {
+		numbers[number] = true
+		if p.Err != nil {
 			r.wantKind(p.Err, cluster.TopologyAssign)
 			continue
 		}
@@ -138,7 +140,8 @@ type unreliable struct {
 }
 
 func (u *unreliable) reach() error {
-	if u.trips++; u.away {
+	u.trips++
+	if u.away {
 		return store.ErrUnavailable
 	}
 	return nil
@@ -148,10 +151,12 @@ func (u *unreliable) Multi(ops ...store.Op) error {
 	if err := u.reach(); err != nil {
 		return err
 	}
-	if u.writes++; u.writes != u.lose {
+	u.writes++
+	if u.writes != u.lose {
 		return u.Store.Multi(ops...)
 	}
-	if u.away = u.leaves != nil; u.away {
+	u.away = u.leaves != nil
+	if u.away {
 		u.leaves()
 	}
 	if u.applied {

@@ -21,10 +21,12 @@ func (s *submission) build(_ context.Context, r *record) (err error) {
 	if written == nil {
 		return errors.New("there is no topology to submit")
 	}
-	if s.rules, err = rules.For(s.request.Rules); err != nil {
+	s.rules, err = rules.For(s.request.Rules)
+	if err != nil {
 		return err
 	}
-	if s.built, err = s.Kinds.Resolve(written, s.request.Dir).Build(); err != nil {
+	s.built, err = s.Kinds.Resolve(written, s.request.Dir).Build()
+	if err != nil {
 		return err
 	}
 	r.Before, r.After = records.Masked(written), records.Masked(s.built)
@@ -69,7 +71,8 @@ func (s *submission) upload(_ context.Context, r *record) (err error) {
 	if folder != "" && !filepath.IsAbs(folder) {
 		folder = filepath.Join(s.request.Dir, folder)
 	}
-	if s.archive, err = stormdist.Pack(folder); err != nil {
+	s.archive, err = stormdist.Pack(folder)
+	if err != nil {
 		return fmt.Errorf("cannot pack the resources folder %q: %w", s.built.Resources, err)
 	}
 	if folder == "" {

@@ -81,11 +81,13 @@ func (n *Nimbus) admit(id, owner string, code records.Code) error {
 }
 
 func (s *submission) storeCode(ctx context.Context, r *record) (err error) {
-	if r.Wrote, err = s.Disk.Install(s.id, s.token); err != nil {
+	r.Wrote, err = s.Disk.Install(s.id, s.token)
+	if err != nil {
 		return err
 	}
 	files, err := s.writeCode(s.id, &s.code)
-	if r.Wrote = append(r.Wrote, files...); err != nil {
+	r.Wrote = append(r.Wrote, files...)
+	if err != nil {
 		return err
 	}
 	r.decide("folder", "%s", s.Disk.Folder(s.id))
@@ -144,7 +146,8 @@ func readCode(folder string) (*records.Code, error) {
 	if err != nil {
 		return nil, err
 	}
-	if data, err = os.ReadFile(filepath.Join(folder, stormdist.ConfFile)); err != nil {
+	data, err = os.ReadFile(filepath.Join(folder, stormdist.ConfFile))
+	if err != nil {
 		return nil, err
 	}
 	return code, json.Unmarshal(data, &code.Conf)
@@ -165,7 +168,8 @@ func (s *submission) makeTasks(ctx context.Context, r *record) error {
 	s.system, r.Decided = s.rules.SystemTopology(code.Topology, code.Conf, code.LocalMode)
 	r.Before, r.After = records.Masked(code.Topology), records.Masked(s.system)
 	plan, facts, err := s.rules.MakeTasks(s.system, code.Conf)
-	if r.Decided = append(r.Decided, facts...); err != nil {
+	r.Decided = append(r.Decided, facts...)
+	if err != nil {
 		return err
 	}
 	beats := records.Beats{Workers: []records.Beat{}}
@@ -174,7 +178,7 @@ func (s *submission) makeTasks(ctx context.Context, r *record) error {
 			beats.Master = e.First
 		}
 	}
-	err = s.create(ctx, records.Create(records.TaskBeats.Path(s.id), beats), records.Create(records.TaskLists.Path(s.id), records.Tasks{Tasks: plan.Tasks}))
+	err = s.create(ctx, records.Create(records.TaskBeats.Path(s.id), beats), records.Create(records.TaskLists.Path(s.id), records.TasksOf(plan)))
 	if err != nil {
 		return err
 	}

@@ -13,27 +13,27 @@ import (
 	"stormtui/engine/internal/store"
 )
 
-// found is a topology's Base, as read at one version.
-type found struct {
+// versionedBase is a topology's Base, as read at one version.
+type versionedBase struct {
 	records.Base
 	id      string
 	version int32
 }
 
-func (n *Nimbus) readBase(id string) (found, error) {
+func (n *Nimbus) readBase(id string) (versionedBase, error) {
 	base, version, err := records.Get[records.Base](n.Store, records.Topologies.Path(id))
 	if errors.Is(err, records.ErrDamaged) {
 		name, _ := records.SplitID(id)
-		return found{records.Base{Name: name, Owner: "an unknown user"}, id, version}, nil // so that it can be killed
+		return versionedBase{records.Base{Name: name, Owner: "an unknown user"}, id, version}, nil // so that it can be killed
 	}
 	if err != nil {
-		return found{}, err
+		return versionedBase{}, err
 	}
-	return found{*base, id, version}, nil
+	return versionedBase{*base, id, version}, nil
 }
 
 // withStatus returns the op that gives f that status, unless f has changed.
-func (f found) withStatus(status records.Status) store.Op {
+func (f versionedBase) withStatus(status records.Status) store.Op {
 	f.Status = status
 	return records.Set(records.Topologies.Path(f.id), f.Base, f.version)
 }
@@ -47,10 +47,10 @@ func NotAlive(name string, names []string) error {
 }
 
 // find returns the topology that target names, if this user may change it.
-func (n *Nimbus) find(target cluster.Target) (found, error) {
+func (n *Nimbus) find(target cluster.Target) (versionedBase, error) {
 	ids, err := n.Store.Children(string(records.Topologies))
 	if err != nil {
-		return found{}, err
+		return versionedBase{}, err
 	}
 	id := named(ids, target.Name)
 	if id == "" {
@@ -58,7 +58,7 @@ func (n *Nimbus) find(target cluster.Target) (found, error) {
 		for i := range ids {
 			names[i], _ = records.SplitID(ids[i])
 		}
-		return found{}, NotAlive(target.Name, names)
+		return versionedBase{}, NotAlive(target.Name, names)
 	}
 	f, err := n.readBase(id)
 	switch {
@@ -71,9 +71,9 @@ func (n *Nimbus) find(target cluster.Target) (found, error) {
 }
 
 // findLive is find for the changes that a killed topology does not accept.
-func (n *Nimbus) findLive(target cluster.Target) (found, error) {
+func (n *Nimbus) findLive(target cluster.Target) (versionedBase, error) {
 	f, err := n.find(target)
-	if err == nil && f.Status.Type == cluster.Killed {
+	if err == nil && f.Status.Type == records.Killed {
 		err = cluster.Errorf(cluster.NotAlive, "%s has been killed and is waiting to be removed", target.Name)
 	}
 	return f, err
@@ -81,22 +81,22 @@ func (n *Nimbus) findLive(target cluster.Target) (found, error) {
 
 // Activate lets the spouts of a topology emit.
 func (n *Nimbus) Activate(ctx context.Context, target cluster.Target) error {
-	return n.switchTo(ctx, target, cluster.Active)
+	return n.switchTo(ctx, target, records.Active)
 }
 
 // Deactivate stops the spouts of a topology; its bolts go on.
 func (n *Nimbus) Deactivate(ctx context.Context, target cluster.Target) error {
-	return n.switchTo(ctx, target, cluster.Inactive)
+	return n.switchTo(ctx, target, records.Inactive)
 }
 
-func (n *Nimbus) switchTo(ctx context.Context, target cluster.Target, to cluster.Status) error {
+func (n *Nimbus) switchTo(ctx context.Context, target cluster.Target, to records.StatusType) error {
 	return request(ctx, func() error {
 		f, err := n.findLive(target)
 		if err != nil {
 			return err
 		}
 		status, text := records.Status{Type: to}, string(to)
-		if f.Status.Type == cluster.Rebalancing {
+		if f.Status.Type == records.Rebalancing {
 			status, text = f.Status, "will be "+text+" after the rebalance"
 			status.Old = to
 		}
@@ -132,7 +132,7 @@ func (n *Nimbus) Kill(ctx context.Context, target cluster.Target, wait *time.Dur
 		if delay == 0 {
 			return n.remove(f, "killed and removed")
 		}
-		if err := n.Store.Multi(f.withStatus(n.waiting(cluster.Killed, delay))); err != nil {
+		if err := n.Store.Multi(f.withStatus(n.waiting(records.Killed, delay))); err != nil {
 			return err
 		}
 		n.eventf(cluster.EventStatus, f.id, "killed: spouts stop now, and it is removed in %s", delay)
@@ -160,6 +160,6 @@ func (n *Nimbus) delay(id string, wait *time.Duration) (time.Duration, error) {
 	return max(set.Seconds(code.Conf, rules.MessageTimeout), 0), nil
 }
 
-func (n *Nimbus) waiting(status cluster.Status, delay time.Duration) records.Status {
+func (n *Nimbus) waiting(status records.StatusType, delay time.Duration) records.Status {
 	return records.Status{Type: status, Until: records.Stamp(n.Loop.Now().Add(delay)), DelaySecs: delay.Seconds()}
 }

@@ -16,14 +16,14 @@ import (
 // host carries on where the last one stopped. Call it only on the loop.
 type Master struct {
 	*Nimbus
-	duties  map[string]*duty
+	tracked map[string]*tracked
 	sweeper *clock.Timer
 	// sweepAt is when sweeper is due, or zero.
 	sweepAt time.Time
 }
 
-// duty is what the Master keeps of one topology.
-type duty struct {
+// tracked is what the Master keeps of one topology.
+type tracked struct {
 	id string
 	// base is the record that transition was armed for.
 	base       *records.Base
@@ -32,14 +32,14 @@ type duty struct {
 	watch
 }
 
-// again is the wait before the Master repeats what the store would not take.
-const again = time.Second
+// retryWait is the wait before the Master repeats what the store would not take.
+const retryWait = time.Second
 
 // Lead returns a Master that writes through st, which may be fenced.
 func (n *Nimbus) Lead(st store.Store) *Master {
 	fenced := *n
 	fenced.Store = st
-	m := &Master{Nimbus: &fenced, duties: map[string]*duty{}}
+	m := &Master{Nimbus: &fenced, tracked: map[string]*tracked{}}
 	m.sweeper = n.Loop.NewTimer(m.sweepNow)
 	return m
 }
@@ -56,36 +56,36 @@ func (m *Master) Follow(v *records.View) {
 	for i := range v.Topologies {
 		t := &v.Topologies[i]
 		alive[t.ID] = true
-		d := m.duties[t.ID]
+		d := m.tracked[t.ID]
 		if d == nil {
-			d = &duty{id: t.ID}
+			d = &tracked{id: t.ID}
 			d.transition = m.Loop.NewTimer(func() { m.transit(d) })
 			d.monitor = m.Loop.NewTimer(func() { m.inspect(d) })
 			d.monitor.Reset(0)
-			m.duties[t.ID] = d
+			m.tracked[t.ID] = d
 		}
 		m.armTransition(d, t)
 	}
-	for id, d := range m.duties {
+	for id, d := range m.tracked {
 		if !alive[id] {
 			d.transition.Stop()
 			d.monitor.Stop()
-			delete(m.duties, id)
+			delete(m.tracked, id)
 		}
 	}
 	m.armSweep(v)
 }
 
-func (m *Master) armTransition(d *duty, t *records.Topology) {
+func (m *Master) armTransition(d *tracked, t *records.Topology) {
 	if t.Base == nil {
 		return
 	}
 	status, known := t.Base.Status, d.base
 	d.base = t.Base
 	switch {
-	case status.Type != cluster.Killed && status.Type != cluster.Rebalancing:
+	case status.Type != records.Killed && status.Type != records.Rebalancing:
 		d.transition.Stop()
-	case status.Type == cluster.Rebalancing && status.Resize == nil && allStarted(t):
+	case status.Type == records.Rebalancing && status.Resize == nil && allStarted(t):
 		d.transition.Reset(0)
 	case known == nil || !sameWait(known.Status, status):
 		// The asker's clock may be ahead of ours, but the wait has a length too.
@@ -117,7 +117,7 @@ func (m *Master) briefly(attempt func() error) error {
 	if _, err := m.Store.Session(); err != nil {
 		return errors.Join(store.ErrUnavailable, err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), again)
+	ctx, cancel := context.WithTimeout(context.Background(), retryWait)
 	defer cancel()
 	return persist(ctx, attempt)
 }
@@ -133,7 +133,7 @@ func (m *Master) queued(attempt func() error) error {
 }
 
 // transit carries out the transition whose wait has ended.
-func (m *Master) transit(d *duty) {
+func (m *Master) transit(d *tracked) {
 	err := m.briefly(func() error {
 		f, err := m.readBase(d.id)
 		switch {
@@ -141,7 +141,7 @@ func (m *Master) transit(d *duty) {
 			return nil
 		case err != nil || !sameWait(f.Status, d.base.Status):
 			return err // a newer status arms the timer for itself
-		case f.Status.Type == cluster.Killed:
+		case f.Status.Type == records.Killed:
 			return m.remove(f, "removed")
 		case f.Status.Resize == nil:
 			return m.endRebalance(f, cluster.EventStatus, "rebalance done")
@@ -153,11 +153,11 @@ func (m *Master) transit(d *duty) {
 		return err
 	})
 	if err != nil {
-		d.transition.Reset(again)
+		d.transition.Reset(retryWait)
 	}
 }
 
-func (m *Master) endRebalance(f found, kind cluster.EventKind, text string) error {
+func (m *Master) endRebalance(f versionedBase, kind cluster.EventKind, text string) error {
 	if err := m.Store.Multi(f.withStatus(records.Status{Type: f.Status.Old})); err != nil {
 		return err
 	}
@@ -205,7 +205,7 @@ func (m *Master) sweepNow() {
 		return nil
 	})
 	if v := m.Reader.View(); err != nil || len(v.Orphans) > 0 {
-		m.sweeper.Reset(again)
+		m.sweeper.Reset(retryWait)
 	} else {
 		m.armSweep(v)
 	}

@@ -14,13 +14,13 @@ import (
 
 // watch is what the monitor remembers of a topology between two passes.
 type watch struct {
-	workers map[records.Slot]sighting
+	workers map[records.Slot]liveness
 	// stuck is why the last reassignment failed, so that it is said once.
 	stuck string
 }
 
-// sighting is what the monitor has made of a worker since its last heartbeat.
-type sighting struct {
+// liveness is what the monitor has made of a worker since its last heartbeat.
+type liveness struct {
 	revision int
 	// since is that heartbeat or, before the first, when the monitor met the worker.
 	since        time.Time
@@ -28,11 +28,11 @@ type sighting struct {
 }
 
 // inspect is one pass of the monitor over one topology.
-func (m *Master) inspect(d *duty) {
+func (m *Master) inspect(d *tracked) {
 	v := m.Reader.View()
 	at := slices.IndexFunc(v.Topologies, func(t records.Topology) bool { return t.ID == d.id })
 	if at < 0 || !v.Topologies[at].Whole() {
-		d.monitor.Reset(again)
+		d.monitor.Reset(retryWait)
 		return
 	}
 	t := &v.Topologies[at]
@@ -41,7 +41,7 @@ func (m *Master) inspect(d *duty) {
 		return // its supervisor says so
 	}
 	d.monitor.Reset(max(set.Seconds(t.Code.Conf, rules.MonitorFreq), time.Second))
-	if status := t.Base.Status.Type; status != cluster.Active && status != cluster.Inactive || t.Beats == nil || t.Beats.Trouble != "" {
+	if status := t.Base.Status.Type; status != records.Active && status != records.Inactive || t.Beats == nil || t.Beats.Trouble != "" {
 		return
 	}
 	dead := m.judge(d, t, set)
@@ -61,10 +61,10 @@ func (m *Master) inspect(d *duty) {
 // judge returns the workers whose tasks are dead, and reports new silences.
 // Its time is that of the last round of heartbeats, so a host that has stalled
 // or lost its store for a while takes nobody for dead.
-func (m *Master) judge(d *duty, t *records.Topology, set *rules.Set) map[records.Slot]bool {
+func (m *Master) judge(d *tracked, t *records.Topology, set *rules.Set) map[records.Slot]bool {
 	now := t.Beats.Time
 	late := 2 * set.Seconds(t.Code.Conf, rules.TaskBeatFreq)
-	seen, dead := make(map[records.Slot]sighting, len(d.workers)), map[records.Slot]bool{}
+	seen, dead := make(map[records.Slot]liveness, len(d.workers)), map[records.Slot]bool{}
 	var missed, died []records.Worker
 	for i, beat := range t.Beats.Of(t.Assignment) {
 		w := t.Assignment.Workers[i]
@@ -74,15 +74,18 @@ func (m *Master) judge(d *duty, t *records.Topology, set *rules.Set) map[records
 			since, timeout = m.Loop.Now(), set.Seconds(t.Code.Conf, rules.TaskLaunch)
 		}
 		if !known || s.revision != w.Revision || !beat.Time.IsZero() && !beat.Time.Equal(s.since) {
-			s = sighting{revision: w.Revision, since: since}
+			s = liveness{revision: w.Revision, since: since}
 		}
 		silence := now.Sub(s.since)
 		if silence >= late && !s.missed {
-			s.missed, missed = true, append(missed, w)
+			s.missed = true
+			missed = append(missed, w)
 		}
 		if silence > 0 && silence >= timeout {
-			if dead[w.Slot] = true; !s.dead {
-				s.dead, died = true, append(died, w)
+			dead[w.Slot] = true
+			if !s.dead {
+				s.dead = true
+				died = append(died, w)
 			}
 		}
 		seen[w.Slot] = s
@@ -97,7 +100,7 @@ func (m *Master) judge(d *duty, t *records.Topology, set *rules.Set) map[records
 	return dead
 }
 
-func (m *Master) recordDeaths(d *duty, died []records.Worker, silence time.Duration) {
+func (m *Master) recordDeaths(d *tracked, died []records.Worker, silence time.Duration) {
 	now := m.Loop.Now()
 	var all []records.Executor
 	var errs []records.TaskError
@@ -135,7 +138,8 @@ func (n *Nimbus) reassign(id string, revision int, dead map[records.Slot]bool) e
 		// With no other slot free, a dead worker's own is better than none.
 		l.Taken[id] = slices.DeleteFunc(l.Taken[id], func(slot records.Slot) bool { return dead[slot] })
 		in.Supervisors = l.Offer(n.Reader.View().Supervisors)
-		if result, err = scheduler.Assign(in); err != nil {
+		result, err = scheduler.Assign(in)
+		if err != nil {
 			return err
 		}
 	}

@@ -29,7 +29,8 @@ func TestChangingAnothersTopologyNeedsForce(t *testing.T) {
 			if r.store.Tree() != before {
 				t.Error("a refusal changed the store")
 			}
-			if r.must(change(bob, cluster.Target{Name: "w", Force: true})); r.store.Tree() == before {
+			r.must(change(bob, cluster.Target{Name: "w", Force: true}))
+			if r.store.Tree() == before {
 				t.Error("force changed nothing")
 			}
 		})
@@ -62,10 +63,12 @@ func TestOnlyTheSignerKeepsASignatureValid(t *testing.T) {
 	bob.Admit = func(records.Submitted) error { return errors.New("not the host's own") }
 	r.wantKind(bob.UpdateConf(ctx, w, other), cluster.Authorization)
 	bob.Admit = nil
-	if r.must(bob.UpdateConf(ctx, w, other)); signedBy(ann) || signedBy(bob) {
+	r.must(bob.UpdateConf(ctx, w, other))
+	if signedBy(ann) || signedBy(bob) {
 		t.Error("another user's conf is signed")
 	}
-	if r.must(ann.UpdateConf(ctx, w, debugOn.With("more", topology.Int(1)))); signedBy(ann) {
+	r.must(ann.UpdateConf(ctx, w, debugOn.With("more", topology.Int(1))))
+	if signedBy(ann) {
 		t.Error("a later update signed what another user had put in")
 	}
 }

@@ -80,7 +80,8 @@ func TestEachStepRecordsWhatItReallyWrote(t *testing.T) {
 	s := r.process("ann", r.store).Submit(r.request("w"))
 	for p := s.Progress(); !p.Done; {
 		before := r.contents()
-		if p = s.Step(ctx); p.Err != nil {
+		p = s.Step(ctx)
+		if p.Err != nil {
 			t.Fatal(p.Err)
 		}
 		after, step := r.contents(), p.Steps[p.Next-1]
@@ -178,7 +179,8 @@ func TestWhichStepRefuses(t *testing.T) {
 		r.submit(n, "taken")
 		before := r.contents()
 		p := cluster.Finish(ctx, n.Submit(r.parse(c.text)))
-		if r.wantKind(p.Err, c.kind); p.Steps[p.Next].Name != c.step {
+		r.wantKind(p.Err, c.kind)
+		if p.Steps[p.Next].Name != c.step {
 			t.Errorf("%s refused with %v, want %s", p.Steps[p.Next].Name, p.Err, c.step)
 		}
 		r.wantContents(before)

@@ -34,7 +34,7 @@ func (l *ledger) take(id string, workers []records.Worker) store.Op {
 	return records.Set(records.SlotsPath, l.Slots, l.version)
 }
 
-// free returns the op that strikes a topology off the ledger.
+// free returns the op that removes a topology from the ledger.
 func (l *ledger) free(id string) store.Op {
 	delete(l.Taken, id)
 	return records.Set(records.SlotsPath, l.Slots, l.version)
@@ -64,7 +64,9 @@ func (n *Nimbus) place(old records.Assignment, plan cluster.Plan, workers []clus
 		before[w.Slot] = w
 	}
 	next := old
-	next.Revision, next.Time, next.Hosts = old.Revision+1, records.Stamp(n.Loop.Now()), nil
+	next.Revision++
+	next.Time = records.Stamp(n.Loop.Now())
+	next.Hosts = nil
 	next.Workers = make([]records.Worker, len(workers))
 	for i, placed := range workers {
 		w := records.Worker{Slot: records.Slot(placed.Slot), Start: next.Time, Revision: next.Revision}
@@ -75,10 +77,12 @@ func (n *Nimbus) place(old records.Assignment, plan cluster.Plan, workers []clus
 		if was := before[w.Slot]; !dead[w.Slot] && slices.Equal(was.Executors, w.Executors) {
 			w = was
 		}
-		next.Workers[i], next.Hosts = w, append(next.Hosts, w.Slot.Host)
+		next.Workers[i] = w
+		next.Hosts = append(next.Hosts, w.Slot.Host)
 	}
 	slices.Sort(next.Hosts)
-	next.Hosts, next.Unplaced = slices.Compact(next.Hosts), unplaced(plan, workers)
+	next.Hosts = slices.Compact(next.Hosts)
+	next.Unplaced = unplaced(plan, workers)
 	return next
 }
 
@@ -118,10 +122,12 @@ type running struct {
 
 func (n *Nimbus) readRunning(id string) (t running, err error) {
 	t.id = id
-	if t.code, t.codeVersion, err = records.Get[records.Code](n.Store, records.Codes.Path(id)); err != nil {
+	t.code, t.codeVersion, err = records.Get[records.Code](n.Store, records.Codes.Path(id))
+	if err != nil {
 		return t, err
 	}
-	if t.assignment, t.assignmentVersion, err = records.Get[records.Assignment](n.Store, records.Assignments.Path(id)); err != nil {
+	t.assignment, t.assignmentVersion, err = records.Get[records.Assignment](n.Store, records.Assignments.Path(id))
+	if err != nil {
 		return t, err
 	}
 	t.rules, err = rules.For(t.code.Rules)

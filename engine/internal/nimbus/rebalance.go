@@ -22,23 +22,28 @@ type resized struct {
 }
 
 func (n *Nimbus) resize(id string, to records.Resize) (r resized, err error) {
-	if r.running, err = n.readRunning(id); err != nil {
+	r.running, err = n.readRunning(id)
+	if err != nil {
 		return r, err
 	}
 	var supervisors []cluster.Supervisor
-	if r.ledger, supervisors, err = n.offer(); err != nil {
+	r.ledger, supervisors, err = n.offer()
+	if err != nil {
 		return r, err
 	}
 	in := r.input(scheduler.Rebalance, supervisors)
 	r.preview.Before = in.Plan
 	asked := cluster.Rebalance{Workers: to.Workers, Ackers: to.Ackers, Parallelism: to.Parallelism}
-	if r.next, err = r.rules.Rebalance(r.code.Topology, r.code.Conf, in.Plan, asked, r.code.LocalMode); err != nil {
+	r.next, err = r.rules.Rebalance(r.code.Topology, r.code.Conf, in.Plan, asked, r.code.LocalMode)
+	if err != nil {
 		return r, err
 	}
 	in.System, in.Conf, in.Plan = r.next.System, r.next.Conf, r.next.Plan
 	result, err := scheduler.Assign(in)
-	r.preview.After, r.reasons = r.next.Plan, result.Explainer
-	r.preview.After.Workers, r.preview.Warnings = result.Workers, append(r.next.Warnings, result.Warnings...)
+	r.reasons = result.Explainer
+	r.preview.After = r.next.Plan
+	r.preview.After.Workers = result.Workers
+	r.preview.Warnings = append(r.next.Warnings, result.Warnings...)
 	return r, err
 }
 
@@ -73,7 +78,7 @@ func (n *Nimbus) PreviewRebalance(ctx context.Context, target cluster.Target, r 
 	return p, err
 }
 
-// Rebalance stops the spouts of a topology and has the host resize it after
+// Rebalance pauses the spouts of a topology and has the host resize it after
 // the wait. One that could not be placed now is refused now.
 func (n *Nimbus) Rebalance(ctx context.Context, target cluster.Target, r cluster.Rebalance) error {
 	return request(ctx, func() error {
@@ -92,8 +97,10 @@ func (n *Nimbus) Rebalance(ctx context.Context, target cluster.Target, r cluster
 		if f.Status.Resize != nil && r.Wait == nil {
 			delay = max(f.Status.Until.Sub(n.Loop.Now()), 0)
 		}
-		status := n.waiting(cluster.Rebalancing, delay)
-		if status.Old, status.Resize = f.Status.Type, &to; f.Status.Type == cluster.Rebalancing {
+		status := n.waiting(records.Rebalancing, delay)
+		status.Resize = &to
+		status.Old = f.Status.Type
+		if f.Status.Type == records.Rebalancing {
 			status.Old = f.Status.Old
 		}
 		if err := n.Store.Multi(f.withStatus(status)); err != nil {
@@ -105,7 +112,7 @@ func (n *Nimbus) Rebalance(ctx context.Context, target cluster.Target, r cluster
 }
 
 // doRebalance writes the new tasks and their placement together, or neither.
-func (n *Nimbus) doRebalance(f found) error {
+func (n *Nimbus) doRebalance(f versionedBase) error {
 	r, err := n.resize(f.id, *f.Status.Resize)
 	if err != nil {
 		return err
@@ -115,13 +122,13 @@ func (n *Nimbus) doRebalance(f found) error {
 	code = n.revise(f.id, r.code, code)
 	a := n.place(*r.assignment, r.next.Plan, r.preview.After.Workers, nil)
 	a.Type, a.CodeRevision = records.ScaleTopology, code.Revision
-	starting := n.waiting(cluster.Rebalancing, r.rules.Seconds(code.Conf, rules.TaskLaunch))
+	starting := n.waiting(records.Rebalancing, r.rules.Seconds(code.Conf, rules.TaskLaunch))
 	starting.Old = f.Status.Old
 	err = n.Store.Multi(
 		f.withStatus(starting),
 		r.ledger.take(f.id, a.Workers),
 		records.Set(records.Codes.Path(f.id), code, r.codeVersion),
-		records.Set(records.TaskLists.Path(f.id), records.Tasks{Tasks: r.next.Plan.Tasks}, store.AnyVersion),
+		records.Set(records.TaskLists.Path(f.id), records.TasksOf(r.next.Plan), store.AnyVersion),
 		records.Set(records.Assignments.Path(f.id), a, r.assignmentVersion),
 		n.backUp(f.id, a.Workers))
 	if err != nil {

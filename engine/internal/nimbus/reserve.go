@@ -48,7 +48,7 @@ func (s *submission) refuseAlive(ids []string) error {
 		if base.Owner != s.User {
 			whose = ", owned by " + base.Owner
 		}
-		if base.Status.Type == cluster.Killed {
+		if base.Status.Type == records.Killed {
 			way = "it has been killed and is waiting to be removed; kill it again with no wait"
 		}
 	}

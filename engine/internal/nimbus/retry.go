@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// patience is how long a lost reply is worth waiting to settle.
-	patience = 3 * time.Second
-	// surprises bounds the retries after a node came or went. Losing a
+	// settleTime is how long a lost reply is worth waiting to settle.
+	settleTime = 3 * time.Second
+	// raceRetries bounds the retries after a node came or went. Losing a
 	// compare-and-set is not counted: it means that someone else got on.
-	surprises = 10
+	raceRetries = 10
 )
 
 // persist repeats attempt until it has a sure outcome. An attempt reads what it
@@ -25,7 +25,7 @@ const (
 func persist(ctx context.Context, attempt func() error) error {
 	var lost error
 	var lostAt time.Time
-	for tries, surprised := 0, 0; ; tries++ {
+	for tries, races := 0, 0; ; tries++ {
 		err := attempt()
 		pause := rand.N(time.Millisecond << min(tries, 6))
 		_, wrote := errors.AsType[*store.OpError](err)
@@ -34,13 +34,14 @@ func persist(ctx context.Context, attempt func() error) error {
 			if lost == nil {
 				lost, lostAt = err, time.Now()
 			}
-			if err = lost; time.Since(lostAt) > patience {
+			err = lost
+			if time.Since(lostAt) > settleTime {
 				return err
 			}
 			pause += 20 * time.Millisecond
 		case wrote && errors.Is(err, store.ErrBadVersion):
-		case wrote && raced(err) && surprised < surprises:
-			surprised++
+		case wrote && raced(err) && races < raceRetries:
+			races++
 		default:
 			return err
 		}

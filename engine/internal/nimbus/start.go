@@ -14,10 +14,10 @@ import (
 func (s *submission) start(ctx context.Context, r *record) error {
 	base := records.Base{
 		Name: s.built.Name, Owner: s.User, Launched: records.Stamp(s.Loop.Now()), Digest: s.request.Digest,
-		Status: records.Status{Type: cluster.Active},
+		Status: records.Status{Type: records.Active},
 	}
 	if s.request.Inactive {
-		base.Status.Type = cluster.Inactive
+		base.Status.Type = records.Inactive
 	}
 	path := records.Topologies.Path(s.id)
 	s.explain(s.id, 1, s.explainer)
@@ -25,8 +25,8 @@ func (s *submission) start(ctx context.Context, r *record) error {
 	err := persist(ctx, func() error {
 		backup = s.backUp(s.id, s.workers)
 		ops := []store.Op{records.Create(path, base), backup}
-		// While the claim stands no supervisor acts, so a doomed start runs nothing.
-		if !r.doomed {
+		// While the claim stands no supervisor acts, so a start that is made to fail runs nothing.
+		if !r.mustFail {
 			ops = append(ops, unclaim(s.id)...)
 		}
 		err := s.write(ops...)
@@ -45,7 +45,7 @@ func (s *submission) start(ctx context.Context, r *record) error {
 		op = cluster.Created
 	}
 	r.wrote(op, backup.Path, "the placement, for use.old.assignment")
-	if !r.doomed {
+	if !r.mustFail {
 		r.wrote(cluster.Removed, records.Pending.Path(s.built.Name), "")
 		r.wrote(cluster.Removed, records.Claims.Path(s.id), "")
 		s.eventf(cluster.EventStatus, s.id, "submitted as %s, %s: %s on %s", s.id, base.Status.Type,
@@ -67,7 +67,7 @@ func (s *submission) startedAlready(failed error) error {
 	return s.Store.Sync()
 }
 
-// unstart takes back a doomed start. After one whose outcome is unknown it
+// unstart takes back a start that is made to fail. After one whose outcome is unknown it
 // ends the claim, so that the write cannot land halfway through the undo.
 func (s *submission) unstart(ctx context.Context, r *record) error {
 	path := records.Topologies.Path(s.id)

@@ -53,8 +53,8 @@ type work struct {
 // record is a step's account of itself, while the step writes it.
 type record struct {
 	cluster.Step
-	// doomed is set when the step is to fail after doing its work.
-	doomed bool
+	// mustFail is set when the step is to fail after doing its work.
+	mustFail bool
 }
 
 func (r *record) decide(label, format string, args ...any) {
@@ -117,10 +117,12 @@ func (s *submission) run(ctx context.Context, st step, account *cluster.Step) *c
 	s.shown.Unlock()
 	began := time.Now()
 	err := st.run(s, ctx, &r)
-	if err == nil && r.doomed {
+	if err == nil && r.mustFail {
 		err = fmt.Errorf("%s was made to fail on request", st.name)
 	}
-	r.Took, r.Store, r.State = time.Since(began), records.Browse(s.Store.Tree()), cluster.StepDone
+	r.Took = time.Since(began)
+	r.Store = records.Browse(s.Store.Tree())
+	r.State = cluster.StepDone
 	*account = r.Step
 	if err == nil {
 		return nil
@@ -141,9 +143,10 @@ func (s *submission) Cancel(ctx context.Context) cluster.Progress {
 
 // fail ends the submission and undoes its steps, the last first.
 func (s *submission) fail(ctx context.Context, p cluster.Progress, refused *cluster.Error) cluster.Progress {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTime)
 	defer cancel()
-	p.Steps, p.Done, p.Err = slices.Clone(p.Steps), true, refused
+	p.Steps = slices.Clone(p.Steps)
+	p.Done, p.Err = true, refused
 	var left error
 	for i, st := range slices.Backward(pipeline) {
 		r := record{Step: p.Steps[i]}
@@ -175,7 +178,9 @@ func (s *submission) fail(ctx context.Context, p cluster.Progress, refused *clus
 }
 
 func (s *submission) show(p cluster.Progress) cluster.Progress {
-	p.ID, p.Plan, p.Explainer, p.Warnings = s.id, s.plan, s.explainer, slices.Clip(s.warnings)
+	p.ID = s.id
+	p.Plan, p.Explainer = s.plan, s.explainer
+	p.Warnings = slices.Clip(s.warnings)
 	s.shown.Lock()
 	s.progress = p
 	s.shown.Unlock()

@@ -25,7 +25,7 @@ func deletions(tree *store.Tree, id string, dirs []records.Dir) []store.Op {
 }
 
 // remove takes a topology out of the cluster and frees its name and its slots.
-func (n *Nimbus) remove(f found, text string) error {
+func (n *Nimbus) remove(f versionedBase, text string) error {
 	if err := n.Store.Sync(); err != nil {
 		return err
 	}

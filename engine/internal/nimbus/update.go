@@ -38,7 +38,9 @@ func (n *Nimbus) UpdateConf(ctx context.Context, target cluster.Target, conf top
 			return err
 		}
 		a := *t.assignment
-		a.Type, a.CodeRevision, a.Time = records.UpdateTopology, code.Revision, records.Stamp(n.Loop.Now())
+		a.Type = records.UpdateTopology
+		a.CodeRevision = code.Revision
+		a.Time = records.Stamp(n.Loop.Now())
 		a.TaskTimeoutSecs = t.rules.Seconds(code.Conf, rules.TaskTimeout).Seconds()
 		err = n.Store.Multi(
 			records.Set(records.Codes.Path(f.id), code, t.codeVersion),

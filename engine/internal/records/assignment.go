@@ -150,7 +150,10 @@ func validateWorkers(workers []Worker) error {
 }
 
 // Slot is written "node1:6900".
-type Slot cluster.Slot
+type Slot struct {
+	Host string
+	Port int
+}
 
 func (s Slot) String() string { return cluster.Slot(s).String() }
 
@@ -169,7 +172,10 @@ func (s *Slot) UnmarshalText(text []byte) error {
 }
 
 // Executor is written "count:4", or "count:4-5" for a range of tasks.
-type Executor cluster.Executor
+type Executor struct {
+	Component   string
+	First, Last int
+}
 
 // highestTask leaves room for the gaps that rebalancing makes among task ids.
 const highestTask = 50 * limits.Tasks

@@ -84,7 +84,7 @@ func Get[R Record](st store.Reader, path string) (*R, int32, error) {
 	return r, node.Version, nil
 }
 
-// Create returns the op that makes a lasting node.
+// Create returns the op that makes a persistent node.
 func Create[R Record](path string, r R) store.Op {
 	return store.CreateOp(path, Encode(r))
 }

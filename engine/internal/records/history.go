@@ -24,7 +24,7 @@ type Errors struct {
 	Errors []TaskError `json:"errors"`
 }
 
-// TaskError is cluster.TaskError as it is stored.
+// TaskError is an error of a task.
 type TaskError struct {
 	At        time.Time `json:"time"`
 	Task      int       `json:"task"`
@@ -71,13 +71,27 @@ func RecordErrors(st store.Store, id string, added ...TaskError) error {
 
 // Events is the recent timeline, oldest first.
 type Events struct {
-	Events []cluster.Event `json:"events"`
+	Events []Event `json:"events"`
 }
 
-// With returns e and added, without the oldest if they are too many.
-func (e Events) With(added ...cluster.Event) Events {
-	all := slices.Concat(e.Events, added)
-	return Events{all[max(len(all)-eventsKept, 0):]}
+// Event is a line of the timeline.
+type Event struct {
+	At       time.Time `json:"at"`
+	Kind     string    `json:"kind"`
+	Topology string    `json:"topology,omitempty"`
+	Text     string    `json:"text"`
+}
+
+func eventOf(e cluster.Event) Event { return Event{e.At, string(e.Kind), e.Topology, e.Text} }
+
+func (e Event) shown() cluster.Event {
+	return cluster.Event{At: e.At, Kind: cluster.EventKind(e.Kind), Topology: e.Topology, Text: e.Text}
+}
+
+// Timeline returns earlier and then later, without the oldest if they are too many.
+func Timeline[E Event | cluster.Event](earlier, later []E) []E {
+	all := slices.Concat(earlier, later)
+	return all[max(len(all)-eventsKept, 0):]
 }
 
 // RecordEvents adds to the timeline. Any process may call it.
@@ -89,7 +103,9 @@ func RecordEvents(st store.Store, added ...cluster.Event) error {
 		} else if err != nil {
 			return err
 		}
-		if err := st.Multi(Set(EventsPath, all.With(added...), version)); !errors.Is(err, store.ErrBadVersion) {
+		all.Events = Timeline(all.Events, convert(added, eventOf))
+		err = st.Multi(Set(EventsPath, *all, version))
+		if !errors.Is(err, store.ErrBadVersion) {
 			return err
 		}
 	}

@@ -77,7 +77,8 @@ func Recognize(st store.Reader) error {
 }
 
 func recognize(st store.Reader) (names []string, err error) {
-	if names, err = st.Children("/"); err != nil || len(names) == 0 {
+	names, err = st.Children("/")
+	if err != nil || len(names) == 0 {
 		return nil, err
 	}
 	m, _, err := Get[marker](st, ClusterPath)
@@ -97,7 +98,8 @@ func Init(st store.Store) error {
 	var err error
 	for range 5 {
 		var names []string
-		if names, err = recognize(st); err != nil {
+		names, err = recognize(st)
+		if err != nil {
 			return err
 		}
 		missing := slices.DeleteFunc(skeleton(), func(op store.Op) bool { return slices.Contains(names, op.Path[1:]) })

@@ -1,12 +1,12 @@
 package records
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/limits"
+	"stormtui/engine/topology"
 )
 
 // Counter is the number in the last topology id given out.
@@ -37,11 +37,22 @@ type Base struct {
 	Digest string `json:"digest,omitempty"`
 }
 
+// StatusType is where a topology is in its life.
+type StatusType string
+
+// The types of status.
+const (
+	Active      StatusType = "active"
+	Inactive    StatusType = "inactive"
+	Killed      StatusType = "killed"
+	Rebalancing StatusType = "rebalancing"
+)
+
 // Status is a topology's status and the transition that it waits for.
 type Status struct {
-	Type cluster.Status `json:"type"`
+	Type StatusType `json:"type"`
 	// Old is the status that a rebalance returns to.
-	Old cluster.Status `json:"old,omitempty"`
+	Old StatusType `json:"old,omitempty"`
 	// Until is when the wait ends by the asker's clock. DelaySecs is its length,
 	// for a host whose clock disagrees.
 	Until     time.Time `json:"until,omitzero"`
@@ -59,7 +70,19 @@ type Resize struct {
 
 // Tasks lists a topology's tasks by ascending id.
 type Tasks struct {
-	Tasks []cluster.Task `json:"tasks"`
+	Tasks []Task `json:"tasks"`
+}
+
+// Task is one running instance of a component.
+type Task struct {
+	ID        int           `json:"id"`
+	Component string        `json:"component"`
+	Type      topology.Role `json:"type"`
+}
+
+// TasksOf returns the record of a plan's tasks.
+func TasksOf(plan cluster.Plan) Tasks {
+	return Tasks{convert(plan.Tasks, func(t cluster.Task) Task { return Task{t.ID, t.Component, t.Type} })}
 }
 
 // Beats are the heartbeats of a topology's tasks. Those of one worker live and
@@ -112,18 +135,6 @@ type Supervisor struct {
 func (s *Supervisor) validate() error {
 	if len(s.Ports) > limits.Slots {
 		return fmt.Errorf("over %d ports", limits.Slots)
-	}
-	return nil
-}
-
-// Report is a topology's metrics, as its host publishes them.
-type Report struct {
-	Metrics *cluster.Metrics `json:"metrics"`
-}
-
-func (r *Report) validate() error {
-	if r.Metrics == nil {
-		return errors.New("no metrics")
 	}
 	return nil
 }

@@ -49,17 +49,19 @@ func TestFormat1StillOpens(t *testing.T) {
 		t.Fatalf("read %+v", v)
 	}
 	w := v.Topologies[0]
-	if must(t, w.Err); !w.Whole() {
+	must(t, w.Err)
+	if !w.Whole() {
 		t.Fatal("the topology could not run")
 	}
 	plan := w.Assignment.Plan(w.Code.Topology)
 	got := fmt.Sprintln(w.Base.Owner, w.Base.Status.Type, *w.Base.Status.Resize.Workers, w.Code.Conf.Get("topology.workers"),
-		len(plan.Tasks), len(plan.Workers), len(w.Beats.Of(w.Assignment)), len(w.Errors.Errors), w.Report.Metrics.Component("in").Emitted > 0, v.Offer[0].Free)
+		len(plan.Tasks), len(plan.Workers), len(w.Beats.Of(w.Assignment)), len(w.Errors.Errors), w.Report.Metrics().Component("in").Emitted > 0, v.Offer[0].Free)
 	if want := "ann rebalancing 3 2 6 2 2 1 true [6900]\n"; got != want {
 		t.Errorf("read %q, want %q", got, want)
 	}
 	tasks, _, err := Get[Tasks](st, TaskLists.Path(w.ID))
-	if must(t, err); fmt.Sprint(tasks.Tasks) != fmt.Sprint(plan.Tasks) {
+	must(t, err)
+	if fmt.Sprint(tasks.Tasks) != fmt.Sprint(plan.Tasks) {
 		t.Errorf("the tasks are %v, and the assignment has %v", tasks.Tasks, plan.Tasks)
 	}
 }

@@ -57,6 +57,7 @@ type Reader struct {
 	// known holds what the last View decoded, and kept what this one has so far.
 	known, kept map[*store.Tree]decoded
 	slots       *Slots
+	events      *Events
 }
 
 type decoded struct {
@@ -82,10 +83,9 @@ func (r *Reader) View() *View {
 	r.readTopologies(v)
 	r.readSupervisors(v)
 	v.Orphans = orphans(tree, r.slots)
-	if events, _ := read[Events](r, tree.Find(EventsPath)); events != nil {
-		v.Events = events.Events
-	}
-	r.view, r.known, r.kept = v, r.kept, r.known
+	r.readEvents(v)
+	r.view = v
+	r.known, r.kept = r.kept, r.known
 	clear(r.kept)
 	return v
 }
@@ -101,6 +101,16 @@ func read[R Record](r *Reader, node *store.Tree) (*R, error) {
 	r.kept[node] = d
 	record, _ := d.record.(*R)
 	return record, d.err
+}
+
+func (r *Reader) readEvents(v *View) {
+	events, _ := read[Events](r, v.Tree.Find(EventsPath))
+	if events == r.events {
+		v.Events = r.view.Events
+	} else if events != nil {
+		v.Events = convert(events.Events, Event.shown)
+	}
+	r.events = events
 }
 
 func (r *Reader) readClaims(v *View) {

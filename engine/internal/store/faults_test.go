@@ -134,7 +134,8 @@ func TestARestartKeepsTheSessionAndAWipeReplacesIt(t *testing.T) {
 	must(t, z.Restart())
 	eventually(t, "the server", func() bool { return s.Sync() == nil })
 	must(t, s.Multi(CreateOp("/after", nil)))
-	if wantChildren(t, s, "/", "after", "mine"); sessionOf(t, s) != id {
+	wantChildren(t, s, "/", "after", "mine")
+	if sessionOf(t, s) != id {
 		t.Error("the session changed")
 	}
 
@@ -153,7 +154,8 @@ func TestAnEnsembleLosesItsLeader(t *testing.T) {
 	var leader *peertest.ZooKeeper
 	for _, z := range members {
 		t.Cleanup(z.Close)
-		if o.Hosts = append(o.Hosts, z.Address); z.Mode() == "leader" {
+		o.Hosts = append(o.Hosts, z.Address)
+		if z.Mode() == "leader" {
 			leader = z
 		}
 	}

@@ -2,7 +2,7 @@ package store
 
 import "errors"
 
-// CreateOp makes a lasting node.
+// CreateOp makes a persistent node.
 func CreateOp(path string, data []byte) Op { return Op{Kind: Create, Path: path, Data: data} }
 
 // EphemeralOp makes a node that ends with the session.

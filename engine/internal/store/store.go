@@ -33,7 +33,7 @@ type Node struct {
 	// of bulky nodes (see Options.Bulky); Get always has it.
 	Size    int
 	Version int32
-	// Owner is the session of an ephemeral node, and 0 for a lasting one.
+	// Owner is the session of an ephemeral node, and 0 for a persistent one.
 	Owner int64
 	// Modified grows with every write in the store.
 	Modified int64

@@ -52,7 +52,8 @@ func (s *session) spill(ops []Op) (_ []Op, tokens []string, err error) {
 		token := rand.Text()
 		tokens = append(tokens, token)
 		s.uploads.Store(token, ops[i].Data)
-		if ops[i].Data, err = s.upload(token, ops[i]); err != nil {
+		ops[i].Data, err = s.upload(token, ops[i])
+		if err != nil {
 			// Whatever became of the chunks, the caller's ops were not sent.
 			return nil, tokens, unavailable("writing %s: %v", ops[i].Path, err)
 		}
@@ -77,7 +78,8 @@ func (s *session) chooseSpills(ops []Op) (chosen []int, err error) {
 		}
 		// Data that reads as a manifest would be taken for one.
 		if _, mimics := parseManifest(data); mimics || size > requestBytes && len(data) > remains {
-			chosen, size = append(chosen, i), size-len(data)+remains
+			chosen = append(chosen, i)
+			size += remains - len(data)
 		}
 	}
 	if size > requestBytes {
@@ -94,7 +96,8 @@ func (s *session) upload(token string, op Op) ([]byte, error) {
 		if err := s.commit(append(ops, CreateOp(chunkPath(token, strconv.Itoa(m.Parts)), chunk))); err != nil {
 			return nil, err
 		}
-		ops, m.Parts = nil, m.Parts+1
+		ops = nil
+		m.Parts++
 	}
 	return json.Marshal(m)
 }
@@ -121,8 +124,8 @@ func (s *session) join(m manifest) ([]byte, error) {
 	return nil, errDamaged
 }
 
-// tidyNowAndThen clears up after writers that died.
-func (s *session) tidyNowAndThen() {
+// tidyPeriodically clears up after writers that died.
+func (s *session) tidyPeriodically() {
 	for tick := time.Tick(s.dialer.sessionTimeout()); s.acl != nil; {
 		s.tidy()
 		select {

@@ -52,7 +52,9 @@ func (d *dialer) Next() (host string, newRound bool) {
 	// Each server gets two chances before the first pause.
 	newRound = d.tried > len(d.hosts) && d.tried%len(d.hosts) == 0 || d.life.Err() != nil
 	host = d.hosts[d.next%len(d.hosts)]
-	d.next, d.tried, d.connectedAt = d.next+1, d.tried+1, time.Time{}
+	d.next++
+	d.tried++
+	d.connectedAt = time.Time{}
 	return host, newRound
 }
 
@@ -132,7 +134,8 @@ func (d *dialer) diagnosis() (sum failure, all bool) {
 	for _, host := range d.hosts {
 		if f, ok := d.failures[host]; ok {
 			texts = append(texts, f.text)
-			sum.passing, sum.personal = sum.passing || f.passing, sum.personal || f.personal
+			sum.temporary = sum.temporary || f.temporary
+			sum.sessionOnly = sum.sessionOnly || f.sessionOnly
 		}
 	}
 	sum.text = cmp.Or(strings.Join(texts, "; "), "the connection to ZooKeeper was lost")

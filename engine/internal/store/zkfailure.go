@@ -15,9 +15,9 @@ import (
 // failure is why a server gave no session.
 type failure struct {
 	text string
-	// passing is set if it may clear in a moment, and personal if the server
+	// temporary is set if it may clear in a moment, and sessionOnly if the server
 	// might give a new session where it refuses the old one.
-	passing, personal bool
+	temporary, sessionOnly bool
 }
 
 type tlsError struct{ error }
@@ -42,7 +42,7 @@ func frozen(host string) failure {
 	return failure{text: fmt.Sprintf("ZooKeeper at %s is frozen: it takes connections but does not answer", host)}
 }
 
-func stranger(host string, answer []byte) failure {
+func notZooKeeper(host string, answer []byte) failure {
 	switch {
 	case bytes.HasPrefix(answer, []byte("\x15\x03")):
 		return failure{text: host + " speaks TLS; give the cluster TLS settings"}
@@ -89,7 +89,7 @@ func (c *guardedConn) greet() error {
 	n, err := io.ReadAtLeast(c.Conn, reply[:4+shortest], 4)
 	length := binary.BigEndian.Uint32(reply)
 	if n > 0 && (length < shortest || length > longest) {
-		c.dialer.fail(c.host, stranger(c.host, reply[:n]))
+		c.dialer.fail(c.host, notZooKeeper(c.host, reply[:n]))
 		return io.ErrUnexpectedEOF
 	}
 	if err == nil {
@@ -129,7 +129,7 @@ func (d *dialer) probe(host string, cause error) failure {
 	case bytes.HasPrefix(lower, []byte("zookeeper")), bytes.HasPrefix(lower, []byte("srvr is not")):
 		return failure{fmt.Sprintf("ZooKeeper at %s is up but gives no session: it is overloaded, or has lost data", host), true, true}
 	case n > 0:
-		return stranger(host, answer)
+		return notZooKeeper(host, answer)
 	case errors.Is(cause, os.ErrDeadlineExceeded):
 		return frozen(host)
 	}

@@ -67,7 +67,7 @@ func (l *link) connect(o Options, heard func(zk.Event)) error {
 			return context.Cause(l.life)
 		case <-poll:
 		}
-		if f, all := l.dialer.diagnosis(); all && (!f.passing || time.Since(began) > l.patience*3/4) {
+		if f, all := l.dialer.diagnosis(); all && (!f.temporary || time.Since(began) > l.patience*3/4) {
 			return unavailable("%s", f.text)
 		}
 	}
@@ -193,7 +193,8 @@ const lostTries = 4
 // repeatable is call for a request that may be sent twice.
 func repeatable[T any](l *link, request func() (T, error)) (value T, err error) {
 	for range lostTries {
-		if value, err = call(l, 0, request); !errors.Is(err, errLost) {
+		value, err = call(l, 0, request)
+		if !errors.Is(err, errLost) {
 			return value, err
 		}
 	}

@@ -128,7 +128,8 @@ func (m *mirror) run() {
 		}
 		if len(m.changed) > 0 {
 			m.publish(m.draft.root, m.changed)
-			m.draft, m.changed = newEdit(m.draft.root), nil
+			m.draft = newEdit(m.draft.root)
+			m.changed = nil
 		}
 		for _, done := range waiting {
 			close(done)
@@ -165,7 +166,8 @@ func (m *mirror) take(more []aspect, first bool) []reading {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.distrusted {
-		m.distrusted, more = false, appendAspects(more, m.draft.root, "/")
+		m.distrusted = false
+		more = appendAspects(more, m.draft.root, "/")
 	}
 	wanted := map[aspect]bool{}
 	for _, a := range more {
@@ -218,8 +220,11 @@ func (m *mirror) fetch(r *reading) {
 	bulky := under(r.path, m.s.options.Bulky)
 	if !bulky {
 		r.node, r.err = m.s.read(r.path, r.watch)
-	} else if r.node, r.err = m.s.stat(r.path, r.watch); r.err == nil && 0 < r.node.Size && r.node.Size < small {
-		r.node, r.err = m.s.read(r.path, false)
+	} else {
+		r.node, r.err = m.s.stat(r.path, r.watch)
+		if r.err == nil && 0 < r.node.Size && r.node.Size < small {
+			r.node, r.err = m.s.read(r.path, false)
+		}
 	}
 	manifest, chunked := parseManifest(r.node.Data)
 	if !chunked {
@@ -230,7 +235,8 @@ func (m *mirror) fetch(r *reading) {
 		return
 	}
 	// If the record was replaced meanwhile, an event is already here.
-	if r.node.Data, r.err = m.s.join(manifest); errors.Is(r.err, errDamaged) {
+	r.node.Data, r.err = m.s.join(manifest)
+	if errors.Is(r.err, errDamaged) {
 		r.err = nil
 	}
 }
@@ -246,7 +252,8 @@ func (m *mirror) apply(readings []reading) (more []aspect, failed bool) {
 		}
 		switch {
 		case errors.Is(r.err, ErrUnavailable):
-			more, failed = append(more, r.aspect), true
+			more = append(more, r.aspect)
+			failed = true
 		case errors.Is(r.err, ErrNoNode):
 			m.remove(r.path)
 		case !r.children:
@@ -269,7 +276,8 @@ func (m *mirror) put(r reading) {
 	}
 	m.draft.put(r.path, r.node)
 	m.changed = append(m.changed, r.path)
-	if delete(m.tokens, r.path); r.token != "" {
+	delete(m.tokens, r.path)
+	if r.token != "" {
 		m.tokens[r.path] = r.token
 	}
 }

@@ -71,7 +71,8 @@ func (s *session) enterRoot() error {
 		return ErrNoRoot
 	}
 	if errors.Is(err, ErrNoNode) {
-		if err = s.makeRoot(); err == nil {
+		err = s.makeRoot()
+		if err == nil {
 			names, err = s.list("/", false)
 		}
 	}

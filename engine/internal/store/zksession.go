@@ -68,7 +68,7 @@ func (s *session) spawn(f func()) { s.workers.Go(func() { guard.Run(f) }) }
 
 // serve looks after the session, and says why it ended.
 func (s *session) serve(ctx context.Context) error {
-	s.spawn(s.tidyNowAndThen)
+	s.spawn(s.tidyPeriodically)
 	for check := time.Tick(s.dialer.sessionTimeout() / 8); ; {
 		select {
 		case <-ctx.Done():
@@ -80,7 +80,7 @@ func (s *session) serve(ctx context.Context) error {
 		// A server that lost its data refuses the session for ever, without calling it expired.
 		// One that was only away still has it, with our nodes, so that is worth waiting for.
 		_, down := s.state()
-		if f, _ := s.dialer.diagnosis(); f.personal && !down.IsZero() && time.Since(down) > s.dialer.sessionTimeout() {
+		if f, _ := s.dialer.diagnosis(); f.sessionOnly && !down.IsZero() && time.Since(down) > s.dialer.sessionTimeout() {
 			return s.diagnose()
 		}
 	}
@@ -117,7 +117,8 @@ func (s *session) Get(path string) (Node, error) {
 		}
 		// Its chunks go when a record is replaced, so look again before blaming it.
 		before := n.Modified
-		if n, err = s.read(path, false); err == nil && n.Modified == before {
+		n, err = s.read(path, false)
+		if err == nil && n.Modified == before {
 			err = joinErr
 		}
 	}

@@ -61,7 +61,8 @@ func (p *Pool) advertise(ports map[string][]int) error {
 	for _, node := range records.Supervisors.In(p.Store.Tree()) {
 		now, live := ports[node.Name]
 		before, known := p.ports[node.Name]
-		if kept[node.Name] = live && known && node.Owner == session && len(now) == len(before); !kept[node.Name] {
+		kept[node.Name] = live && known && node.Owner == session && len(now) == len(before)
+		if !kept[node.Name] {
 			ops = append(ops, records.Delete(records.Supervisors.Path(node.Name)))
 		}
 	}

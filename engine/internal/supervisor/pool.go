@@ -121,7 +121,8 @@ func (p *Pool) end(r *run) {
 		<-closed
 		removeResources(resources)
 		p.Loop.Post(func() {
-			if p.closing[r.name]--; p.closing[r.name] == 0 {
+			p.closing[r.name]--
+			if p.closing[r.name] == 0 {
 				delete(p.closing, r.name)
 			}
 			p.refollow()

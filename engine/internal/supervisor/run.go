@@ -71,13 +71,13 @@ func (r *run) follow(t *records.Topology) {
 			r.refuse(err)
 			return
 		}
-		r.trouble, r.active = "", t.Base.Status.Type == cluster.Active
+		r.trouble, r.active = "", t.Base.Status.Type == records.Active
 		r.switchSpouts()
 		r.reconcile()
 		r.beat()
 		r.Changed()
 	}
-	if active := t.Base.Status.Type == cluster.Active; active != r.active && r.runtime != nil {
+	if active := t.Base.Status.Type == records.Active; active != r.active && r.runtime != nil {
 		r.active = active
 		r.switchSpouts()
 	}
@@ -102,7 +102,8 @@ func (r *run) adopt(t *records.Topology) (err error) {
 		}
 	}()
 	code := t.Code
-	if r.rules, err = rules.For(code.Rules); err != nil {
+	r.rules, err = rules.For(code.Rules)
+	if err != nil {
 		return err
 	}
 	if r.Vet != nil {
@@ -150,7 +151,8 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 	if err := r.writeBeats(); err != nil {
 		return err
 	}
-	if r.resources, err = r.Disk.Unpack(r.id, archive); err != nil {
+	r.resources, err = r.Disk.Unpack(r.id, archive)
+	if err != nil {
 		return fmt.Errorf("cannot unpack its resources: %w", err)
 	}
 	r.runtime = worker.New(worker.Config{

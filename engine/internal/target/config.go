@@ -51,7 +51,8 @@ func Resolve(text string) (Target, error) {
 		return Target{}, configErr
 	}
 	if err != nil {
-		if t, err = config.find(text); err != nil {
+		t, err = config.find(text)
+		if err != nil {
 			return Target{}, err
 		}
 	}

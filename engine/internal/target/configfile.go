@@ -175,7 +175,8 @@ func (f configFile) file(into *string) func(*yaml.Node) error {
 			return err
 		}
 		rest, atHome := strings.CutPrefix(*into, "~/")
-		base, err := filepath.Dir(f.path), error(nil)
+		base := filepath.Dir(f.path)
+		var err error
 		if atHome {
 			base, err = os.UserHomeDir()
 		}

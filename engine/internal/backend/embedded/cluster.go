@@ -107,7 +107,10 @@ func open(loop *clock.Loop, st store.Store, cfg Config, shared *Shared) (*Cluste
 	}
 	c.nimbus = nimbus.New(n)
 	c.startPublishing()
-	c.unwatch = st.Watch("/", func() { c.follow(); c.poke() })
+	c.unwatch = st.Watch("/", func() {
+		c.follow()
+		c.poke()
+	})
 	return c, nil
 }
 
@@ -189,7 +192,8 @@ func (c *Cluster) Close(ctx context.Context) error {
 func (c *Cluster) drainAll(ctx context.Context) {
 	for pause := 100 * time.Microsecond; ctx.Err() == nil; pause = min(2*pause, 20*time.Millisecond) {
 		drained := true
-		if c.onHost(func(h *hosting) { drained = h.pool.Drain() }); drained {
+		c.onHost(func(h *hosting) { drained = h.pool.Drain() })
+		if drained {
 			return
 		}
 		if c.loop.Virtual() {

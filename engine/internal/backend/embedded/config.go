@@ -57,7 +57,8 @@ var hostName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,252}$`)
 // ParseSupervisors reads "node1=4,node2=2" as slots by host, and "none" as no
 // supervisor. Empty is node1 to node3 with four slots each.
 func ParseSupervisors(text string) (map[string]int, error) {
-	switch text = strings.TrimSpace(text); text {
+	text = strings.TrimSpace(text)
+	switch text {
 	case "":
 		return map[string]int{"node1": 4, "node2": 4, "node3": 4}, nil
 	case "none":
@@ -95,7 +96,8 @@ func checkMachines(machines supervisor.Machines) error {
 		case slots > limits.Slots-total || len(machines) > limits.Slots:
 			return fmt.Errorf("a cluster has at most %d slots", limits.Slots)
 		}
-		total, folded[strings.ToLower(host)] = total+slots, host
+		total += slots
+		folded[strings.ToLower(host)] = host
 	}
 	return nil
 }
@@ -106,7 +108,8 @@ func (cfg Config) machines() (machines supervisor.Machines, localMode bool, err 
 	switch cfg.Scheduler {
 	case "", "default":
 	case "local":
-		if localMode = true; text == "" {
+		localMode = true
+		if text == "" {
 			text = "node1=4"
 		}
 	default:

@@ -119,7 +119,8 @@ func (f *fragile) Prepare(_ component.Context, out *component.Collector) error {
 }
 
 func (f *fragile) Execute(t *component.Tuple) error {
-	if *f.left--; *f.left >= 0 {
+	*f.left--
+	if *f.left >= 0 {
 		panic("cracked")
 	}
 	f.out.Ack(t)
@@ -182,7 +183,8 @@ func TestRouteNamesTheTaskThatGetsAKey(t *testing.T) {
 	r.submit(strings.Replace(steady, "{from: in}", "{from: in, grouping: fields, fields: [x]}", 1))
 	route, err := r.Route(ctx, "w", cluster.Edge{From: "in", Stream: "default", To: "out"}, []topology.Value{topology.String("storm")})
 	// "storm" hashes to the first of four tasks.
-	if r.must(err); !slices.Equal(route.Tasks, tasksOf(r.now().Topology("w").Plan, "out")[:1]) {
+	r.must(err)
+	if !slices.Equal(route.Tasks, tasksOf(r.now().Topology("w").Plan, "out")[:1]) {
 		t.Errorf("goes to %v", route.Tasks)
 	}
 }

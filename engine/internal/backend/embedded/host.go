@@ -47,7 +47,8 @@ func (c *Cluster) StartHosting(fence ...store.Op) error {
 			cfg.Shared, cfg.Vet = true, c.shared.Vet
 		}
 		h.pool, h.master = supervisor.NewPool(cfg), c.nimbus.Lead(h.store)
-		if err = h.pool.SetMachines(c.machines); err == nil {
+		err = h.pool.SetMachines(c.machines)
+		if err == nil {
 			c.hosting = h
 			c.follow()
 		}

@@ -46,7 +46,8 @@ func (c *Cluster) inside(ctx context.Context, name string, f func(*worker.Runtim
 			if t.Base == nil {
 				continue
 			}
-			if names = append(names, t.Base.Name); t.Base.Name != name {
+			names = append(names, t.Base.Name)
+			if t.Base.Name != name {
 				continue
 			}
 			runtime, err := h.pool.Runtime(t.ID)
@@ -178,7 +179,10 @@ func (c *Cluster) Route(ctx context.Context, name string, edge cluster.Edge, key
 
 // Drain implements cluster.Lab. It does not wait for the end.
 func (c *Cluster) Drain(ctx context.Context, name string) error {
-	return c.inside(ctx, name, func(r *worker.Runtime) error { r.Drain(); return nil })
+	return c.inside(ctx, name, func(r *worker.Runtime) error {
+		r.Drain()
+		return nil
+	})
 }
 
 // Play implements cluster.Simulator.

@@ -130,7 +130,8 @@ func (c *Cluster) Changed() <-chan struct{} { return c.changed }
 func (c *Cluster) Refresh(ctx context.Context) (*cluster.Snapshot, error) {
 	err := ctx.Err()
 	if err == nil && c.shared != nil {
-		if err = c.store.Sync(); err != nil {
+		err = c.store.Sync()
+		if err != nil {
 			err = cluster.AsError(err, cluster.Unavailable)
 		}
 	}

@@ -45,7 +45,8 @@ type rig struct {
 func withKinds(t testing.TB, cfg Config) Config {
 	if cfg.Kinds == nil {
 		var err error
-		if cfg.Kinds, err = kinds.New(nil); err != nil {
+		cfg.Kinds, err = kinds.New(nil)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -165,7 +166,8 @@ func (r *rig) wantStory(parts ...string) {
 	rest := r.story()
 	for _, part := range parts {
 		var found bool
-		if _, rest, found = strings.Cut(rest, part); !found {
+		_, rest, found = strings.Cut(rest, part)
+		if !found {
 			r.Fatalf("%q is missing or out of order in\n%s", part, r.story())
 		}
 	}

@@ -2,7 +2,6 @@ package embedded
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"stormtui/engine/cluster"
@@ -10,14 +9,8 @@ import (
 	"stormtui/engine/internal/store"
 )
 
-const (
-	// reportEvery is how often a host publishes metrics to the other watchers.
-	reportEvery = time.Second
-	// reportedTasks is the most tasks whose own figures are published, and
-	// reportedLogs the most log lines.
-	reportedTasks = 1000
-	reportedLogs  = 50
-)
+// reportEvery is how often a host publishes metrics to the other watchers.
+const reportEvery = time.Second
 
 // reports is what the host has published of its metrics.
 type reports struct {
@@ -29,8 +22,9 @@ type reports struct {
 // watchers, and reports whether something is left to send.
 func (c *Cluster) share(m *moment) (left bool) {
 	if events := c.timeline.take(); len(events) > 0 {
-		// Other failures will not mend, and the timeline is not worth a retry for ever.
-		if left = errors.Is(records.RecordEvents(c.store, events...), store.ErrUnavailable); left {
+		// Other failures will not go away, and the timeline is not worth a retry for ever.
+		left = errors.Is(records.RecordEvents(c.store, events...), store.ErrUnavailable)
+		if left {
 			c.timeline.putBack(events)
 		}
 		m.view = c.reader.View()
@@ -41,29 +35,10 @@ func (c *Cluster) share(m *moment) (left bool) {
 	sent := make(map[string]*cluster.Metrics, len(m.metrics))
 	for id, metrics := range m.metrics {
 		if c.reports.sent[id] == metrics ||
-			records.Put(m.fenced, id, records.Metrics.Path(id), records.Encode(records.Report{Metrics: brief(metrics)})) == nil {
+			records.Put(m.fenced, id, records.Metrics.Path(id), records.Encode(records.ReportOf(metrics))) == nil {
 			sent[id] = metrics
 		}
 	}
 	c.reports = reports{time.Now().Add(reportEvery), sent}
 	return left
-}
-
-// brief returns m at a size that every watcher can be sent each second. What a
-// probe has found stays with the host that asked for it.
-func brief(m *cluster.Metrics) *cluster.Metrics {
-	out := *m
-	out.Samples, out.HotKeys, out.Traces = nil, nil, nil
-	out.Logs = m.Logs[max(len(m.Logs)-reportedLogs, 0):]
-	tasks := 0
-	for _, c := range m.Components {
-		tasks += len(c.Tasks)
-	}
-	if tasks > reportedTasks {
-		out.Components = slices.Clone(m.Components)
-		for i := range out.Components {
-			out.Components[i].Tasks = nil
-		}
-	}
-	return &out
 }

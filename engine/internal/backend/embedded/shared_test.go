@@ -85,7 +85,8 @@ func TestAWaitOutlivesTheAskerAndTheHost(t *testing.T) {
 	if first.after(time.Minute) == nil {
 		t.Error("it was removed with no host")
 	}
-	if first.must(first.StartHosting()); first.after(0) != nil {
+	first.must(first.StartHosting())
+	if first.after(0) != nil {
 		t.Error("the new host did not remove it")
 	}
 	first.wantStory("killed")

@@ -11,26 +11,26 @@ import (
 // and on a shared one those that are not in the store yet.
 type timeline struct {
 	mu     sync.Mutex
-	events records.Events
+	events []cluster.Event
 }
 
 func (t *timeline) add(e cluster.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.events = t.events.With(e)
+	t.events = records.Timeline(t.events, []cluster.Event{e})
 }
 
 func (t *timeline) peek() []cluster.Event {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.events.Events
+	return t.events
 }
 
 func (t *timeline) take() []cluster.Event {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	taken := t.events.Events
-	t.events = records.Events{}
+	taken := t.events
+	t.events = nil
 	return taken
 }
 
@@ -38,7 +38,7 @@ func (t *timeline) take() []cluster.Event {
 func (t *timeline) putBack(taken []cluster.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.events = records.Events{Events: taken}.With(t.events.Events...)
+	t.events = records.Timeline(taken, t.events)
 }
 
 // event adds a line to the timeline. Any goroutine may call it.

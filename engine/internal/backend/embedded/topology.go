@@ -20,6 +20,8 @@ type shown struct {
 	plan    cluster.Plan
 	workers []cluster.WorkerState
 	errors  []cluster.TaskError
+	// reported are the metrics in the store.
+	reported *cluster.Metrics
 }
 
 // update takes in new records. offered holds the ports of the live supervisors,
@@ -33,10 +35,16 @@ func (s *shown) update(t records.Topology, offered map[string][]int, moved bool)
 	if t.Assignment == nil {
 		s.plan, s.workers = cluster.Plan{}, nil
 	} else if t.Assignment != old.Assignment || t.Code != old.Code {
-		s.plan, moved = t.Assignment.Plan(s.graph), true
+		s.plan = t.Assignment.Plan(s.graph)
+		moved = true
 	}
 	if t.Assignment != nil && (moved || t.Beats != old.Beats) {
 		s.readBeats(offered)
+	}
+	if t.Report == nil {
+		s.reported = nil
+	} else if t.Report != old.Report {
+		s.reported = t.Report.Metrics()
 	}
 	if t.Errors != old.Errors {
 		s.errors = nil
@@ -85,8 +93,9 @@ func (s *shown) topology(c *Cluster, m moment) *cluster.Topology {
 	}
 	t.Name, _ = records.SplitID(r.ID)
 	if b := r.Base; b != nil {
-		t.Owner, t.Status, t.Launched, t.Digest = b.Owner, b.Status.Type, b.Launched, b.Digest
-		if b.Status.Type == cluster.Killed || b.Status.Resize != nil {
+		t.Owner, t.Launched, t.Digest = b.Owner, b.Launched, b.Digest
+		t.Status = cluster.Status(b.Status.Type)
+		if b.Status.Type == records.Killed || b.Status.Resize != nil {
 			t.Until = b.Status.Until
 		}
 	}
@@ -96,8 +105,8 @@ func (s *shown) topology(c *Cluster, m moment) *cluster.Topology {
 	if r.Assignment != nil {
 		t.Explainer = c.nimbus.Explainer(r.ID, r.Assignment.Revision)
 	}
-	if t.Metrics == nil && r.Report != nil {
-		t.Metrics = r.Report.Metrics
+	if t.Metrics == nil {
+		t.Metrics = s.reported
 	}
 	t.Trouble = s.trouble(t, m, c.shared != nil)
 	return t

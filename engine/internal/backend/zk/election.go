@@ -17,13 +17,13 @@ import (
 	"stormtui/engine/internal/store"
 )
 
-// The host holds masterPath, and those who stand by have a node in slaveDir. The
+// The host holds masterPath, and those who stand by have a node in standbyDir. The
 // master's node cannot fence its writes, since a successor's looks just the same.
-// So each term of office has a node of its own in termDir, which every write of
+// So each term as host has a node of its own in termDir, which every write of
 // the host checks, and which ends with its session or with the next election.
 const (
 	masterPath = "/nimbus_master"
-	slaveDir   = "/nimbus_slave"
+	standbyDir = "/nimbus_slave"
 	termDir    = "/nimbus_term"
 )
 
@@ -160,14 +160,16 @@ func (e *election) holds(tree *store.Tree, session int64) bool {
 	return master != nil && master.Owner == session
 }
 
-func slavePath(session int64) string { return store.Join(slaveDir, fmt.Sprintf("%x", uint64(session))) }
+func standbyPath(session int64) string {
+	return store.Join(standbyDir, fmt.Sprintf("%x", uint64(session)))
+}
 
-// contend takes office if it is vacant, and else stands by.
+// contend becomes the host if there is none, and else stands by.
 func (e *election) contend(session int64) error {
 	for {
 		tree := e.store.Tree()
 		var ops []store.Op
-		for _, dir := range []string{slaveDir, termDir} {
+		for _, dir := range []string{standbyDir, termDir} {
 			if tree.Find(dir) == nil {
 				ops = append(ops, store.CreateOp(dir, nil))
 			}
@@ -175,9 +177,9 @@ func (e *election) contend(session int64) error {
 		term := ""
 		if tree.Find(masterPath) == nil || e.holds(tree, session) {
 			term = store.Join(termDir, rand.Text())
-			ops = append(ops, e.takeOffice(tree, session, term)...)
-		} else if tree.Find(slavePath(session)) == nil {
-			ops = append(ops, store.EphemeralOp(slavePath(session), e.record()))
+			ops = append(ops, e.becomeHost(tree, session, term)...)
+		} else if tree.Find(standbyPath(session)) == nil {
+			ops = append(ops, store.EphemeralOp(standbyPath(session), e.record()))
 		}
 		err := e.store.Multi(ops...)
 		if _, lost := errors.AsType[*store.OpError](err); lost && e.store.Tree() != tree {
@@ -190,7 +192,7 @@ func (e *election) contend(session int64) error {
 	}
 }
 
-func (e *election) takeOffice(tree *store.Tree, session int64, term string) []store.Op {
+func (e *election) becomeHost(tree *store.Tree, session int64, term string) []store.Op {
 	// After a break that outlasted the lease but not the session, the master's node is still ours.
 	ops := []store.Op{store.EphemeralOp(masterPath, e.record())}
 	if e.holds(tree, session) {
@@ -199,7 +201,7 @@ func (e *election) takeOffice(tree *store.Tree, session int64, term string) []st
 	for _, name := range tree.Find(termDir).Names() {
 		ops = append(ops, store.DeleteOp(store.Join(termDir, name), store.AnyVersion))
 	}
-	ops = append(ops, tree.DeleteOps(slavePath(session))...)
+	ops = append(ops, tree.DeleteOps(standbyPath(session))...)
 	return append(ops, store.EphemeralOp(term, nil))
 }
 
@@ -219,7 +221,7 @@ func (e *election) withdraw() {
 		return
 	}
 	tree := e.store.Tree()
-	ops := tree.DeleteOps(slavePath(session))
+	ops := tree.DeleteOps(standbyPath(session))
 	if e.holds(tree, session) {
 		ops = append(ops, tree.DeleteOps(masterPath)...)
 	}

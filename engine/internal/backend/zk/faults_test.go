@@ -25,7 +25,8 @@ func TestASubmitterKilledAtEachStepLeavesNothing(t *testing.T) {
 	name := func(steps int) string { return fmt.Sprint("after", steps) }
 	for steps := 1; steps <= allSteps; steps++ {
 		p := spawn(t, part{u.mortal(), ticker(name(steps), 1)})[0]
-		if p.step(steps); p.answer() != "ok" {
+		p.step(steps)
+		if p.answer() != "ok" {
 			t.Fatalf("step %d failed", steps)
 		}
 		p.kill()
@@ -136,7 +137,8 @@ func TestASubmissionWhoseSessionExpiredCannotCommit(t *testing.T) {
 	proxy.Heal()
 	eventually(t, "a fresh view", func() bool { return c.Snapshot().Stale == "" && c.Snapshot().Topology("slow") != nil })
 	wantRefusal(t, cluster.Finish(t.Context(), s).Err, cluster.Unavailable, "no longer holds its name")
-	if wantOwnSlotsAndIDs(t, c, 1); awaitRunning(t, c, "slow", time.Time{}).ID != rival {
+	wantOwnSlotsAndIDs(t, c, 1)
+	if awaitRunning(t, c, "slow", time.Time{}).ID != rival {
 		t.Error("the rival lost its name")
 	}
 }
@@ -164,7 +166,7 @@ func TestAHostThatIsCutOffStopsItsWorkersAndLaterStandsBy(t *testing.T) {
 	}
 }
 
-func TestTheClusterOutlivesARestartAndIsFoundedAgainAfterAWipe(t *testing.T) {
+func TestTheClusterOutlivesARestartAndIsCreatedAgainAfterAWipe(t *testing.T) {
 	t.Parallel()
 	z, err := peertest.StartZooKeeper()
 	peertest.Check(t, err)
@@ -221,7 +223,8 @@ func TestAnEnsembleLosesAMemberInTheMiddleOfASubmit(t *testing.T) {
 		t.Fatal(p.Err)
 	}
 	awaitRunning(t, c, "during", time.Time{})
-	if wantOwnSlotsAndIDs(t, host, 2); !awaitRunning(t, c, "before", time.Time{}).Workers[0].Started.Equal(started) {
+	wantOwnSlotsAndIDs(t, host, 2)
+	if !awaitRunning(t, c, "before", time.Time{}).Workers[0].Started.Equal(started) {
 		t.Error("a worker was restarted")
 	}
 }

@@ -141,7 +141,7 @@ func recordFixture(t *testing.T, dir string) {
 	must(t, c.Rebalance(ctx, cluster.Target{Name: "growing"}, cluster.Rebalance{Wait: new(10 * time.Second), Workers: new(2)}))
 	abandon(host)
 	// The host's name is this machine's.
-	events := records.Events{Events: []cluster.Event{{At: time.Now(), Kind: cluster.EventStatus, Topology: "counter", Text: "active"}}}
+	events := records.Events{Events: []records.Event{{At: time.Now(), Kind: "status", Topology: "counter", Text: "active"}}}
 	abandon(c)
 	c = u.connect(t)
 	must(t, c.Store().Multi(records.Set(records.EventsPath, events, store.AnyVersion)))

@@ -117,7 +117,8 @@ func race(t *testing.T, parts []part) map[string]int {
 	for _, p := range racers {
 		said := p.answer()
 		kind, _, _ := strings.Cut(said, " ")
-		if outcomes[kind]++; kind != "ok" && outcomes[kind] == 1 {
+		outcomes[kind]++
+		if kind != "ok" && outcomes[kind] == 1 {
 			t.Log(said)
 		}
 	}
@@ -127,7 +128,8 @@ func race(t *testing.T, parts []part) map[string]int {
 func wantOwnSlotsAndIDs(t *testing.T, c cluster.Cluster, topologies int) {
 	t.Helper()
 	view, err := c.Refresh(t.Context())
-	if must(t, err); len(view.Topologies) != topologies {
+	must(t, err)
+	if len(view.Topologies) != topologies {
 		t.Fatalf("%d topologies, want %d", len(view.Topologies), topologies)
 	}
 	slots, counters := map[cluster.Slot]bool{}, map[string]bool{}

@@ -42,7 +42,7 @@ type Cluster struct {
 	closing  sync.Once
 }
 
-// Connect joins the cluster at t, and founds it if its root is missing or
+// Connect joins the cluster at t, and creates it if its root is missing or
 // empty. On a Visit it returns store.ErrNoRoot instead.
 func Connect(ctx context.Context, t target.Target, config embedded.Config, o Options) (*Cluster, error) {
 	way, err := storeOptions(t, o)
@@ -50,7 +50,8 @@ func Connect(ctx context.Context, t target.Target, config embedded.Config, o Opt
 		return nil, err
 	}
 	c := &Cluster{loop: clock.NewReal(), stopped: make(chan struct{})}
-	if c.store, err = store.Dial(ctx, c.loop, way); err != nil {
+	c.store, err = store.Dial(ctx, c.loop, way)
+	if err != nil {
 		c.loop.Close()
 		return nil, unreachable(t, err)
 	}

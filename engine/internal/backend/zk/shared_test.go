@@ -147,7 +147,8 @@ func TestASecondHostStandsByAndResumesFromCheckpoints(t *testing.T) {
 	u.stdout = &output{}
 	second := u.host(t)
 	view, err := second.Refresh(t.Context())
-	if must(t, err); view.Host.Self || !view.Host.Standby || !strings.HasPrefix(view.Host.Name, "teacher@") {
+	must(t, err)
+	if view.Host.Self || !view.Host.Standby || !strings.HasPrefix(view.Host.Name, "teacher@") {
 		t.Fatalf("the second host is %+v", view.Host)
 	}
 	submit(t, u.connect(t), counter)
@@ -225,7 +226,8 @@ func TestWrongCredentials(t *testing.T) {
 	wantRefusal(t, err, cluster.Unavailable, "protected", "STORMTUI_ZK_PASSWORD")
 	u.Target.PasswordEnv = "WRONG"
 	_, err = u.open()
-	if wantRefusal(t, err, cluster.Unavailable, "password is wrong"); strings.Contains(err.Error(), "hunter") {
+	wantRefusal(t, err, cluster.Unavailable, "password is wrong")
+	if strings.Contains(err.Error(), "hunter") {
 		t.Errorf("the password shows: %v", err)
 	}
 }

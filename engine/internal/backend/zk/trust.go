@@ -46,7 +46,8 @@ func loadKey(path string) ([]byte, error) {
 	const shortest = 16
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = makeKey(path); err == nil {
+		err = makeKey(path)
+		if err == nil {
 			text, err = os.ReadFile(path)
 		}
 	}

@@ -1,0 +1,155 @@
+package records
+
+import (
+	"errors"
+	"time"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
+)
+
+// A report goes to every watcher each second, so its size is bounded.
+const (
+	// reportedTasks is the most tasks whose own figures are published.
+	reportedTasks = 1000
+	reportedLogs  = 50
+)
+
+// Report is a topology's metrics, as its host publishes them. Its parts mean
+// what their namesakes in package cluster do. What a probe has found stays with
+// the host that asked for it.
+type Report struct {
+	Figures *figures `json:"metrics"`
+}
+
+type figures struct {
+	At            time.Time          `json:"at"`
+	Uptime        time.Duration      `json:"uptime"`
+	Finished      bool               `json:"finished,omitempty"`
+	FinishedAfter time.Duration      `json:"finished_after,omitempty"`
+	Restarts      int                `json:"restarts,omitempty"`
+	Failure       string             `json:"failure,omitempty"`
+	Components    []componentFigures `json:"components"`
+	Edges         []edgeFigures      `json:"edges"`
+	Logs          []logLine          `json:"logs,omitempty"`
+}
+
+type counts struct {
+	Emitted    int64         `json:"emitted"`
+	Executed   int64         `json:"executed"`
+	Acked      int64         `json:"acked"`
+	Failed     int64         `json:"failed"`
+	TimedOut   int64         `json:"timed_out,omitempty"`
+	Mean       time.Duration `json:"mean"`
+	P99        time.Duration `json:"p99"`
+	Capacity   float64       `json:"capacity"`
+	Queued     int           `json:"queued"`
+	QueueSize  int           `json:"queue_size"`
+	Pending    int           `json:"pending,omitempty"`
+	MaxPending int           `json:"max_pending,omitempty"`
+	Doing      string        `json:"doing,omitempty"`
+}
+
+type componentFigures struct {
+	ID   string        `json:"id"`
+	Type topology.Role `json:"type"`
+	counts
+	Counters map[string]int64 `json:"counters,omitempty"`
+	Fault    fault            `json:"fault,omitzero"`
+	Tasks    []taskFigures    `json:"tasks"`
+}
+
+type fault struct {
+	Slow time.Duration `json:"slow,omitempty"`
+	Fail float64       `json:"fail,omitempty"`
+}
+
+type taskFigures struct {
+	Task int `json:"task"`
+	counts
+}
+
+type edgeFigures struct {
+	From        string `json:"from"`
+	Stream      string `json:"stream"`
+	To          string `json:"to"`
+	Transferred int64  `json:"transferred"`
+}
+
+type logLine struct {
+	At        time.Time `json:"at"`
+	Level     string    `json:"level"`
+	Component string    `json:"component,omitempty"`
+	Task      int       `json:"task,omitempty"`
+	Text      string    `json:"text"`
+}
+
+func (r *Report) validate() error {
+	if r.Figures == nil {
+		return errors.New("no metrics")
+	}
+	return nil
+}
+
+// ReportOf returns the record of m.
+func ReportOf(m *cluster.Metrics) Report {
+	tasks := 0
+	for _, c := range m.Components {
+		tasks += len(c.Tasks)
+	}
+	component := func(c cluster.ComponentMetrics) componentFigures {
+		stored := componentFigures{ID: c.ID, Type: c.Type, counts: counts(c.Counts), Counters: c.Counters, Fault: fault(c.Fault)}
+		if tasks <= reportedTasks {
+			stored.Tasks = convert(c.Tasks, func(t cluster.TaskMetrics) taskFigures { return taskFigures{t.Task, counts(t.Counts)} })
+		}
+		return stored
+	}
+	edge := func(e cluster.EdgeMetrics) edgeFigures {
+		return edgeFigures{From: e.From, Stream: e.Stream, To: e.To, Transferred: e.Transferred}
+	}
+	logs := m.Logs[max(len(m.Logs)-reportedLogs, 0):]
+	return Report{&figures{
+		At: m.At, Uptime: m.Uptime, Finished: m.Finished, FinishedAfter: m.FinishedAfter,
+		Restarts: m.Restarts, Failure: m.Failure,
+		Components: convert(m.Components, component),
+		Edges:      convert(m.Edges, edge),
+		Logs:       convert(logs, func(l cluster.LogLine) logLine { return logLine(l) }),
+	}}
+}
+
+// Metrics returns the figures as screens know them.
+func (r *Report) Metrics() *cluster.Metrics {
+	task := func(t taskFigures) cluster.TaskMetrics {
+		return cluster.TaskMetrics{Task: t.Task, Counts: cluster.Counts(t.counts)}
+	}
+	component := func(c componentFigures) cluster.ComponentMetrics {
+		return cluster.ComponentMetrics{
+			ID: c.ID, Type: c.Type, Counts: cluster.Counts(c.counts), Counters: c.Counters, Fault: cluster.Fault(c.Fault),
+			Tasks: convert(c.Tasks, task),
+		}
+	}
+	edge := func(e edgeFigures) cluster.EdgeMetrics {
+		return cluster.EdgeMetrics{Edge: cluster.Edge{From: e.From, Stream: e.Stream, To: e.To}, Transferred: e.Transferred}
+	}
+	f := r.Figures
+	return &cluster.Metrics{
+		At: f.At, Uptime: f.Uptime, Finished: f.Finished, FinishedAfter: f.FinishedAfter,
+		Restarts: f.Restarts, Failure: f.Failure,
+		Components: convert(f.Components, component),
+		Edges:      convert(f.Edges, edge),
+		Logs:       convert(f.Logs, func(l logLine) cluster.LogLine { return cluster.LogLine(l) }),
+	}
+}
+
+// convert returns each item of from as another type. It keeps nil apart from
+// empty, as JSON does.
+func convert[From, To any](from []From, one func(From) To) []To {
+	if from == nil {
+		return nil
+	}
+	to := make([]To, len(from))
+	for i, item := range from {
+		to[i] = one(item)
+	}
+	return to
+}
