@@ -96,8 +96,10 @@ type Step struct {
 	Name string
 	// About says in plain words what the step is for.
 	About string
-	State StepState
-	Took  time.Duration
+	// Source is where the original does it, under the submission's rules.
+	Source Source
+	State  StepState
+	Took   time.Duration
 	// Decided is what the step found and chose, with the arithmetic.
 	Decided []Fact
 	Wrote   []Write

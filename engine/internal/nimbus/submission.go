@@ -73,7 +73,7 @@ func (r *record) undid(op cluster.WriteOp, path, summary string) {
 func (n *Nimbus) Submit(request cluster.Request) cluster.Submission {
 	s := &submission{Nimbus: n, request: request, token: rand.Text()}
 	for _, st := range pipeline {
-		s.progress.Steps = append(s.progress.Steps, cluster.Step{Name: st.name, About: st.about})
+		s.progress.Steps = append(s.progress.Steps, cluster.Step{Name: st.name, About: st.about, Source: rules.SourceOf(request.Rules, st.name)})
 	}
 	return s
 }

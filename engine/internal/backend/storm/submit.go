@@ -10,6 +10,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/storm/jar"
 	"stormtui/engine/internal/backend/storm/wire"
+	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
 
@@ -55,7 +56,9 @@ type submission struct {
 func (c *Cluster) Submit(request cluster.Request) cluster.Submission {
 	s := &submission{Cluster: c, request: request}
 	for _, st := range steps {
-		s.progress.Steps = append(s.progress.Steps, cluster.Step{Name: st.name, About: st.about})
+		source := rules.SourceOf(rules.Storm, st.name)
+		source.Differs = "" // that compares our own nimbus, and this one is Storm's
+		s.progress.Steps = append(s.progress.Steps, cluster.Step{Name: st.name, About: st.about, Source: source})
 	}
 	return s
 }
