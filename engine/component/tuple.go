@@ -1,8 +1,6 @@
 package component
 
 import (
-	"slices"
-
 	"stormtui/engine/internal/port"
 	"stormtui/engine/topology"
 )
@@ -26,12 +24,12 @@ type Tuple struct {
 	Ref port.Ref
 }
 
-// Field returns the value of the named field, or null if there is none.
+// Field returns the value of the named field, or null if there is none. A
+// dotted name, such as user.id, reaches inside a field.
 func (t *Tuple) Field(name string) topology.Value {
-	if i := slices.Index(t.Source.Fields, name); i >= 0 {
-		return t.Values[i]
-	}
-	return topology.Value{}
+	place, _ := topology.Locate(t.Source.Fields, name)
+	v, _ := place.In(t.Values)
+	return v
 }
 
 // IsTick reports whether t comes from topology.tick.tuple.freq.secs.

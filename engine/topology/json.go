@@ -17,6 +17,8 @@ func (v Value) AppendJSON(dst []byte) []byte {
 		return strconv.AppendBool(dst, v.n == 1)
 	case IntType:
 		return strconv.AppendInt(dst, int64(v.n), 10)
+	case BigIntType:
+		return append(dst, v.digits()...)
 	case FloatType:
 		return appendFloat(dst, math.Float64frombits(v.n))
 	case StringType:
@@ -64,8 +66,12 @@ func appendFloat(dst []byte, f float64) []byte {
 // appendString also escapes DEL and the C1 controls, which terminals act on.
 func appendString(dst []byte, s string) []byte {
 	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	for _, r := range s {
+	plain := 0
+	for plain < len(s) && s[plain]-' ' < 0x7f-' ' && s[plain] != '"' && s[plain] != '\\' {
+		plain++
+	}
+	dst = append(append(dst, '"'), s[:plain]...)
+	for _, r := range s[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			dst = append(dst, '\\', byte(r))
@@ -111,8 +117,8 @@ func decodeValue(dec *json.Decoder) (Value, error) {
 	case string:
 		return String(t), nil
 	case json.Number:
-		if n, err := t.Int64(); err == nil {
-			return Int(n), nil
+		if n, ok := ParseInt(t.String()); ok {
+			return n, nil
 		}
 		f, err := t.Float64()
 		return Float(f), err

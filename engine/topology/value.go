@@ -3,6 +3,7 @@ package topology
 import (
 	"math"
 	"slices"
+	"strconv"
 	"unsafe"
 )
 
@@ -18,10 +19,12 @@ const (
 	StringType
 	ListType
 	MapType
+	// BigIntType is an integer that does not fit an int64.
+	BigIntType
 )
 
 func (t Type) String() string {
-	return [...]string{"null", "boolean", "integer", "number", "string", "list", "map"}[t]
+	return [...]string{"null", "boolean", "integer", "number", "string", "list", "map", "integer"}[t]
 }
 
 // Value is a field of a tuple, a setting or a conf value: anything JSON can
@@ -125,7 +128,7 @@ func (v Value) AsBool() (b, ok bool) {
 	return ok && v.n == 1, ok
 }
 
-// AsInt returns the integer in v, and whether v is one.
+// AsInt returns the integer in v, and whether v is one that fits an int64.
 func (v Value) AsInt() (int64, bool) {
 	if v.Type() != IntType {
 		return 0, false
@@ -135,11 +138,17 @@ func (v Value) AsInt() (int64, bool) {
 
 // AsFloat returns the number in v, and whether v is an integer or a float.
 func (v Value) AsFloat() (float64, bool) {
-	if v.Type() == FloatType {
+	switch v.Type() {
+	case FloatType:
 		return math.Float64frombits(v.n), true
+	case IntType:
+		return float64(int64(v.n)), true
+	case BigIntType:
+		f, _ := strconv.ParseFloat(v.digits(), 64) // past the range, an infinity
+		return f, true
+	default:
+		return 0, false
 	}
-	n, ok := v.AsInt()
-	return float64(n), ok
 }
 
 // AsString returns the string in v, and whether v is one.
@@ -177,6 +186,8 @@ func (v Value) Equal(w Value) bool {
 		a, _ := v.AsString()
 		b, _ := w.AsString()
 		return a == b
+	case BigIntType:
+		return v.digits() == w.digits()
 	case ListType:
 		a, _ := v.AsList()
 		b, _ := w.AsList()

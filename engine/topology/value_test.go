@@ -104,7 +104,7 @@ func TestJSONRoundTrip(t *testing.T) {
 
 func TestUnmarshal(t *testing.T) {
 	var m Map
-	if err := m.UnmarshalJSON([]byte(`{"a":1,"b":9223372036854775808,"a":3}`)); err != nil || !m.Equal(Map{{"a", Int(3)}, {"b", Float(1 << 63)}}) {
+	if err := m.UnmarshalJSON([]byte(`{"a":1,"b":9223372036854775808,"a":3}`)); err != nil || !m.Equal(Map{{"a", Int(3)}, {"b", bigInt("9223372036854775808")}}) {
 		t.Errorf("got %v, %v", m, err)
 	}
 	for _, bad := range []string{``, `{"a":`, `{} {}`, `[1]`, `{"a":1e999}`} {

@@ -141,9 +141,11 @@ func (p *Parser) number() (topology.Value, error) {
 		return topology.Value{}, p.expected("a digit")
 	}
 	if whole == p.at {
-		if n, err := strconv.ParseInt(p.text[start:p.at], 10, 64); err == nil {
-			return topology.Int(n), nil
+		if whole-start > limits.Digits {
+			return topology.Value{}, fmt.Errorf("the JSON integer at column %d has more than %d digits", start+1, limits.Digits)
 		}
+		n, _ := topology.ParseInt(p.text[start:whole])
+		return n, nil
 	}
 	f, err := strconv.ParseFloat(p.text[start:p.at], 64)
 	if err != nil {

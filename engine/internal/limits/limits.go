@@ -22,6 +22,8 @@ const (
 	Slots = 20_000
 	// LineBytes bounds a line or record that a file spout reads.
 	LineBytes = 16 << 20
+	// Digits bounds an integer in a tuple.
+	Digits = 1000
 	// MultilangBytes bounds one multilang message.
 	MultilangBytes = 16 << 20
 	// ArchiveBytes bounds a topology's resources, unpacked.

@@ -1,7 +1,10 @@
 package rules
 
 import (
+	"encoding/binary"
 	"math"
+	"math/big"
+	"slices"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -46,6 +49,9 @@ func hashValue(v topology.Value) int32 {
 			return hashLong(uint64(n))
 		}
 		return int32(n)
+	case topology.BigIntType:
+		n, _ := v.AsBigInt()
+		return hashBigInteger(n)
 	case topology.FloatType:
 		if f, _ := v.AsFloat(); !math.IsNaN(f) {
 			return hashLong(math.Float64bits(f))
@@ -73,6 +79,15 @@ func hashNested(v topology.Value) (h int32) {
 		h += hashString(e.Key) ^ hashValue(e.Value)
 	}
 	return h
+}
+
+// hashBigInteger goes over the 32-bit words of the magnitude, highest first.
+func hashBigInteger(n *big.Int) (h int32) {
+	magnitude := n.FillBytes(make([]byte, (n.BitLen()+31)/32*4))
+	for word := range slices.Chunk(magnitude, 4) {
+		h = 31*h + int32(binary.BigEndian.Uint32(word))
+	}
+	return h * int32(n.Sign())
 }
 
 func hashLong(bits uint64) int32 { return int32(bits ^ bits>>32) }
