@@ -4,45 +4,35 @@
 // and is not a stable API.
 package catalog
 
-import "stormtui/engine/topology"
+import (
+	"stormtui/engine/component"
+	"stormtui/engine/topology"
+)
 
-// Type is what a setting or a conf key takes.
-type Type string
+// Settings and their types are those of the contract.
+type (
+	Type    = component.Type
+	Setting = component.Setting
+)
 
 // The types of settings and conf keys.
 const (
-	Text     Type = "text"
-	Integer  Type = "integer"
-	Number   Type = "number"
-	Boolean  Type = "boolean"
-	Duration Type = "duration"
-	// Extent is a count of tuples or a duration.
-	Extent Type = "count or duration"
-	// Choice is one of Setting.Choices.
-	Choice Type = "choice"
-	Path   Type = "path"
-	// Field and FieldList name fields of the component's input.
-	Field     Type = "field"
-	FieldList Type = "fields"
-	Expr      Type = "expression"
-	TextList  Type = "list of text"
-	List      Type = "list"
-	Map       Type = "map"
-	// Anything is checked by the code that reads it.
-	Anything Type = "anything"
+	Text      = component.Text
+	Integer   = component.Integer
+	Number    = component.Number
+	Boolean   = component.Boolean
+	Duration  = component.Duration
+	Extent    = component.Extent
+	Choice    = component.Choice
+	Path      = component.Path
+	Field     = component.Field
+	FieldList = component.FieldList
+	Expr      = component.Expr
+	TextList  = component.TextList
+	List      = component.List
+	Map       = component.Map
+	Anything  = component.Anything
 )
-
-// Setting is a key under a kind's "with", or a conf key.
-type Setting struct {
-	Name     string
-	Type     Type
-	Help     string
-	Required bool
-	Default  topology.Value
-	Choices  []string
-	// Example is a value as one would type it.
-	Example string
-}
 
 // Kind is a spout, a bolt or a hook, as a user chooses it. One that can be
 // both spout and bolt is described once for each.
@@ -58,6 +48,7 @@ type Kind struct {
 	Declared bool
 	// CanBeStateful is set when "stateful: true" checkpoints something.
 	CanBeStateful bool
+	Touches       component.Touches
 }
 
 // ConfKey is a conf key that a rule set knows.

@@ -1,8 +1,6 @@
-// Package kinds holds the built-in spouts, bolts, hooks and custom groupings,
-// and the catalog that describes, checks and makes them along with a program's own.
-//
-// Each kind has one function that reads its settings into a blueprint. Resolving,
-// checking and making a task all call it, so they cannot disagree.
+// Package kinds is the catalog: it resolves, checks and makes the built-in kinds
+// and a program's own, all through component.Kind. Each family of built-in kinds
+// is a package below it.
 package kinds
 
 import (
@@ -14,45 +12,68 @@ import (
 
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
+	"stormtui/engine/internal/kinds/aggregate"
+	"stormtui/engine/internal/kinds/file"
+	"stormtui/engine/internal/kinds/generate"
+	"stormtui/engine/internal/kinds/hooks"
+	"stormtui/engine/internal/kinds/java"
+	"stormtui/engine/internal/kinds/model"
+	"stormtui/engine/internal/kinds/shell"
+	"stormtui/engine/internal/kinds/transform"
 	"stormtui/engine/topology"
 )
 
-// kind is a catalog entry with its code.
-type kind struct {
-	catalog.Kind
-	// aliases maps other spellings of a setting to its name.
-	aliases map[string]string
-	// lenient is set when it takes settings that it does not list.
-	lenient bool
-	read    func(*reader) blueprint
-}
+// builtIn returns the built-in kinds, in the order in which forms and the manual list them.
+func builtIn() []component.Kind {
+	return []component.Kind{
+		model.Spout(),
+		file.Spout(),
+		generate.Spout(),
+		shell.Kind(topology.Spout),
+		java.Spout(),
 
-// blueprint is what a component's settings amount to.
-type blueprint struct {
-	// fields are those of the kind's own tuples, if it has any and they can be told.
-	fields []string
-	// opaque is set when it emits, but what cannot be told.
-	opaque bool
-	// passes is set when its fields are its input's.
-	passes bool
-	// streams are a Go kind's outputs.
-	streams []topology.Stream
-	// conf is its own conf, and with holds defaults that depend on the graph.
-	conf, with topology.Map
-	effect     Effect
+		model.Bolt(),
+		transform.Split(),
+		transform.Parse(),
+		transform.Filter(),
+		transform.Map(),
+		aggregate.Count(),
+		aggregate.Window(),
+		aggregate.Join(),
+		file.Write(),
+		shell.Kind(topology.Bolt),
+		java.Bolt(),
 
-	spout func() component.Spout
-	bolt  func() component.Bolt
-	hook  func() component.Hook
-}
-
-func builtIn() []*kind {
-	return []*kind{
-		modelSpoutKind(), fileKind(), generateKind(), shellKind(topology.Spout), javaKind(modelSpoutKind()),
-		modelBoltKind(), splitKind(), parseKind(), filterKind(), mapKind(), countKind(), windowKind(), joinKind(),
-		writeKind(), shellKind(topology.Bolt), javaKind(modelBoltKind()),
-		logHookKind(), execHookKind(), javaHookKind(),
+		hooks.Log(),
+		hooks.Exec(),
+		java.Hook(),
 	}
+}
+
+// kind is a component.Kind in one role, with a Name, a Plan, and all its settings in Takes.
+type kind struct {
+	component.Kind
+	// takesAnything is set for a program's own kind that describes no settings.
+	takesAnything bool
+	registered    bool
+}
+
+// read returns the plan of a component, filled in from its kind.
+func (k *kind) read(r *component.Reader) component.Plan {
+	r.Kind = &k.Kind
+	plan := k.Plan(r)
+	plan.Touches |= k.Touches
+	plan.Streams = slices.Concat(plan.Streams, k.Outputs)
+	if k.Conf != nil {
+		plan.Conf = k.Conf.Merge(plan.Conf)
+	}
+	if plan.NewSpout == nil {
+		plan.NewSpout = k.NewSpout
+	}
+	if plan.NewBolt == nil {
+		plan.NewBolt = k.NewBolt
+	}
+	return plan
 }
 
 type kindKey struct {
@@ -69,7 +90,10 @@ type Catalog struct {
 
 // New returns the built-in kinds and those of registry, which may be nil.
 func New(registry *component.Registry) (*Catalog, error) {
-	c := &Catalog{kinds: builtIn(), byName: map[kindKey]*kind{}}
+	c := &Catalog{byName: map[kindKey]*kind{}}
+	for _, k := range builtIn() {
+		c.kinds = append(c.kinds, &kind{Kind: k})
+	}
 	if registry != nil {
 		if err := c.register(registry); err != nil {
 			return nil, err
@@ -85,7 +109,13 @@ func New(registry *component.Registry) (*Catalog, error) {
 func (c *Catalog) Describe() []catalog.Kind {
 	described := make([]catalog.Kind, len(c.kinds))
 	for i, k := range c.kinds {
-		described[i] = k.Kind
+		described[i] = catalog.Kind{
+			Name: k.Name, Role: k.Role, Help: k.Help, Settings: k.Takes, Outputs: k.Emits,
+			Declared: k.DeclaredOutputs, CanBeStateful: k.CanBeStateful, Touches: k.Touches,
+		}
+		if k.Role == component.HookRole {
+			described[i].Role = ""
+		}
 	}
 	return described
 }
@@ -98,8 +128,8 @@ func (c *Catalog) find(name string, role topology.Role) *kind {
 	if role == topology.StateSpout {
 		role = topology.Spout
 	}
-	if name == "" && role != "" {
-		name = modelName
+	if name == "" && role != component.HookRole {
+		name = model.Name
 	}
 	return c.byName[kindKey{name, role}]
 }
@@ -114,62 +144,83 @@ func (c *Catalog) names(role topology.Role) []string {
 	return names
 }
 
-// plan reads settings without a graph or files, as a task that is starting does.
-func (c *Catalog) plan(comp *topology.Component, role topology.Role) (blueprint, error) {
+// Plan returns what a resolved component's settings amount to, whether or not they are
+// valid. It looks at no files. It is the zero Plan for a kind that this program lacks.
+func (c *Catalog) Plan(comp *topology.Component, role topology.Role) component.Plan {
+	return c.read(&component.Reader{Component: comp, Running: true}, role)
+}
+
+// PlanIn is Plan with paths made absolute from dir, and matched against the files there.
+func (c *Catalog) PlanIn(dir string, comp *topology.Component, role topology.Role) component.Plan {
+	return c.read(&component.Reader{Component: comp, Dir: dir}, role)
+}
+
+// HookPlan is Plan for a hook.
+func (c *Catalog) HookPlan(h topology.Hook) component.Plan {
+	return c.Plan(hookComponent(h), component.HookRole)
+}
+
+func (c *Catalog) read(r *component.Reader, role topology.Role) component.Plan {
+	k := c.find(r.Component.Kind, role)
+	if k == nil {
+		return component.Plan{}
+	}
+	return k.read(r)
+}
+
+// start returns the plan of a task that is starting, or why it cannot.
+func (c *Catalog) start(comp *topology.Component, role topology.Role) (component.Plan, error) {
 	k := c.find(comp.Kind, role)
 	if k == nil {
-		return blueprint{}, fmt.Errorf("this program has no %s of kind %q, only: %s",
+		return component.Plan{}, fmt.Errorf("this program has no %s of kind %q, only: %s",
 			roleName(role), comp.Kind, strings.Join(c.names(role), ", "))
 	}
-	r := &reader{kind: k, component: comp, reporting: true, running: true}
-	b := k.read(r)
-	for _, p := range r.problems {
+	r := &component.Reader{Component: comp, Reporting: true, Running: true}
+	plan := k.read(r)
+	for _, p := range r.Problems() {
 		if p.Severity == topology.Error {
-			return b, errors.New(p.Message)
+			return plan, errors.New(p.Message)
 		}
 	}
-	return b, nil
+	made := map[topology.Role]bool{topology.Spout: plan.NewSpout != nil, topology.Bolt: plan.NewBolt != nil, component.HookRole: plan.NewHook != nil}
+	if !made[role] {
+		return plan, fmt.Errorf("the plan of kind %q has no constructor for a %s", comp.Kind, role)
+	}
+	return plan, nil
 }
 
 func roleName(role topology.Role) string {
-	if role == "" {
-		return "hook"
-	}
 	return strings.ReplaceAll(string(role), "_", " ")
 }
 
 // NewSpout makes one task of a resolved spout or state spout.
 func (c *Catalog) NewSpout(comp *topology.Component) (component.Spout, error) {
-	b, err := c.plan(comp, topology.Spout)
+	b, err := c.start(comp, topology.Spout)
 	if err != nil {
 		return nil, err
 	}
-	return b.spout(), nil
+	return b.NewSpout(), nil
 }
 
 // NewBolt makes one task of a resolved bolt.
 func (c *Catalog) NewBolt(comp *topology.Component) (component.Bolt, error) {
-	b, err := c.plan(comp, topology.Bolt)
+	b, err := c.start(comp, topology.Bolt)
 	if err != nil {
 		return nil, err
 	}
-	return b.bolt(), nil
+	return b.NewBolt(), nil
 }
 
 // NewHook makes a hook for one worker.
 func (c *Catalog) NewHook(h topology.Hook) (component.Hook, error) {
-	b, err := c.plan(hookComponent(h), "")
+	b, err := c.start(hookComponent(h), component.HookRole)
 	if err != nil {
 		return nil, err
 	}
-	return b.hook(), nil
+	return b.NewHook(), nil
 }
 
 // hookComponent lets a hook's settings be read as a component's are.
 func hookComponent(h topology.Hook) *topology.Component {
 	return &topology.Component{Kind: h.Kind, With: h.With}
-}
-
-func isSystem(name string) bool {
-	return strings.HasPrefix(name, "__") || name == topology.CheckpointStream
 }

@@ -148,8 +148,9 @@ func TestEffects(t *testing.T) {
 bolts: [{id: sh, kind: shell}, {id: out, kind: write, with: {path: '-'}}]
 hooks: [{kind: log}, {kind: exec, with: {stop: [sync]}}]`))
 	want := []kinds.Effect{
-		{Component: "in", Kind: "file", Path: filepath.Join(dir, "*.txt"), Reads: []string{filepath.Join(dir, "a.txt"), filepath.Join(dir, "b.txt")}},
-		{Component: "sh", Kind: "shell"}, {Component: "out", Kind: "write", Path: "-", Stdout: true}, {Kind: "exec", Program: []string{"sync"}},
+		{Component: "in", Kind: "file", Effect: component.Effect{Setting: "path", Path: filepath.Join(dir, "*.txt"), Reads: []string{filepath.Join(dir, "a.txt"), filepath.Join(dir, "b.txt")}}},
+		{Component: "sh", Kind: "shell"}, {Component: "out", Kind: "write", Effect: component.Effect{Setting: "path", Path: "-", Stdout: true}},
+		{Kind: "exec", Effect: component.Effect{Program: []string{"sync"}}},
 	}
 	if diff := cmp.Diff(want, kinds.Effects(doc.Topology(), dir)); diff != "" {
 		t.Error(diff)

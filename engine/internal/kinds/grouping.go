@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"stormtui/engine/component"
-	"stormtui/engine/document"
+	"stormtui/engine/internal/coerce"
 	"stormtui/engine/internal/kinds/formula"
+	"stormtui/engine/internal/kinds/kit"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
 )
@@ -22,7 +23,7 @@ const tasksVariable = "tasks"
 func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
 	switch {
 	case in.Expr != "":
-		program, err := compile(in.Expr, false)
+		program, err := kit.Compile(in.Expr, false)
 		if err != nil {
 			return nil, fmt.Errorf("the grouping has a bad expression, %q: %w", in.Expr, err)
 		}
@@ -38,23 +39,23 @@ func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
 	return nil, errors.New("a custom grouping needs an expr, a name or a class")
 }
 
-func (c *Catalog) checkGrouping(r *reader, index int, in input) {
-	at := document.Path{"inputs", strconv.Itoa(index)}
+func (c *Catalog) checkGrouping(r *component.Reader, index int, in component.Input) {
+	at := component.Place{"inputs", strconv.Itoa(index)}
 	ways := slices.DeleteFunc([]string{in.Expr, in.Name, in.Class}, func(s string) bool { return s == "" })
 	switch {
 	case len(ways) != 1:
-		r.report(topology.Error, codeGroupingInvalid, at.Key("grouping"), "%s reads %s by a custom grouping, which needs one of expr, name and class", r.subject(), in.From).
-			hint("for example: expr: len(word) %% tasks")
+		r.Report(topology.Error, codeGroupingInvalid, at.Key("grouping"), "%s reads %s by a custom grouping, which needs one of expr, name and class", r.Subject(), in.From).
+			WithHint("for example: expr: len(word) %% tasks")
 	case in.Expr != "":
-		r.expression(in.Expr, false, at.Key("expr"), []input{in}, tasksVariable)
+		kit.Expression(r, in.Expr, false, at.Key("expr"), []component.Input{in}, tasksVariable)
 	case in.Class != "":
-		r.report(topology.Note, codeStandIn, at.Key("class"), "%s reads %s through %s, which runs only on Storm; elsewhere a round robin stands in", r.subject(), in.From, in.Class).
-			hint("to model it, give the input an expr in place of the class")
+		r.Report(topology.Note, codeStandIn, at.Key("class"), "%s reads %s through %s, which runs only on Storm; elsewhere a round robin stands in", r.Subject(), in.From, in.Class).
+			WithHint("to model it, give the input an expr in place of the class")
 	case c.groupings[in.Name] == nil:
-		p := r.report(topology.Error, codeGroupingInvalid, at.Key("name"), "%s reads %s by grouping %q, which this program does not have", r.subject(), in.From, in.Name).
-			hint("it has: %s", listOr(c.GoGroupings(), "none; register yours in a component.Registry"))
+		p := r.Report(topology.Error, codeGroupingInvalid, at.Key("name"), "%s reads %s by grouping %q, which this program does not have", r.Subject(), in.From, in.Name).
+			WithHint("it has: %s", kit.ListOr(c.GoGroupings(), "none; register yours in a component.Registry"))
 		if nearest, ok := near.Nearest(in.Name, c.GoGroupings()); ok {
-			p.suggest(nearest, document.Set(r.path(at.Key("name")...), topology.String(nearest)))
+			p.Suggest(nearest, component.Edit{At: at.Key("name"), Value: topology.String(nearest)})
 		}
 	}
 }
@@ -64,7 +65,7 @@ func groupingWants(in topology.Input) (fields []string) {
 	if in.Expr == "" {
 		return nil
 	}
-	if program, err := compile(in.Expr, false); err == nil {
+	if program, err := kit.Compile(in.Expr, false); err == nil {
 		for _, n := range program.Names {
 			if n.Name != tasksVariable {
 				fields = append(fields, n.Name)
@@ -92,10 +93,10 @@ func (g *exprGrouping) Prepare(fields []string, tasks []int) error {
 func (g *exprGrouping) ChooseTasks(dst []int, values []topology.Value) ([]int, error) {
 	result, err := g.runner.Run(g.fields, values)
 	if err != nil {
-		return dst, fmt.Errorf("%w by %s: %w, in %s", component.ErrUnroutable, g.text, err, describe(g.fields, values))
+		return dst, fmt.Errorf("%w by %s: %w, in %s", component.ErrUnroutable, g.text, err, kit.Describe(g.fields, values))
 	}
 	n, base := int64(len(g.tasks)), len(dst)
-	for _, v := range toList(result) {
+	for _, v := range coerce.List(result) {
 		i, ok := v.AsInt()
 		if f, isNumber := v.AsFloat(); isNumber && !ok {
 			i = int64(f)

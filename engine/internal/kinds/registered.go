@@ -6,34 +6,43 @@ import (
 	"slices"
 	"strings"
 
-	"stormtui/engine/catalog"
 	"stormtui/engine/component"
+	"stormtui/engine/internal/kinds/kit"
 	"stormtui/engine/topology"
 )
 
+// register adds a program's own kinds, hooks and groupings.
 func (c *Catalog) register(registry *component.Registry) error {
+	var own []component.Kind
 	for _, name := range slices.Sorted(maps.Keys(registry.Kinds)) {
 		k := registry.Kinds[name]
-		if err := c.admit(name, false, k.NewSpout != nil || k.NewBolt != nil); err != nil {
-			return err
+		k.Name = name
+		own = append(own, k)
+	}
+	for _, k := range append(own, registry.Described...) {
+		roles := rolesOf(k)
+		switch {
+		case len(roles) == 0 && k.Plan != nil:
+			return fmt.Errorf("cannot register kind %q: it has a Plan, and no Role", k.Name)
+		case len(roles) == 0:
+			return fmt.Errorf("cannot register kind %q: it has no constructor", k.Name)
 		}
-		if k.NewSpout != nil {
-			c.kinds = append(c.kinds, goKind(name, topology.Spout, k))
-		}
-		if k.NewBolt != nil {
-			c.kinds = append(c.kinds, goKind(name, topology.Bolt, k))
+		for _, role := range roles {
+			if err := c.add(completed(k, role)); err != nil {
+				return err
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(registry.Hooks)) {
 		newHook := registry.Hooks[name]
-		if err := c.admit(name, true, newHook != nil); err != nil {
+		if newHook == nil {
+			return fmt.Errorf("cannot register kind %q: it has no constructor", name)
+		}
+		plan := func(*component.Reader) component.Plan { return component.Plan{NewHook: newHook} }
+		hook := component.Kind{Name: name, Role: component.HookRole, Help: "a hook of this program", Plan: plan}
+		if err := c.add(&kind{Kind: hook, takesAnything: true}); err != nil {
 			return err
 		}
-		c.kinds = append(c.kinds, &kind{
-			Kind:    catalog.Kind{Name: name, Help: "a hook of this program"},
-			lenient: true,
-			read:    func(*reader) blueprint { return blueprint{hook: newHook} },
-		})
 	}
 	c.groupings = maps.Clone(registry.Groupings)
 	for name, newGrouping := range c.groupings {
@@ -44,78 +53,72 @@ func (c *Catalog) register(registry *component.Registry) error {
 	return nil
 }
 
-func (c *Catalog) admit(name string, hook, hasCode bool) error {
-	switch {
-	case name == "" || isSystem(name):
-		return fmt.Errorf("cannot register kind %q: the name is reserved", name)
-	case slices.ContainsFunc(c.kinds, func(k *kind) bool { return k.Name == name && (k.Role == "") == hook }):
-		return fmt.Errorf("cannot register kind %q: a built-in kind has that name", name)
-	case !hasCode:
-		return fmt.Errorf("cannot register kind %q: it has no constructor", name)
+func rolesOf(k component.Kind) (roles []topology.Role) {
+	if k.Plan != nil && k.Role != "" {
+		return []topology.Role{k.Role}
 	}
+	if k.NewSpout != nil {
+		roles = append(roles, topology.Spout)
+	}
+	if k.NewBolt != nil {
+		roles = append(roles, topology.Bolt)
+	}
+	return roles
+}
+
+func (c *Catalog) add(k *kind) error {
+	if k.Name == "" || kit.IsSystem(k.Name) {
+		return fmt.Errorf("cannot register kind %q: the name is reserved", k.Name)
+	}
+	for _, other := range c.kinds {
+		switch {
+		case other.Name != k.Name || (other.Role == component.HookRole) != (k.Role == component.HookRole):
+		case !other.registered:
+			return fmt.Errorf("cannot register kind %q: a built-in kind has that name", k.Name)
+		case other.Role == k.Role:
+			return fmt.Errorf("cannot register kind %q: it is registered twice as a %s", k.Name, k.Role)
+		}
+	}
+	k.registered = true
+	c.kinds = append(c.kinds, k)
 	return nil
 }
 
-func goKind(name string, role topology.Role, k component.Kind) *kind {
-	described := catalog.Kind{
-		Name: name, Role: role, Help: k.Help, Outputs: "as declared",
-		Declared: len(k.Outputs) == 0, CanBeStateful: role == topology.Bolt,
+// completed fills in what a short description leaves out.
+func completed(k component.Kind, role topology.Role) *kind {
+	k.Role = role
+	k.Takes = slices.Clip(k.Takes)
+	for _, e := range k.Settings {
+		k.Takes = append(k.Takes, component.Setting{Name: e.Key, Type: typeOf(e.Value), Default: e.Value, Help: "its default is " + e.Value.String()})
+	}
+	if k.Emits == "" && role != component.HookRole {
+		k.Emits = inWords(k.Outputs)
+	}
+	if k.Plan != nil {
+		return &kind{Kind: k}
+	}
+	k.DeclaredOutputs = len(k.Outputs) == 0
+	k.CanBeStateful = role == topology.Bolt
+	k.Plan = func(r *component.Reader) component.Plan { return component.Plan{With: r.All()} }
+	return &kind{Kind: k, takesAnything: len(k.Takes) == 0}
+}
+
+func inWords(outputs []topology.Stream) string {
+	if len(outputs) == 0 {
+		return "as declared"
 	}
 	var streams []string
-	for _, s := range k.Outputs {
+	for _, s := range outputs {
 		streams = append(streams, s.ID+": "+strings.Join(s.Fields, ", "))
-		described.Outputs = strings.Join(streams, "; ")
 	}
-	for _, e := range k.Settings {
-		described.Settings = append(described.Settings, catalog.Setting{Name: e.Key, Type: typeOf(e.Value), Default: e.Value, Help: "its default is " + e.Value.String()})
-	}
-	return &kind{Kind: described, lenient: len(k.Settings) == 0, read: func(r *reader) blueprint {
-		b := blueprint{streams: k.Outputs, conf: k.Conf, spout: k.NewSpout, bolt: k.NewBolt}
-		for _, s := range described.Settings {
-			b.with = append(b.with, topology.Entry{Key: s.Name, Value: r.typed(s)})
-		}
-		return b
-	}}
+	return strings.Join(streams, "; ")
 }
 
-// typeOf takes the type of a Go kind's setting from its default.
-func typeOf(v topology.Value) catalog.Type {
-	return [...]catalog.Type{
-		topology.NullType: catalog.Anything, topology.BoolType: catalog.Boolean, topology.IntType: catalog.Integer,
-		topology.FloatType: catalog.Number, topology.StringType: catalog.Text, topology.ListType: catalog.List,
-		topology.MapType: catalog.Map,
+// typeOf takes the type of a setting from its default.
+func typeOf(v topology.Value) component.Type {
+	return [...]component.Type{
+		topology.NullType: component.Anything, topology.BoolType: component.Boolean, topology.IntType: component.Integer,
+		topology.FloatType: component.Number, topology.StringType: component.Text, topology.ListType: component.List,
+		topology.MapType: component.Map,
 	}[v.Type()]
-}
-
-// typed returns a setting in the type of its default, so that Go code need not
-// be forgiving itself. A wrong value is reported and returned as it is.
-func (r *reader) typed(s catalog.Setting) topology.Value {
-	v := r.value(s.Name)
-	typed, ok := v, true
-	switch s.Type {
-	case catalog.Boolean:
-		var b bool
-		b, ok = toBool(v)
-		typed = topology.Bool(b)
-	case catalog.Integer:
-		var n int64
-		n, ok = toInt(v)
-		typed = topology.Int(n)
-	case catalog.Number:
-		var f float64
-		f, ok = toFloat(v)
-		typed = topology.Float(f)
-	case catalog.Text:
-		typed, ok = topology.String(v.String()), isScalar(v)
-	case catalog.List:
-		typed = topology.List(toList(v)...)
-	case catalog.Map:
-		_, ok = v.AsMap()
-	default:
-	}
-	if !ok {
-		r.invalid(s.Name, "of type "+string(s.Type))
-		return v
-	}
-	return typed
 }

@@ -3,75 +3,23 @@ package kinds
 import (
 	"slices"
 
+	"stormtui/engine/component"
+	"stormtui/engine/internal/kinds/kit"
 	"stormtui/engine/topology"
 )
-
-// input is a subscription to data, with the fields that come on it.
-type input struct {
-	*topology.Input
-	fields []string
-	// known is false when the source or its stream is missing, or hides its fields.
-	known bool
-}
-
-// graph finds components by id; of two with one id, the first counts.
-type graph map[string]*topology.Component
-
-func newGraph(t *topology.Topology) graph {
-	g := make(graph, len(t.Spouts)+len(t.Bolts))
-	for _, c := range t.Components() {
-		if g[c.ID] == nil {
-			g[c.ID] = c
-		}
-	}
-	return g
-}
-
-func (g graph) input(in *topology.Input) input {
-	source := g[in.From]
-	if source == nil {
-		return input{Input: in}
-	}
-	stream, declared := source.Output(in.Stream)
-	return input{in, stream.Fields, declared && !source.UnknownOutputs}
-}
-
-func (g graph) inputs(c *topology.Component) []input {
-	inputs := make([]input, 0, len(c.Inputs))
-	for i := range c.Inputs {
-		in := &c.Inputs[i]
-		repeated := slices.ContainsFunc(inputs, func(seen input) bool { return seen.From == in.From && seen.Stream == in.Stream })
-		if !isSystem(in.Stream) && !repeated {
-			inputs = append(inputs, g.input(in))
-		}
-	}
-	return inputs
-}
-
-// commonFields returns the fields that every input has, and whether that is certain.
-func commonFields(inputs []input) (fields []string, known bool) {
-	if len(inputs) == 0 {
-		return nil, false
-	}
-	fields, known = append([]string{}, inputs[0].fields...), true
-	for _, in := range inputs {
-		known = known && in.known
-		fields = slices.DeleteFunc(fields, func(f string) bool { return !slices.Contains(in.fields, f) })
-	}
-	return fields, known
-}
 
 // resolver fills in components, sources first.
 type resolver struct {
 	*Catalog
 	dir   string
-	graph graph
+	graph kit.Graph
 	nodes map[*topology.Component]*node
 	// order has each component after its sources, loops apart.
-	order []*node
-	// defaultRead holds the components whose default stream has a subscriber.
-	defaultRead map[string]bool
+	order      []*node
+	subscribed map[streamName]bool
 }
+
+type streamName struct{ component, stream string }
 
 type node struct {
 	component *topology.Component
@@ -88,13 +36,11 @@ type node struct {
 // graph-dependent defaults filled in. It reads file headers under dir and runs nothing.
 func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
 	t = t.Clone()
-	r := resolver{Catalog: c, dir: dir, graph: newGraph(t), nodes: map[*topology.Component]*node{}, defaultRead: map[string]bool{}}
+	r := resolver{Catalog: c, dir: dir, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
 	for role, comp := range t.Components() {
 		r.nodes[comp] = &node{component: comp, written: *comp, role: role}
 		for _, in := range comp.Inputs {
-			if in.Stream == topology.DefaultStream {
-				r.defaultRead[in.From] = true
-			}
+			r.subscribed[streamName{in.From, in.Stream}] = true
 		}
 	}
 	for _, comp := range t.Components() {
@@ -133,43 +79,48 @@ func (r *resolver) fill(n *node) {
 	*c = n.written
 	k := r.find(c.Kind, n.role)
 	if k == nil {
-		c.UnknownOutputs, n.done = c.UnknownOutputs || len(c.Outputs) == 0 && !isSystem(c.Kind), true
+		c.UnknownOutputs, n.done = c.UnknownOutputs || len(c.Outputs) == 0 && !kit.IsSystem(c.Kind), true
 		return
 	}
-	all := r.graph.inputs(c)
+	all := r.graph.Inputs(c)
 	count := len(all)
-	ready := slices.DeleteFunc(all, func(in input) bool {
+	ready := slices.DeleteFunc(all, func(in component.Input) bool {
 		source := r.nodes[r.graph[in.From]]
 		return source != nil && !source.done
 	})
-	settings := &reader{kind: k, component: c, dir: r.dir, inputs: ready}
+	settings := &component.Reader{Component: c, Dir: r.dir, Inputs: ready}
 	b := k.read(settings)
-	n.wants, n.passes, n.done = settings.wants, b.passes, !b.opaque || len(ready) == count
-	if b.conf != nil {
-		c.Conf = b.conf.Merge(c.Conf)
+	n.wants, n.passes, n.done = settings.Wants(), b.PassesFields, !b.UnknownFields || len(ready) == count
+	if b.Conf != nil {
+		c.Conf = b.Conf.Merge(c.Conf)
 	}
-	if b.with != nil {
-		c.With = c.With.Merge(b.with)
+	if b.With != nil {
+		c.With = c.With.Merge(b.With)
 	}
 	r.declare(c, b)
+	for _, s := range b.SideStreams {
+		if _, declared := c.Output(s.ID); !declared && r.subscribed[streamName{c.ID, s.ID}] {
+			c.Outputs = append(c.Outputs, s)
+		}
+	}
 }
 
 // declare adds the kind's own streams to those of the file. Its default stream
 // is left out where the file names others and nobody reads that one.
-func (r *resolver) declare(c *topology.Component, b blueprint) {
+func (r *resolver) declare(c *topology.Component, b component.Plan) {
 	c.Outputs = slices.Clip(c.Outputs)
-	for _, s := range b.streams {
+	for _, s := range b.Streams {
 		if _, declared := c.Output(s.ID); !declared {
 			c.Outputs = append(c.Outputs, s)
 		}
 	}
 	_, declared := c.Output(topology.DefaultStream)
 	switch {
-	case declared || len(c.Outputs) > 0 && !r.defaultRead[c.ID]:
-	case b.opaque:
+	case declared || len(c.Outputs) > 0 && !r.subscribed[streamName{c.ID, topology.DefaultStream}]:
+	case b.UnknownFields:
 		c.UnknownOutputs = true
-	case b.fields != nil:
-		c.Outputs = slices.Insert(c.Outputs, 0, topology.Stream{ID: topology.DefaultStream, Fields: b.fields})
+	case b.Fields != nil:
+		c.Outputs = slices.Insert(c.Outputs, 0, topology.Stream{ID: topology.DefaultStream, Fields: b.Fields})
 	}
 }
 
@@ -183,7 +134,7 @@ func (r *resolver) imply(n *node) {
 	}
 	for _, in := range n.component.Inputs {
 		source := r.graph[in.From]
-		if source == nil || !source.UnknownOutputs || isSystem(in.Stream) {
+		if source == nil || !source.UnknownOutputs || kit.IsSystem(in.Stream) {
 			continue
 		}
 		i := slices.IndexFunc(source.Outputs, func(s topology.Stream) bool { return s.ID == in.Stream })
@@ -191,17 +142,6 @@ func (r *resolver) imply(n *node) {
 			i = len(source.Outputs)
 			source.Outputs = append(source.Outputs, topology.Stream{ID: in.Stream, Fields: []string{}, Direct: in.Grouping == topology.Direct})
 		}
-		source.Outputs[i].Fields = union(source.Outputs[i].Fields, slices.Concat(in.Fields, groupingWants(in), wants))
+		source.Outputs[i].Fields = kit.Union(source.Outputs[i].Fields, slices.Concat(in.Fields, groupingWants(in), wants))
 	}
-}
-
-// union returns a followed by what is new in b, and changes neither.
-func union(a, b []string) []string {
-	a = slices.Clip(a)
-	for _, s := range b {
-		if !slices.Contains(a, s) {
-			a = append(a, s)
-		}
-	}
-	return a
 }

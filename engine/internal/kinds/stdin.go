@@ -3,7 +3,6 @@ package kinds
 import (
 	"io"
 
-	"stormtui/engine/internal/kinds/rows"
 	"stormtui/engine/topology"
 )
 
@@ -17,23 +16,21 @@ func AwaitsStdin(t *topology.Topology) bool {
 // the columns that stdin starts with. An empty input names none.
 func NameStdin(t *topology.Topology, stdin io.Reader) (*topology.Topology, error) {
 	t = t.Clone()
-	c, f := stdinSpout(t)
-	columns, err := rows.StreamColumns("stdin", stdin, f.Options)
+	c, readFields := stdinSpout(t)
+	columns, err := readFields(stdin)
 	if len(columns) > 0 {
 		c.Outputs = append(c.Outputs, topology.Stream{ID: topology.DefaultStream, Fields: columns})
 	}
 	return t, err
 }
 
-func stdinSpout(t *topology.Topology) (*topology.Component, *fileSettings) {
+func stdinSpout(t *topology.Topology) (*topology.Component, func(io.Reader) ([]string, error)) {
 	for role, c := range t.Components() {
-		k := plainCatalog.find(c.Kind, role)
-		if _, declared := c.Output(topology.DefaultStream); declared || k == nil || k.Name != "file" {
+		if _, declared := c.Output(topology.DefaultStream); declared {
 			continue
 		}
-		f := readFileSettings(&reader{kind: k, component: c})
-		if f.path == standardStream && f.Format != rows.Lines && f.Columns == nil {
-			return c, f
+		if readFields := plainCatalog.Plan(c, role).FieldsFromStdin; readFields != nil {
+			return c, readFields
 		}
 	}
 	return nil, nil

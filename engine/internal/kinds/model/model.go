@@ -1,0 +1,145 @@
+// Package model stands in for code that is not here.
+package model
+
+import (
+	"encoding/json"
+
+	"stormtui/engine/component"
+	"stormtui/engine/internal/kinds/generate"
+	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/topology"
+)
+
+const (
+	// Name is also the kind of a component that names none.
+	Name = "model"
+	// modelRate keeps a sketch that says nothing of its pace from taking a whole core.
+	modelRate = 100
+)
+
+// Spout describes the model spout.
+func Spout() component.Kind {
+	return component.Kind{
+		Name: Name, Role: topology.Spout, Help: "stands in for a source: made-up tuples, 100 a second unless rate or count is set",
+		Emits: "as declared", DeclaredOutputs: true, Takes: kit.SpoutSettings(generate.CountSetting, generate.FieldsSetting(false)),
+		Touches: component.Nothing, Plan: readModelSpout,
+	}
+}
+
+func readModelSpout(r *component.Reader) component.Plan {
+	g, base := generate.ReadGeneration(r), kit.ReadSpout(r)
+	if !r.Has("rate") && !r.Has("count") {
+		base.Rate = modelRate
+	}
+	return component.Plan{Model: true, Ending: g.Ending(), Keeps: component.KeepsPosition, NewSpout: func() component.Spout {
+		for _, s := range r.Component.Outputs {
+			for _, field := range s.Fields {
+				if !kit.IsSystem(s.ID) {
+					g.Add(field)
+				}
+			}
+		}
+		base.Plan = g.Plan
+		return &base
+	}}
+}
+
+// Bolt describes the model bolt.
+func Bolt() component.Kind {
+	return component.Kind{
+		Name: Name, Role: topology.Bolt, Help: "stands in for a step: takes time, fans out, fails or drops as told",
+		Emits: "as declared; the input's values where names match, else made up", DeclaredOutputs: true, CanBeStateful: true,
+		Takes: kit.BoltSettings(
+			component.Setting{Name: "fanout", Type: component.Number, Default: topology.Int(1), Help: "tuples emitted on each stream for one input; a fraction is a chance", Example: "2.5"},
+			component.Setting{Name: "fail", Type: component.Number, Default: topology.Int(0), Help: "the chance that a delivery is failed", Example: "0.2"},
+			component.Setting{Name: "drop", Type: component.Number, Default: topology.Int(0), Help: "the chance that a delivery is never acked", Example: "0.01"},
+		),
+		Touches: component.Nothing, Plan: readModelBolt,
+	}
+}
+
+func readModelBolt(r *component.Reader) component.Plan {
+	m := modelBolt{Bolt: kit.ReadBolt(r), fanout: r.Number("fanout", 1e6), fail: r.Number("fail", 1), drop: r.Number("drop", 1)}
+	if m.fail+m.drop > 1+1e-9 {
+		r.Refuse("drop", nil, "fail and drop come to %.4g together, which is more than 1", m.fail+m.drop)
+	}
+	return component.Plan{Model: true, NewBolt: func() component.Bolt { return &m }}
+}
+
+type modelBolt struct {
+	kit.Bolt
+	fanout, fail, drop float64
+	streams            []modelStream
+	draw               generate.Draw
+	anchor             [1]*component.Tuple
+	// handled is its whole state.
+	handled int64
+}
+
+type modelStream struct {
+	*kit.Outlet
+	picker kit.Picker
+	madeUp []generate.Generator
+}
+
+func (m *modelBolt) Prepare(ctx component.Context, out *component.Collector) error {
+	m.Ctx, m.Out, m.draw = ctx, out, generate.Draw{Ctx: ctx, Random: ctx.Rand()}
+	for _, o := range kit.OpenOutlets(ctx) {
+		s := modelStream{Outlet: o, picker: kit.Picker{Names: o.Fields}}
+		for _, field := range o.Fields {
+			s.madeUp = append(s.madeUp, generate.MadeUp(field))
+		}
+		m.streams = append(m.streams, s)
+	}
+	return nil
+}
+
+func (m *modelBolt) Execute(t *component.Tuple) error {
+	if !m.Begin(t) {
+		return nil
+	}
+	if m.fail+m.drop > 0 {
+		switch luck := m.draw.Random.Float64(); {
+		case luck < m.fail:
+			m.Out.Fail(t)
+			return nil
+		case luck < m.fail+m.drop:
+			return nil
+		}
+	}
+	for i := range m.streams {
+		copies := int(m.fanout)
+		if part := m.fanout - float64(copies); part > 0 && m.draw.Random.Float64() < part {
+			copies++
+		}
+		for range copies {
+			m.emitOn(&m.streams[i], t)
+		}
+	}
+	m.handled++
+	m.Out.Ack(t)
+	return nil
+}
+
+func (m *modelBolt) emitOn(s *modelStream, t *component.Tuple) {
+	values := s.picker.Pick(t)
+	for i, at := range s.picker.At {
+		if at < 0 {
+			values[i] = s.madeUp[i](&m.draw)
+		}
+	}
+	m.anchor[0] = t
+	for _, route := range s.Next() {
+		m.Out.EmitTo(route, m.anchor[:], values...)
+	}
+}
+
+func (m *modelBolt) SaveState() ([]byte, error) {
+	return json.Marshal(kit.SavedState{Format: kit.StateFormat, Handled: m.handled})
+}
+
+func (m *modelBolt) InitState(saved []byte) error {
+	state, err := kit.LoadState(saved)
+	m.handled = state.Handled
+	return err
+}
