@@ -37,8 +37,9 @@ func (o *outlet) route(r Route, values []topology.Value) []int {
 		r.Stream = topology.DefaultStream
 	}
 	o.emit.WantTasks, o.emit.Tasks = true, o.emit.Tasks[:0]
+	o.emit.Chosen = r.Chosen
 	o.send(r.Stream, r.Task, values)
-	o.emit.WantTasks = false
+	o.emit.WantTasks, o.emit.Chosen = false, nil
 	return o.emit.Tasks
 }
 
@@ -47,7 +48,14 @@ type Route struct {
 	Stream string
 	// Task makes it a direct emit to that task.
 	Task int
+	// Chosen is for code in another process that must know a tuple's targets at
+	// once, and so applies groupings itself. It is ignored on Apache Storm.
+	Chosen *Chosen
 }
+
+// Chosen names the Subscribers whose groupings a sender has applied itself, and
+// the Tasks that they chose.
+type Chosen = port.Chosen
 
 // SpoutCollector takes a spout's tuples.
 type SpoutCollector struct{ outlet }

@@ -11,6 +11,7 @@ package component
 
 import (
 	"errors"
+	"io"
 	"log/slog"
 
 	"stormtui/engine/topology"
@@ -84,13 +85,20 @@ type Grouping interface {
 	ChooseTasks(dst []int, values []topology.Value) ([]int, error)
 }
 
+// ContextGrouping is a Grouping that needs the sending task's Context.
+type ContextGrouping interface {
+	Grouping
+	// Attach comes before Prepare, and names the edge that it routes.
+	Attach(ctx Context, stream, subscriber string)
+}
+
 // Hook runs in each worker, before its executors start and after they stop.
 type Hook interface {
 	Start(w Worker) error
 	Shutdown() error
 }
 
-// Worker is what a Hook is told.
+// Worker is what a Hook is told, and a task by Context.Worker.
 type Worker struct {
 	TopologyID string
 	Host       string
@@ -101,4 +109,9 @@ type Worker struct {
 	// Dir is the folder that the topology's relative paths start from.
 	Dir string
 	Log *slog.Logger
+	// The rest are as in Context.
+	Topology       *topology.Topology
+	TaskComponents []string
+	ResourcesDir   string
+	Shared         func(key string, open func(fresh bool) (io.Closer, error)) (io.Closer, error)
 }

@@ -28,6 +28,8 @@ type Context interface {
 	Topology() *topology.Topology
 	// TaskComponents returns the component of task i+1 at index i.
 	TaskComponents() []string
+	// Worker describes the worker that runs this task.
+	Worker() Worker
 	// ResourcesDir is where the topology's resources are unpacked.
 	ResourcesDir() string
 	// Stdin and Stdout are what a path of "-" means.
@@ -57,6 +59,9 @@ type Context interface {
 	// Hold says that the task has delta more pieces of work under way
 	// elsewhere, as in a child process, so that the topology is not idle.
 	Hold(delta int)
+	// Spent says that a bolt's latest tuples took d elsewhere, as in a child
+	// process. From then on it stands for the time that Execute takes.
+	Spent(d time.Duration, tuples int)
 	// SetFull stops and resumes the task's input, for back pressure.
 	SetFull(full bool)
 	// Abort fails the task's worker from a timer or a posted function.

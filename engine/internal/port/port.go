@@ -55,6 +55,16 @@ type Emit struct {
 	// WantTasks asks the sink to append the tasks that got a copy to Tasks.
 	WantTasks bool
 	Tasks     []int
+	// Chosen is set when the sender has applied some groupings itself.
+	Chosen *Chosen
+}
+
+// Chosen is the outcome of the groupings that a sender has applied itself.
+type Chosen struct {
+	// Subscribers are the bolts whose groupings the engine is to skip.
+	Subscribers []string
+	// Tasks are those of their tasks that get the tuple.
+	Tasks []int
 }
 
 // Sink takes what one task gives out. A mistake, such as the wrong number of

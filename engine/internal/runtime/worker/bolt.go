@@ -223,7 +223,9 @@ func (b *bolts) timed(t *boltTask, fault *cluster.Fault) {
 	if took += e.worked; !e.rt.virtual {
 		took += e.rt.now() - began
 	}
-	t.unpublished.time(took, weight)
+	if !t.timesItself {
+		t.unpublished.time(took, weight)
+	}
 }
 
 func (b *bolts) traceTaken() {

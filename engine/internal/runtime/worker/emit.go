@@ -79,6 +79,8 @@ func (t *task) emit(out *output, em *port.Emit, anchors []*port.Ref) {
 		r := &out.routes[i]
 		if em.Task != port.AnyTask {
 			t.emitDirect(r, em, anchors)
+		} else if em.Chosen != nil && slices.Contains(em.Chosen.Subscribers, r.edge.id.To) {
+			t.emitChosen(r, em, anchors)
 		} else if to := r.choose(t, em.Values); to != nil {
 			t.send(r, to, em, anchors)
 		} else {
@@ -105,6 +107,16 @@ func (t *task) emitDirect(r *route, em *port.Emit, anchors []*port.Ref) {
 			em.Task, to.spec.ID, em.Stream, r.edge.input.Grouping))
 	default:
 		t.send(r, &to.targets[i], em, anchors)
+	}
+}
+
+// emitChosen serves a subscriber whose grouping the sender has applied.
+func (t *task) emitChosen(r *route, em *port.Emit, anchors []*port.Ref) {
+	to := r.edge.to
+	for _, task := range em.Chosen.Tasks {
+		if i, subscribed := slices.BinarySearch(to.tasks, task); subscribed {
+			t.send(r, &to.targets[i], em, anchors)
+		}
 	}
 }
 

@@ -54,7 +54,7 @@ func newRoute(t *task, s *stream, e *edge) (route, error) {
 		r.method = direct
 		return r, nil
 	case topology.Custom:
-		return r, r.prepareCustom(t.exec.rt.cfg.Kinds)
+		return r, r.prepareCustom(t)
 	case topology.All:
 		r.method = toAll
 	case topology.None:
@@ -85,9 +85,13 @@ func (e *edge) checkKey(s *stream) error {
 	return nil
 }
 
-func (r *route) prepareCustom(kinds Kinds) (err error) {
+func (r *route) prepareCustom(t *task) (err error) {
 	r.method = custom
-	if r.custom, err = kinds.NewGrouping(r.edge.input); err == nil {
+	r.custom, err = t.exec.rt.cfg.Kinds.NewGrouping(r.edge.input)
+	if err == nil {
+		if g, ok := r.custom.(component.ContextGrouping); ok {
+			g.Attach(t, r.edge.id.Stream, r.edge.id.To)
+		}
 		err = r.custom.Prepare(r.stream.source.Fields, slices.Clone(r.edge.to.tasks))
 	}
 	if err != nil {

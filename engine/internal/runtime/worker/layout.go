@@ -123,7 +123,8 @@ func newLayout(r *Runtime, t *topology.Topology, conf topology.Map, plan cluster
 		lay.timeout = set.Seconds(lay.conf, rules.MessageTimeout)
 	}
 	checkpointSpout, _ := t.Component(topology.CheckpointSpout)
-	lay.stateful = checkpointSpout != nil
+	// A Java topology brings a checkpoint spout of its own, which is an ordinary spout here.
+	lay.stateful = checkpointSpout != nil && checkpointSpout.Kind == topology.CheckpointKind
 	for role, spec := range t.Components() {
 		lay.addNode(set, role, spec, old)
 	}
@@ -144,7 +145,7 @@ func (l *layout) node(box *mailbox) *node { return l.nodeOf[box.executor.Compone
 
 func dutyOf(role topology.Role, spec *topology.Component) duty {
 	switch {
-	case spec.ID == topology.CheckpointSpout:
+	case spec.Kind == topology.CheckpointKind:
 		return checkpointDuty
 	case spec.Kind == rules.AckerKind:
 		return ackerDuty

@@ -33,6 +33,8 @@ type task struct {
 	disturbed bool
 	full      bool
 	debug     bool
+	// timesItself is set once it has called Spent.
+	timesItself bool
 
 	component string
 	record    *record
@@ -133,8 +135,21 @@ func (t *task) Stdout() io.Writer {
 }
 
 func (t *task) Shared(key string, open func(fresh bool) (io.Closer, error)) (io.Closer, error) {
-	r := t.exec.rt
+	return t.exec.rt.share(key, open)
+}
+
+func (r *Runtime) share(key string, open func(fresh bool) (io.Closer, error)) (io.Closer, error) {
 	return r.shared.get(key, func() (io.Closer, error) { return open(!r.cfg.Resumed) })
+}
+
+func (t *task) Worker() component.Worker { return t.exec.worker.describe(t.exec.lay) }
+
+func (t *task) Spent(d time.Duration, tuples int) {
+	t.timesItself = true
+	if tuples > 0 {
+		t.exec.worked += d
+		t.unpublished.time(d/time.Duration(tuples), int64(tuples))
+	}
 }
 
 func (t *task) Hold(delta int) { t.exec.holds, t.exec.everHeld = t.exec.holds+delta, true }

@@ -109,6 +109,15 @@ func isClosed(c chan struct{}) bool {
 	}
 }
 
+func (w *worker) describe(lay *layout) component.Worker {
+	r := w.rt
+	return component.Worker{
+		TopologyID: r.cfg.ID, Host: w.plan.Host, Port: w.plan.Port, Tasks: w.plan.Tasks(),
+		Conf: lay.conf, Dir: r.cfg.Dir, Log: slog.New(logHandler{rt: r}),
+		Topology: lay.topology, TaskComponents: lay.taskComponents, ResourcesDir: r.cfg.ResourcesDir, Shared: r.share,
+	}
+}
+
 // startHooks reports whether they all started. If not, the worker is taken down.
 func (w *worker) startHooks() bool {
 	r := w.rt
@@ -118,10 +127,9 @@ func (w *worker) startHooks() bool {
 			if err != nil {
 				return err
 			}
-			err = hook.Start(component.Worker{
-				TopologyID: r.cfg.ID, Host: w.plan.Host, Port: w.plan.Port, Tasks: w.plan.Tasks(),
-				Settings: spec.With, Conf: w.lay.conf, Dir: r.cfg.Dir, Log: slog.New(logHandler{rt: r}),
-			})
+			told := w.describe(w.lay)
+			told.Settings = spec.With
+			err = hook.Start(told)
 			if err == nil {
 				w.hooks = append(w.hooks, hook)
 			}

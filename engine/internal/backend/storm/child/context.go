@@ -50,6 +50,17 @@ func (t *task) Stdout() io.Writer { return os.Stderr }
 func (t *task) Hold(int)          {}
 func (t *task) Count(string, int) {}
 
+// Spent has no use either: Storm times its own side of multilang.
+func (t *task) Spent(time.Duration, int) {}
+
+// Worker has no slot in it, since multilang tells a child none.
+func (t *task) Worker() component.Worker {
+	return component.Worker{
+		Tasks: []int{t.id}, Conf: t.conf, Dir: t.dir, Log: t.log,
+		Topology: t.graph, TaskComponents: t.components, ResourcesDir: t.dir, Shared: t.Shared,
+	}
+}
+
 func (t *task) Tasks(component string) []int {
 	var tasks []int
 	for i, c := range t.components {
