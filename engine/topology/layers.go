@@ -1,7 +1,6 @@
 package topology
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -84,47 +83,4 @@ func (ls Layers) Effective() []Effective {
 	}
 	slices.SortFunc(all, func(a, b Effective) int { return strings.Compare(a.Key, b.Key) })
 	return all
-}
-
-// Masked stands in for a secret wherever one would be shown.
-const Masked = "********"
-
-var (
-	secretKey = regexp.MustCompile(`(?i)passw(or)?d|passphrase|secret|credential|auth\.payload|jaas\.config|` +
-		`(^|[._-])(token|pwd)$|(api|access|private|policy)[._-]?key$`)
-	urlPassword = regexp.MustCompile(`(://[^/:@\s]*:)[^/@\s]+@`)
-)
-
-// Mask returns v fit to be shown: hidden if key names a secret, and otherwise
-// with the secrets inside it and the passwords of its URLs hidden.
-func Mask(key string, v Value) Value {
-	if v.IsNull() || v.Type() == BoolType {
-		return v
-	}
-	if secretKey.MatchString(key) {
-		return String(Masked)
-	}
-	if m, ok := v.AsMap(); ok {
-		return Object(m.Masked())
-	}
-	if items, ok := v.AsList(); ok {
-		masked := make([]Value, len(items))
-		for i, item := range items {
-			masked[i] = Mask("", item)
-		}
-		return List(masked...)
-	}
-	if s, ok := v.AsString(); ok && strings.Contains(s, "://") {
-		return String(urlPassword.ReplaceAllString(s, "${1}"+Masked+"@"))
-	}
-	return v
-}
-
-// Masked returns m with Mask applied to every entry.
-func (m Map) Masked() Map {
-	out := slices.Clone(m)
-	for i, e := range out {
-		out[i].Value = Mask(e.Key, e.Value)
-	}
-	return out
 }

@@ -59,22 +59,3 @@ func TestLayersAgreeOnWhatWon(t *testing.T) {
 		t.Error("an absent key was found")
 	}
 }
-
-func TestMask(t *testing.T) {
-	for _, key := range []string{"db.password", "ssl.keystore.PASSWD", "aws.secret.key", "storm.zookeeper.topology.auth.payload", "sasl.jaas.config", "github_token", "apiKey"} {
-		if got := Mask(key, Int(1234)); got.String() != Masked {
-			t.Errorf("%s shows %s", key, got)
-		}
-	}
-	for _, key := range []string{"topology.workers", "tokenizer", "partition.key", "storm.zookeeper.topology.auth.scheme"} {
-		if got := Mask(key, String("plain")); got.String() != "plain" {
-			t.Errorf("%s is hidden", key)
-		}
-	}
-	m := Map{{"sinks", List(Object(Map{{"password", String("x")}, {"url", String("postgres://ann:hunter2@db/app")}}))}, {"use.password", Bool(true)}}
-	before := show(m)
-	want := `{"sinks":[{"password":"********","url":"postgres://ann:********@db/app"}],"use.password":true}`
-	if got := show(m.Masked()); got != want || show(m) != before {
-		t.Errorf("got %s, leaving %s", got, show(m))
-	}
-}

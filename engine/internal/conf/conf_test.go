@@ -33,6 +33,17 @@ func sources(t *testing.T, files ...string) Sources {
 
 func workers(n int64) topology.Map { return topology.Map{{Key: rules.Workers, Value: topology.Int(n)}} }
 
+func TestOfTwoEqualKeysTheLastCounts(t *testing.T) {
+	src := sources(t, "a.json")
+	write(t, filepath.Join(src.Dir, "config", "storm.yaml"), "a: 1\nb: {c: 1, c: 2}\n# appended by a script\na: 2\n")
+	write(t, filepath.Join(src.Dir, "a.json"), `{"d": 1, "d": 2}`)
+	layers, problems := Collect(src)
+	got := topology.Object(layers[1:].Merged()).String()
+	if got != `{"a":2,"b":{"c":2},"d":2}` || problems != nil {
+		t.Errorf("read %s, with problems %v", got, problems)
+	}
+}
+
 func TestLayerOrder(t *testing.T) {
 	src := sources(t, "a.yaml", "b.json")
 	write(t, filepath.Join(src.Dir, "config", "storm.yaml"), "topology.workers: 2")

@@ -17,14 +17,16 @@ func (e *ReadError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s:%d:%d: %s. %s", e.File, e.Line, e.Column, e.Message, e.Hint), ". ")
 }
 
-// ParseConf reads a conf file as Storm reads storm.yaml. Its error is a
-// *ReadError.
+// ParseConf reads a conf file as Storm reads storm.yaml: of two equal keys the
+// last counts. Its error is a *ReadError.
 func ParseConf(file string, text []byte) (topology.Map, error) {
 	tree := yamltree.Parse(file, text, yamltree.Options{JSON: formatOf(file, text) == document.JSON})
-	r := yamltree.NewReader(tree, topology.Error)
+	r := yamltree.NewReader(tree, topology.Warning)
 	conf := r.Map(tree.Root(), yamltree.Java)
-	if problems := r.Problems(); len(problems) > 0 {
-		return nil, &ReadError{problems[0]}
+	for _, p := range r.Problems() {
+		if p.Code != yamltree.CodeDuplicateKey {
+			return nil, &ReadError{p}
+		}
 	}
 	return conf, nil
 }
