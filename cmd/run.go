@@ -65,7 +65,8 @@ func (a *program) run(ctx context.Context, file string, x app.Execution) (app.Ou
 		return app.Outcome{}, err
 	}
 	report := e.Check(doc, nil)
-	if id, ok := app.WritesToStdout(report.Topology, req.Dir); ok && a.json {
+	id, printsRows := e.WritesToStdout(report.Topology)
+	if printsRows && a.json {
 		return app.Outcome{}, fmt.Errorf("%s writes to stdout, which --json needs for itself: give it a path, or drop --json", id)
 	}
 	for _, f := range report.Findings() {
@@ -76,7 +77,7 @@ func (a *program) run(ctx context.Context, file string, x app.Execution) (app.Ou
 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	watcher := newRunWatcher(a, report.Topology, req.Dir)
+	watcher := newRunWatcher(a, printsRows)
 	defer watcher.clear()
 	x.Watch, x.Drain = watcher.watch, onInterrupt(ctx, stop)
 	out, err := e.Execute(ctx, req, x)

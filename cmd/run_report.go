@@ -28,9 +28,9 @@ type runWatcher struct {
 	drainNoted bool
 }
 
-func newRunWatcher(a *program, t *topology.Topology, dir string) *runWatcher {
+func newRunWatcher(a *program, printsRows bool) *runWatcher {
 	w := &runWatcher{program: a, width: terminalWidth(a.stderr), unpaired: map[string]int{}}
-	if _, ok := app.WritesToStdout(t, dir); ok && terminalWidth(a.stdout) > 0 {
+	if printsRows && terminalWidth(a.stdout) > 0 {
 		w.width = 0 // the rows themselves show the progress
 	}
 	return w

@@ -17,11 +17,11 @@ func (e *Engine) Advise(doc document.Document, t *cluster.Topology, earlier *clu
 	if doc != nil {
 		written = doc.Topology()
 	}
-	return advice.Advise(t, earlier, written)
+	return advice.Advise(e.kinds, t, earlier, written)
 }
 
 // Try runs a model of t in virtual time, as it is and with the tip's change.
 // It takes up to a few seconds, and runs none of the topology's own code.
 func (e *Engine) Try(ctx context.Context, t *cluster.Topology, earlier *cluster.Metrics, tip cluster.Tip) (cluster.Trial, error) {
-	return advice.Try(ctx, t, earlier, tip.Proposal, e.settings.Seed)
+	return advice.Try(ctx, e.kinds, t, earlier, tip.Proposal, e.settings.Seed)
 }

@@ -15,6 +15,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/format/cases"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
@@ -63,7 +64,7 @@ func (e *Engine) Test(ctx context.Context, doc document.Document, o Testing) (Te
 	if report.File, text, err = e.readCases(doc, o.Update); err != nil {
 		return report, err
 	}
-	file, problems := cases.Parse(report.File, text, e.kinds.Resolve(req.Topology, req.Dir), o.Update)
+	file, problems := cases.Parse(report.File, text, e.kinds, e.kinds.Resolve(req.Topology, req.Dir), o.Update)
 	for _, p := range problems {
 		report.Findings = append(report.Findings, p.Finding)
 	}
@@ -117,10 +118,7 @@ func (e *Engine) runCase(ctx context.Context, req cluster.Request, c *cases.Case
 	req.Topology, settings.Registry = c.Rig(settings.Registry, func() {
 		cancel(fmt.Errorf("a stream has more than %d tuples; %s", cases.MostTuples, hint))
 	})
-	virtual := true
-	for _, comp := range req.Topology.Components() {
-		virtual = virtual && comp.Kind != "shell"
-	}
+	virtual := !slices.ContainsFunc(e.kinds.Effects(req.Topology), func(e kinds.Effect) bool { return e.Touches.NeedsRealTime() })
 	var out Outcome
 	rigged, err := New(settings)
 	if err == nil {

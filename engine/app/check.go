@@ -84,7 +84,7 @@ func (e *Engine) CheckUnder(ruleSet string, doc document.Document, on *cluster.S
 	r := e.check(req, on)
 	unread := slices.Concat(doc.Problems(), confProblems)
 	r.Unreadable = slices.ContainsFunc(unread, isError)
-	r.Problems = slices.Concat(unread, withoutEchoes(r.Problems, doc.Problems()), checkOverwrites(doc.File(), req))
+	r.Problems = slices.Concat(unread, withoutEchoes(r.Problems, doc.Problems()), e.checkOverwrites(doc.File(), req))
 	locate(doc, r.Problems)
 	return r
 }
@@ -106,7 +106,7 @@ func (e *Engine) check(req cluster.Request, on *cluster.Snapshot) *Report {
 // write over itself.
 func (e *Engine) Request(doc document.Document, on *cluster.Snapshot) (cluster.Request, error) {
 	req, confProblems := e.request(doc.Topology(), e.rulesFor(doc, on), e.Dir(doc))
-	unread := slices.Concat(doc.Problems(), confProblems, checkOverwrites(doc.File(), req))
+	unread := slices.Concat(doc.Problems(), confProblems, e.checkOverwrites(doc.File(), req))
 	locate(doc, unread)
 	return req, errorsAmong(unread)
 }

@@ -80,6 +80,11 @@ const localScheduler = "local"
 // Kinds describes the built-in and the registered kinds.
 func (e *Engine) Kinds() []catalog.Kind { return e.kinds.Describe() }
 
+// Plan says what a component of a resolved topology emits, touches and keeps. It does no I/O.
+func (e *Engine) Plan(c *topology.Component, role topology.Role) component.Plan {
+	return e.kinds.Plan(c, role)
+}
+
 // ConfKeys describes the conf keys that a rule set knows.
 func (e *Engine) ConfKeys(ruleSet string) []catalog.ConfKey {
 	set, err := rules.For(ruleSet)
@@ -109,8 +114,8 @@ func ParseOption(text string) topology.Value {
 }
 
 // WritesToStdout returns a component of a resolved topology that does, if any.
-func WritesToStdout(t *topology.Topology, dir string) (id string, ok bool) {
-	for _, effect := range kinds.Effects(t, dir) {
+func (e *Engine) WritesToStdout(t *topology.Topology) (id string, ok bool) {
+	for _, effect := range e.kinds.Effects(t) {
 		if effect.Stdout {
 			return effect.Component, true
 		}

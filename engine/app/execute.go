@@ -11,7 +11,6 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/guard"
-	"stormtui/engine/internal/kinds"
 	"stormtui/engine/topology"
 )
 
@@ -41,7 +40,7 @@ const fruitlessRestarts = 5
 func (e *Engine) Execute(ctx context.Context, req cluster.Request, x Execution) (out Outcome, err error) {
 	config := e.embeddedConfig()
 	config.Virtual = x.Virtual
-	if req.Topology, config.Stdin, err = readAhead(ctx, req.Topology, config.Stdin, x.Drain); err != nil {
+	if req.Topology, config.Stdin, err = e.readAhead(ctx, req.Topology, config.Stdin, x.Drain); err != nil {
 		return out, err
 	}
 	c, err := localCluster(config)
@@ -75,8 +74,8 @@ func (e *Engine) Execute(ctx context.Context, req cluster.Request, x Execution) 
 
 // readAhead waits for the start of standard input, if that is what names a
 // spout's fields. It returns t with them, and the input from its beginning.
-func readAhead(ctx context.Context, t *topology.Topology, stdin io.Reader, stop <-chan struct{}) (*topology.Topology, io.Reader, error) {
-	if stdin == nil || !kinds.AwaitsStdin(t) {
+func (e *Engine) readAhead(ctx context.Context, t *topology.Topology, stdin io.Reader, stop <-chan struct{}) (*topology.Topology, io.Reader, error) {
+	if stdin == nil || !e.kinds.AwaitsStdin(t) {
 		return t, stdin, nil
 	}
 	var named *topology.Topology
@@ -84,7 +83,7 @@ func readAhead(ctx context.Context, t *topology.Topology, stdin io.Reader, stop 
 	done := make(chan error, 1)
 	guard.Go(func() {
 		var err error
-		named, err = kinds.NameStdin(t, io.TeeReader(stdin, &start))
+		named, err = e.kinds.NameStdin(t, io.TeeReader(stdin, &start))
 		done <- err
 	})
 	select {

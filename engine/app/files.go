@@ -26,16 +26,18 @@ func checkResources(req cluster.Request) []document.Problem {
 	}}}
 }
 
-// checkOverwrites finds the write bolts that would empty the topology's file or
+// checkOverwrites finds the bolts that would empty the topology's file or
 // a conf file. The pipeline cannot, since it never sees those.
-func checkOverwrites(file string, req cluster.Request) (problems []document.Problem) {
+func (e *Engine) checkOverwrites(file string, req cluster.Request) (problems []document.Problem) {
 	own := []string{file}
 	for _, conf := range req.Topology.ConfFiles {
 		own = append(own, under(req.Dir, conf))
 	}
 	for i, c := range req.Topology.Bolts {
-		if path := c.With.Get("path").String(); c.Kind == "write" && isAmong(under(req.Dir, path), own) {
-			problems = append(problems, document.Problem{Path: document.Path{"bolts", strconv.Itoa(i), "with", "path"}, Finding: topology.Finding{
+		effect := e.kinds.Plan(&c, topology.Bolt).Effect
+		if effect.Writes != "" && isAmong(under(req.Dir, effect.Writes), own) {
+			path := c.With.Get(effect.Setting)
+			problems = append(problems, document.Problem{Path: document.Path{"bolts", strconv.Itoa(i), "with", effect.Setting}, Finding: topology.Finding{
 				Severity: topology.Error, Code: "writes-own-input", Component: c.ID,
 				Message: fmt.Sprintf("%s writes to %s, which the topology itself is read from", c.ID, path), Hint: "write to another file",
 			}})

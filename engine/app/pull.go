@@ -19,7 +19,7 @@ func (e *Engine) Pull(t *cluster.Topology) document.Document {
 	file := stem + ".yaml"
 	for n := 2; ; n++ {
 		if _, err := os.Lstat(file); err != nil {
-			return e.Parse(file, pull.Pull(t))
+			return e.Parse(file, pull.Pull(e.kinds, t))
 		}
 		file = fmt.Sprintf("%s-%d.yaml", stem, n)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -28,8 +29,8 @@ const (
 
 // Advise says what holds t back. With earlier, an older sample of its Metrics,
 // the rates are recent ones. With written, the draft of t, tips carry edits.
-func Advise(t *cluster.Topology, earlier *cluster.Metrics, written *topology.Topology) cluster.Advice {
-	p := measure(t, earlier)
+func Advise(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metrics, written *topology.Topology) cluster.Advice {
+	p := measure(catalog, t, earlier)
 	if p == nil {
 		return cluster.Advice{Summary: "No tuple has been counted yet, so there is nothing to go by."}
 	}
@@ -154,8 +155,8 @@ func (b *stage) skewTip() cluster.Tip {
 	switch {
 	case i < 0:
 		tip.Why = append(tip.Why, fmt.Sprintf("its %s grouping decides the spread; look at the hot keys of its input", b.in[0].Grouping))
-	case b.Kind == "join":
-		tip.Why = append(tip.Why, "a join needs each key on one task, so only a finer key spreads the load")
+	case b.plan.Key != nil && !b.plan.Mergeable:
+		tip.Why = append(tip.Why, fmt.Sprintf("a %s needs each key on one task, so only a finer key spreads the load", b.Kind))
 	default:
 		tip.Proposal.PartialKey = b.ID
 		tip.Why = append(tip.Why,

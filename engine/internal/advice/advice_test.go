@@ -48,7 +48,7 @@ func runDocument(t *testing.T, doc document.Document, length time.Duration) runn
 	if problems := doc.Problems(); len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	c := must(embedded.Local(embedded.Config{Kinds: must(kinds.New(nil)), Virtual: true, Seed: 1}))
+	c := must(embedded.Local(embedded.Config{Kinds: builtIn, Virtual: true, Seed: 1}))
 	defer func() {
 		stopped, stop := context.WithCancel(t.Context())
 		stop()
@@ -74,7 +74,11 @@ func runDocument(t *testing.T, doc document.Document, length time.Duration) runn
 	return r
 }
 
-func (r running) advise() cluster.Advice { return advice.Advise(r.now, r.earlier, r.doc.Topology()) }
+var builtIn = must(kinds.New(nil))
+
+func (r running) advise() cluster.Advice {
+	return advice.Advise(builtIn, r.now, r.earlier, r.doc.Topology())
+}
 
 func (r running) firstTip(t *testing.T, kind cluster.TipKind, component string) cluster.Tip {
 	t.Helper()
@@ -88,7 +92,7 @@ func (r running) firstTip(t *testing.T, kind cluster.TipKind, component string) 
 
 func (r running) try(t *testing.T, tip cluster.Tip) cluster.Trial {
 	t.Helper()
-	trial := must(advice.Try(t.Context(), r.now, r.earlier, tip.Proposal, 7))
+	trial := must(advice.Try(t.Context(), builtIn, r.now, r.earlier, tip.Proposal, 7))
 	t.Log(trial.Length, trial.Verdict)
 	return trial
 }
@@ -221,7 +225,7 @@ func TestLostTuplesAreNotBlamedOnLoad(t *testing.T) {
 	if tip.Change != "" || !strings.Contains(tip.Title, "neither acked nor failed") {
 		t.Errorf("got %+v", tip)
 	}
-	if _, err := advice.Try(t.Context(), r.now, r.earlier, tip.Proposal, 1); err == nil {
+	if _, err := advice.Try(t.Context(), builtIn, r.now, r.earlier, tip.Proposal, 1); err == nil {
 		t.Error("a tip with no change was tried")
 	}
 }
@@ -279,10 +283,10 @@ bolts:
 
 func TestNothingToGoBy(t *testing.T) {
 	fresh := &cluster.Topology{Name: "new", Graph: &topology.Topology{}}
-	if a := advice.Advise(fresh, nil, nil); len(a.Tips) > 0 || a.Summary == "" {
+	if a := advice.Advise(builtIn, fresh, nil, nil); len(a.Tips) > 0 || a.Summary == "" {
 		t.Errorf("got %+v", a)
 	}
-	if _, err := advice.Try(t.Context(), fresh, nil, cluster.Proposal{MaxPending: 1}, 1); err == nil {
+	if _, err := advice.Try(t.Context(), builtIn, fresh, nil, cluster.Proposal{MaxPending: 1}, 1); err == nil {
 		t.Error("tried a topology with no metrics")
 	}
 }

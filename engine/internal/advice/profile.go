@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -27,6 +29,7 @@ type profile struct {
 // stage is a component.
 type stage struct {
 	*topology.Component
+	plan      component.Plan
 	now       cluster.Counts
 	executors int
 	// rate is the tuples a second that it was seen to emit, if a spout, or to execute.
@@ -103,7 +106,7 @@ func (s span) of(id string) (now, then *cluster.ComponentMetrics) {
 }
 
 // measure returns the profile of t, or nil if no spout has emitted yet.
-func measure(t *cluster.Topology, earlier *cluster.Metrics) *profile {
+func measure(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metrics) *profile {
 	set, err := rules.For(t.Rules)
 	if err != nil || t.Graph == nil || t.Metrics == nil || t.Metrics.Uptime <= 0 || progress(t.Metrics) == 0 {
 		return nil
@@ -119,7 +122,7 @@ func measure(t *cluster.Topology, earlier *cluster.Metrics) *profile {
 			continue
 		}
 		now, then := s.of(c.ID)
-		st := &stage{Component: c, now: now.Counts, executors: len(executors[c.ID])}
+		st := &stage{Component: c, plan: catalog.Plan(c, role), now: now.Counts, executors: len(executors[c.ID])}
 		if stages[c.ID] = st; role == topology.Bolt {
 			p.bolts = append(p.bolts, st)
 			p.measureBolt(st, s)
@@ -163,11 +166,11 @@ func (p *profile) measureBolt(b *stage, s span) {
 	case b.cost <= 0:
 		b.cost = unmeasuredCost
 		p.guess("%s took no time that could be measured: its cost, %s, is a guess", b.ID, short(b.cost))
-	case b.Kind == "java" && !s.sampled:
+	case b.plan.Model && b.plan.Storm.As == component.JavaClass && !s.sampled:
 		p.guess("%s runs here as a model, not as its Java class: its cost, %s, is a guess", b.ID, short(b.cost))
-	case b.Kind == "model":
+	case b.plan.Model && b.plan.Storm.As != component.JavaClass:
 		p.guess("%s is a model: its cost, %s, is the one written for it, a guess at the real step's", b.ID, short(b.cost))
-	case b.Kind == "shell":
+	case b.plan.Storm.As == component.Multilang:
 		p.guess("%s works in a child process, which is not timed: its cost, %s, is a guess, and likely low", b.ID, short(b.cost))
 	default:
 		b.guessed = false

@@ -20,8 +20,8 @@ const budget = 150_000
 
 // Try runs a model of t twice in virtual time, as it is and with change, through
 // the ordinary pipeline and executors. One seed gives one result.
-func Try(ctx context.Context, t *cluster.Topology, earlier *cluster.Metrics, change cluster.Proposal, seed uint64) (cluster.Trial, error) {
-	p := measure(t, earlier)
+func Try(ctx context.Context, catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metrics, change cluster.Proposal, seed uint64) (cluster.Trial, error) {
+	p := measure(catalog, t, earlier)
 	if p == nil || p.offered() == 0 {
 		return cluster.Trial{}, errors.New("no tuple has been counted yet, so there is nothing to model")
 	}

@@ -86,6 +86,9 @@ func inspect(in Input) *checker {
 	c := &checker{Input: in, resolved: in.Kinds.Resolve(in.Topology, in.Dir), conf: in.Layers.Merged(), meantKeys: map[string]string{}}
 	c.totals = c.Rules.Count(c.resolved, c.conf, c.Local)
 	c.graph = newGraph(in.Topology, c.resolved, c.Rules.Sizer(c.conf))
+	for _, n := range c.nodes {
+		n.plan = in.Kinds.Plan(n.Component, n.role)
+	}
 
 	c.checkName()
 	c.checkRoles()

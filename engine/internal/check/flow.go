@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -81,7 +82,7 @@ func (c *checker) reportLoop(group []*node) {
 // end of a chain is no mistake: the user never declared it, and the Run screen
 // shows it. Nor is anything in a topology of spouts alone.
 func (c *checker) checkConsumed(n *node) {
-	if n.UnknownOutputs && len(n.readers) > 0 && (n.Kind == "java" || n.written.UnknownOutputs) {
+	if n.UnknownOutputs && len(n.readers) > 0 && (n.plan.Storm.As == component.JavaClass || n.written.UnknownOutputs) {
 		c.report(notChecked, n, n.path("id"), "the outputs of %s are hidden in its class, so the streams and fields that %s read from it were not checked",
 			n.name(), listed(n.readers, func(e edge) string { return e.to.name() })).hint("declare its outputs to have them checked")
 	}
@@ -95,7 +96,7 @@ func (c *checker) checkConsumed(n *node) {
 		if declared := n.declares(s.ID); declared || (n.role != topology.Bolt && len(n.read) == 0) {
 			f := c.report(streamUnconsumed, n, n.path("outputs", s.ID), "no bolt subscribes to stream %q of %s: its tuples vanish, and still count as acked", s.ID, n.name()).
 				hint("subscribe a bolt to it, or remove it")
-			if declared && n.Kind == "model" && len(n.Outputs) > 1 {
+			if declared && n.isPlainModel() && len(n.Outputs) > 1 {
 				f.fix("remove the stream", document.Delete(f.Path))
 			} else {
 				f.fixByIgnoring()
@@ -104,11 +105,12 @@ func (c *checker) checkConsumed(n *node) {
 	}
 }
 
-// stateKey returns the fields by which a built-in kind keeps its state.
-func stateKey(n *node) []string {
-	setting := map[string]string{"count": "by", "window": "by", "join": "on"}[n.Kind]
-	items, _ := n.With.Get(setting).AsList()
-	return names(items, topology.Value.String)
+// stateKey returns the fields by which a bolt keeps the state of one input.
+func stateKey(e edge) []string {
+	if e.to.plan.Key == nil {
+		return nil
+	}
+	return e.to.plan.Key(*e.Input)
 }
 
 func scatters(g topology.Grouping) bool {
@@ -124,15 +126,13 @@ func within(fields, all []string) bool {
 }
 
 func (c *checker) checkKeyed(n *node) {
-	key := stateKey(n)
-	if !n.Stateful && len(key) == 0 {
-		return
-	}
-	what := "is stateful"
-	if len(key) > 0 {
-		what = "keeps state by " + listed(key, plain)
-	}
 	for _, e := range n.inputs {
+		key, what := stateKey(e), "is stateful"
+		if len(key) > 0 {
+			what = "keeps state by " + listed(key, plain)
+		} else if !n.Stateful {
+			continue
+		}
 		how, offered := string(e.Grouping)+" grouping", e.fieldsOffered()
 		switch {
 		case e.from == nil:

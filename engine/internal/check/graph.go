@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
@@ -14,6 +15,7 @@ type node struct {
 	*topology.Component
 	written *topology.Component
 	role    topology.Role
+	plan    component.Plan
 	// index is its place in its section of the file.
 	index int
 	size  rules.Size
@@ -49,6 +51,9 @@ func (n *node) declares(stream string) bool {
 	_, ok := n.written.Output(stream)
 	return ok
 }
+
+// isPlainModel reports whether n emits whatever it declares, and stands for no class that might not.
+func (n *node) isPlainModel() bool { return n.plan.Model && n.plan.Storm.As != component.JavaClass }
 
 func (n *node) markRead(stream string) {
 	if n.read == nil {

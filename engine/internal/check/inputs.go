@@ -163,7 +163,7 @@ func (c *checker) reportUnknownStream(e edge, source *topology.Component) {
 	if len(source.Outputs) == 0 {
 		f := c.report(unknownStream, n, e.path("stream"), "%s reads stream %q of %s, but %s has no outputs", n.name(), e.Stream, from, from).
 			hint("declare the stream under the outputs of %s, or read from a component that emits", from)
-		if source.Kind == "model" {
+		if e.from != nil && e.from.isPlainModel() {
 			fields := e.Fields
 			if len(fields) == 0 {
 				fields = []string{"value"}

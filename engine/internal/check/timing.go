@@ -47,7 +47,7 @@ func (c *checker) checkTiming() {
 		if v, own := n.written.Conf.Lookup(rules.TickFreq); own {
 			c.checkTick(setting{Entry: topology.Entry{Key: rules.TickFreq, Value: v}, node: n}, expiring)
 		}
-		if windowed(n) && !inEventTime(n) {
+		if windowed(n) && !n.plan.EventTime {
 			c.checkWindowTimeout(n)
 			c.checkWindowPending(n)
 			c.checkWindowRate(n, inFlight)
@@ -117,12 +117,6 @@ func windowed(n *node) bool {
 	})
 }
 
-// builtInWindow reports whether n acks early rather than hold more than the pending cap.
-func builtInWindow(n *node) bool { return n.Kind == "window" || n.Kind == "join" }
-
-// inEventTime reports whether n is a built-in window that the clock does not bind.
-func inEventTime(n *node) bool { return builtInWindow(n) && !n.With.Get("time").IsNull() }
-
 // windowPath is where n's window is written: in its conf, or in its kind's settings.
 func windowPath(n *node, keys ...string) document.Path {
 	for _, key := range keys {
@@ -188,7 +182,7 @@ func (c *checker) mostInFlight() (total int) {
 
 func (c *checker) checkWindowRate(n *node, inFlight int) {
 	length, timed := c.intFor(n, rules.WindowLengthMs)
-	if !timed || inFlight == 0 || builtInWindow(n) {
+	if !timed || inFlight == 0 || n.plan.AcksEarly {
 		return
 	}
 	rate := float64(inFlight) / millis(length).Seconds()

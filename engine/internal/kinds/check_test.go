@@ -143,16 +143,17 @@ func TestAChangedHeaderIsSeen(t *testing.T) {
 }
 
 func TestEffects(t *testing.T) {
-	dir := folder(t, map[string]string{"a.txt": "", "b.txt": ""})
 	doc := topofile.Parse("t.yaml", []byte(`spouts: [{id: in, kind: file, with: {path: '*.txt'}}, {id: m}]
-bolts: [{id: sh, kind: shell}, {id: out, kind: write, with: {path: '-'}}]
+bolts: [{id: sh, kind: shell}, {id: out, kind: write, with: {path: '-'}}, {id: own, kind: scale}]
 hooks: [{kind: log}, {kind: exec, with: {stop: [sync]}}]`))
 	want := []kinds.Effect{
-		{Component: "in", Kind: "file", Effect: component.Effect{Setting: "path", Path: filepath.Join(dir, "*.txt"), Reads: []string{filepath.Join(dir, "a.txt"), filepath.Join(dir, "b.txt")}}},
-		{Component: "sh", Kind: "shell"}, {Component: "out", Kind: "write", Effect: component.Effect{Setting: "path", Path: "-", Stdout: true}},
-		{Kind: "exec", Effect: component.Effect{Program: []string{"sync"}}},
+		{Component: "in", Kind: "file", Touches: component.Files, Effect: component.Effect{Setting: "path", Path: "*.txt"}},
+		{Component: "sh", Kind: "shell", Touches: component.Programs},
+		{Component: "out", Kind: "write", Touches: component.Files, Effect: component.Effect{Setting: "path", Path: "-", Stdout: true}},
+		{Component: "own", Kind: "scale"},
+		{Kind: "exec", Touches: component.Programs, Effect: component.Effect{Program: []string{"sync"}}},
 	}
-	if diff := cmp.Diff(want, kinds.Effects(doc.Topology(), dir)); diff != "" {
+	if diff := cmp.Diff(want, builtIn.Effects(doc.Topology())); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -9,27 +9,38 @@ import (
 	"stormtui/engine/topology"
 )
 
-// Effect is what a component or a hook does outside its topology.
+// Effect is what a component or a hook touches outside its topology.
 type Effect struct {
 	// Component is empty for a hook.
 	Component string
 	Kind      string
+	Touches   component.Touches
 	component.Effect
 }
 
-var plainCatalog, _ = New(nil) // only a registry can be refused
+// String names the component or the hook, with its kind.
+func (e Effect) String() string {
+	if e.Component == "" {
+		return "the " + e.Kind + " hook"
+	}
+	return e.Component + " (" + e.Kind + ")"
+}
 
-// Effects lists every component and hook of a kind that runs programs or
-// touches files, whether or not its settings are valid. Paths start from dir.
-func Effects(t *topology.Topology, dir string) []Effect {
+// Effects lists the components and hooks of a resolved topology, except those that say they
+// touch nothing, whether or not their settings are valid. It looks at no files.
+func (c *Catalog) Effects(t *topology.Topology) []Effect {
 	var effects []Effect
-	add := func(c *topology.Component, role topology.Role) {
-		if k := plainCatalog.find(c.Kind, role); k != nil && k.Touches.NeedsTrust() {
-			effects = append(effects, Effect{c.ID, k.Name, plainCatalog.PlanIn(dir, c, role).Effect})
+	add := func(comp *topology.Component, role topology.Role) {
+		k := c.find(comp.Kind, role)
+		if k == nil {
+			return // it cannot run here at all
+		}
+		if plan := c.Plan(comp, role); plan.Touches != component.Nothing {
+			effects = append(effects, Effect{comp.ID, k.Name, plan.Touches, plan.Effect})
 		}
 	}
-	for role, c := range t.Components() {
-		add(c, role)
+	for role, comp := range t.Components() {
+		add(comp, role)
 	}
 	for _, h := range t.Hooks {
 		add(hookComponent(h), component.HookRole)

@@ -10,31 +10,30 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/format/topofile"
+	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/kinds/model"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
 
-const (
-	modelKind = "model"
-	javaKind  = "java"
-)
-
 // Pull returns the text of a topology file with the shape of t, whose models
 // keep its measured pace. It names no file or program, so it runs anywhere.
-func Pull(t *cluster.Topology) []byte {
+func Pull(catalog *kinds.Catalog, t *cluster.Topology) []byte {
 	pulled := written(t.Graph)
 	pulled.Name, pulled.Rules = t.Name, t.Rules
 	pulled.ConfFiles, pulled.Resources, pulled.Hooks = nil, "", nil
 	pulled.Conf = pulledConf(t, pulled.Conf)
 	var replaced []string
 	for role, c := range pulled.Components() {
-		if c.Kind != javaKind { // which is a model outside Storm as it is
-			if c.Kind != modelKind {
+		// A class that runs as a model outside Storm stays as it is.
+		if plan := catalog.Plan(c, role); !plan.Model || plan.Storm.As != component.JavaClass {
+			if !plan.Model {
 				replaced = append(replaced, fmt.Sprintf("%q (%q)", c.ID, c.Kind))
 				c.With = nil
 			}
-			c.Kind, c.UnknownOutputs = modelKind, false
+			c.Kind, c.UnknownOutputs = model.Name, false
 		}
 		if t.Metrics == nil {
 			continue

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/clock"
-	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/nimbus"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
@@ -103,7 +103,7 @@ func open(loop *clock.Loop, st store.Store, cfg Config, shared *Shared) (*Cluste
 	case shared != nil:
 		n.Shared, n.Sign, n.Admit = true, shared.Sign, shared.Admit
 	case cfg.Virtual:
-		n.Admit = refusePrograms
+		n.Admit = c.refuseRealTime
 	}
 	c.nimbus = nimbus.New(n)
 	c.startPublishing()
@@ -114,18 +114,25 @@ func open(loop *clock.Loop, st store.Store, cfg Config, shared *Shared) (*Cluste
 	return c, nil
 }
 
-// refusePrograms keeps child processes out of virtual time.
-func refusePrograms(s Submitted) error {
-	for _, e := range kinds.Effects(s.Topology, "") {
-		if len(e.Program) == 0 {
+// refuseRealTime keeps what cannot follow a simulated clock out of virtual time.
+func (c *Cluster) refuseRealTime(s Submitted) error {
+	for _, e := range c.cfg.Kinds.Effects(s.Topology) {
+		var why string
+		switch {
+		case !e.Touches.NeedsRealTime():
 			continue
+		case len(e.Program) > 0:
+			why = e.Program[0] + " is a separate program, which keeps to the wall clock"
+		case e.Touches.Any(component.Network):
+			why = "it uses the network, which keeps to the wall clock"
+		default:
+			why = "it keeps to the wall clock"
 		}
 		what := fmt.Sprintf("the %s component %s", e.Kind, e.Component)
-		if c, _ := s.Topology.Component(e.Component); c == nil {
-			what = "an " + e.Kind + " hook"
+		if e.Component == "" {
+			what = e.String()
 		}
-		return cluster.Errorf(cluster.InvalidTopology, "%s cannot run in virtual time: %s is a separate program, which keeps to "+
-			"the wall clock; run in real time, or put a model in its place", what, e.Program[0])
+		return cluster.Errorf(cluster.InvalidTopology, "%s cannot run in virtual time: %s; run in real time, or put a model in its place", what, why)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"stormtui/engine/internal/backend/storm/jar"
 	"stormtui/engine/internal/backend/storm/java"
 	"stormtui/engine/internal/backend/storm/wire"
 	"stormtui/engine/internal/records"
@@ -77,7 +76,7 @@ func decodeComponents(byID map[string]*wire.Component) []topology.Component {
 	for _, id := range slices.Sorted(maps.Keys(byID)) {
 		code, wiring := cmp.Or(byID[id].Code, &wire.Code{}), cmp.Or(byID[id].Wiring, &wire.Wiring{})
 		c := topology.Component{
-			ID: id, Kind: jar.JavaKind, Parallelism: max(1, int(wiring.GetParallelism())),
+			ID: id, Kind: "java", Parallelism: max(1, int(wiring.GetParallelism())),
 			Conf: sortedByKey(parseConf(wiring.GetConf(), nil)), Inputs: decodeInputs(wiring.Inputs),
 		}
 		if c.Conf.Get(rules.Tasks).Equal(topology.Int(int64(c.Parallelism))) {
@@ -88,7 +87,7 @@ func decodeComponents(byID map[string]*wire.Component) []topology.Component {
 		}
 		switch {
 		case code.Shell != nil:
-			c.Kind, c.With = jar.ShellKind, c.With.With("command", topology.Strings(code.Shell.Program, code.Shell.Script))
+			c.Kind, c.With = "shell", c.With.With("command", topology.Strings(code.Shell.Program, code.Shell.Script))
 		case code.Java != nil:
 			c.With = c.With.With("class", topology.String(code.Java.ClassName)).Merge(decodeArguments(code.Java))
 		default:

@@ -1,26 +1,28 @@
 package storm
 
 import (
+	"stormtui/engine/component"
 	"stormtui/engine/internal/backend/storm/jar"
 	"stormtui/engine/internal/backend/storm/java"
 	"stormtui/engine/internal/backend/storm/wire"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/topology"
 )
 
 // encode returns a topology as Nimbus takes it. It refuses nothing: see vetting.
-func encode(t *topology.Topology, classes jar.Classpath) *wire.Topology {
+func encode(catalog *kinds.Catalog, t *topology.Topology, classes jar.Classpath) *wire.Topology {
 	code := &wire.Topology{Spouts: map[string]*wire.Component{}, Bolts: map[string]*wire.Component{}}
 	for role, c := range t.Components() {
 		if role == topology.Bolt {
-			code.Bolts[c.ID] = encodeComponent(c, classes)
+			code.Bolts[c.ID] = encodeComponent(c, catalog.Plan(c, role), classes)
 		} else {
-			code.Spouts[c.ID] = encodeComponent(c, classes)
+			code.Spouts[c.ID] = encodeComponent(c, catalog.Plan(c, role), classes)
 		}
 	}
 	return code
 }
 
-func encodeComponent(c *topology.Component, classes jar.Classpath) *wire.Component {
+func encodeComponent(c *topology.Component, plan component.Plan, classes jar.Classpath) *wire.Component {
 	wiring := &wire.Wiring{
 		Inputs: map[*wire.StreamRef]*wire.Grouping{}, Outputs: map[string]*wire.Stream{},
 		Parallelism: new(int32(c.Parallelism)), Conf: new(topology.Object(c.Conf).String()),
@@ -31,11 +33,11 @@ func encodeComponent(c *topology.Component, classes jar.Classpath) *wire.Compone
 	for _, s := range c.Outputs {
 		wiring.Outputs[s.ID] = &wire.Stream{Fields: s.Fields, Direct: s.Direct}
 	}
-	if c.Kind == jar.JavaKind {
-		object, _ := construct(c.With.Get("class").String(), c.With, classes)
+	if plan.Storm.As == component.JavaClass {
+		object, _ := construct(plan.Storm.Class, c.With, classes)
 		return &wire.Component{Code: &wire.Code{Java: object}, Wiring: wiring}
 	}
-	return &wire.Component{Code: &wire.Code{Shell: &wire.Shell{Program: jar.Interpreter, Script: jar.Launcher(c)}}, Wiring: wiring}
+	return &wire.Component{Code: &wire.Code{Shell: &wire.Shell{Program: jar.Interpreter, Script: jar.Launcher(c, plan)}}, Wiring: wiring}
 }
 
 func encodeGrouping(in topology.Input, classes jar.Classpath) *wire.Grouping {

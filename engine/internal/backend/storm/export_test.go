@@ -19,7 +19,7 @@ func Unchecked(ctx context.Context, c cluster.Cluster) (submit func(*topology.To
 	emptyZip := "PK\x05\x06" + strings.Repeat("\x00", 18)
 	location, err := send(ctx, l, strings.NewReader(emptyZip), func(int) {})
 	return func(t *topology.Topology) *cluster.Error {
-		err := l.SubmitTopologyWithOpts(ctx, t.Name, location, topology.Object(t.Conf).String(), encode(t, nil), &wire.SubmitOptions{Status: startActive})
+		err := l.SubmitTopologyWithOpts(ctx, t.Name, location, topology.Object(t.Conf).String(), encode(c.(*Cluster).options.Kinds, t, nil), &wire.SubmitOptions{Status: startActive})
 		if err != nil {
 			return refusal(err)
 		}

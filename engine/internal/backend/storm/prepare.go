@@ -131,7 +131,7 @@ func (s *submission) validate(ctx context.Context, record *cluster.Step) error {
 	}
 	defer classes.Close()
 	found := check.Run(in)
-	v := &vetting{topology: found.Topology, conf: s.sent, dir: s.request.Dir, classes: classes}
+	v := &vetting{kinds: s.options.Kinds, topology: found.Topology, conf: s.sent, dir: s.request.Dir, classes: classes}
 	for _, p := range found.Problems {
 		if p.Severity == topology.Error {
 			v.refuse("%s", strings.TrimSuffix(p.Message+"; "+p.Hint, "; "))
@@ -143,7 +143,7 @@ func (s *submission) validate(ctx context.Context, record *cluster.Step) error {
 	if len(v.refusals) == 0 {
 		described := *s.built
 		described.Conf = s.sent.Without(rules.AuthScheme).Without(rules.AuthPayload)
-		s.code, s.sent = encode(s.built, classes), s.sent.With(recordKey, encodeRecord(&described, s.request.Digest))
+		s.code, s.sent = encode(s.options.Kinds, s.built, classes), s.sent.With(recordKey, encodeRecord(&described, s.request.Digest))
 		s.checkSize(ctx, v)
 	}
 	if len(v.refusals) > 0 {
@@ -184,11 +184,10 @@ func (s *submission) checkSize(ctx context.Context, v *vetting) {
 
 // noteOutputs also warns, since warnings are what a quiet submit shows.
 func (s *submission) noteOutputs(record *cluster.Step) {
-	for _, c := range s.built.Bolts {
-		if c.Kind == "write" {
-			where := fmt.Sprintf("%s writes %s on each supervisor that runs one of its tasks", c.ID, c.With.Get("path"))
-			note(record, "output", "%s", where)
-			s.warn(where)
+	for role, c := range s.built.Components() {
+		if warning := s.options.Kinds.Plan(c, role).Storm.Warning; warning != "" {
+			note(record, "output", "%s", warning)
+			s.warn(warning)
 		}
 	}
 }

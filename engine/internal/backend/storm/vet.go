@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"stormtui/engine/component"
 	"stormtui/engine/internal/backend/storm/jar"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -18,6 +19,7 @@ import (
 // vetting finds what cannot run on Storm's workers. Nimbus would take most of
 // it, and leave the workers to crash.
 type vetting struct {
+	kinds    *kinds.Catalog
 	topology *topology.Topology
 	conf     topology.Map
 	dir      string
@@ -38,8 +40,8 @@ func (v *vetting) warn(format string, args ...any) {
 func (v *vetting) run() {
 	v.unmasked("conf", v.conf)
 	for _, h := range v.topology.Hooks {
-		if h.Kind == jar.JavaKind {
-			v.refuse("the hook %s must be serialized by Java code; %s", h.With.Get("class"), useFlux)
+		if deployment := v.kinds.HookPlan(h).Storm; deployment.As == component.JavaClass {
+			v.refuse("the hook %s must be serialized by Java code; %s", deployment.Class, useFlux)
 		} else {
 			v.refuse("the %s hook cannot run, as Storm's worker hooks are Java objects; remove it, or run on local or zk://", h.Kind)
 		}
@@ -54,7 +56,7 @@ func (v *vetting) run() {
 		v.unmasked(c.ID+"'s setting", c.With)
 		v.unmasked(c.ID+"'s conf", c.Conf)
 		v.ownConf(c)
-		v.kind(c)
+		v.kind(c, v.kinds.Plan(c, role))
 		for _, in := range c.Inputs {
 			v.input(c, in)
 		}
@@ -83,38 +85,19 @@ func (v *vetting) ownConf(c *topology.Component) {
 	}
 }
 
-func (v *vetting) kind(c *topology.Component) {
-	file := c.With.Get("path").String()
-	switch c.Kind {
-	case jar.JavaKind:
-		v.object(c.ID, c.With.Get("class").String(), c.With)
+func (v *vetting) kind(c *topology.Component, plan component.Plan) {
+	if plan.Storm.Refusal != "" {
+		v.refuse("%s", plan.Storm.Refusal)
+	}
+	switch plan.Storm.As {
+	case component.JavaClass:
+		v.object(c.ID, plan.Storm.Class, c.With)
 		if c.UnknownOutputs && len(v.subscribers(c.ID)) == 0 {
 			v.warn("%s declares no outputs, so its worker will die if it emits", c.ID)
 		}
-	case jar.ShellKind:
-		v.shell(c)
-	case "write":
-		if !path.IsAbs(file) {
-			v.refuse("%s writes to %q, but a worker has no stdout, and its folder is deleted with the topology; give an absolute path on the workers' machines", c.ID, file)
-		}
-	case "count":
-		if c.With.Get("emit").String() == "final" {
-			v.refuse("%s emits only when its input ends, which on Storm it never does; set every in place of emit: final", c.ID)
-		}
-	case "file":
-		v.fileSpout(c, file)
-	}
-}
-
-func (v *vetting) fileSpout(c *topology.Component, file string) {
-	follows, _ := c.With.Get("follow").AsBool()
-	switch ships := jar.ShipsInput(c); {
-	case file == "-":
-		v.refuse("%s reads stdin, which a Storm worker does not have; name a file", c.ID)
-	case ships && follows:
-		v.refuse("%s follows %s, but a copy in the jar never grows; give its absolute path on the workers and set on_workers: true", c.ID, file)
-	case !ships && !path.IsAbs(file):
-		v.refuse("%s has on_workers with the relative path %q; give an absolute one", c.ID, file)
+	case component.Multilang:
+		v.shell(c, plan.Effect.Program)
+	case component.OwnBinary:
 	}
 }
 
@@ -131,13 +114,13 @@ func (v *vetting) object(owner, class string, with topology.Map) {
 	}
 }
 
-func (v *vetting) shell(c *topology.Component) {
+func (v *vetting) shell(c *topology.Component, argv []string) {
 	for _, s := range c.Outputs {
 		if s.Direct {
 			v.refuse("%s has the direct stream %q, and a direct emit from a shell component crashes Storm's worker (2.6 and later); use another grouping, or a Go kind", c.ID, s.ID)
 		}
 	}
-	for _, word := range jar.Command(c) {
+	for _, word := range argv {
 		if !filepath.IsAbs(word) && isFile(filepath.Join(v.dir, word)) && !v.shipped(word) {
 			v.refuse("%s runs %s, which would not be shipped; put it in a folder, and name that under resources", c.ID, word)
 		}
@@ -166,13 +149,13 @@ func (v *vetting) input(c *topology.Component, in topology.Input) {
 	case in.Grouping == topology.PartialKey && len(in.Fields) == 0:
 		v.refuse("%s reads %s by partial_key with no key; name its fields", c.ID, in.From)
 	}
-	from, _ := v.topology.Component(in.From)
+	from, role := v.topology.Component(in.From)
 	if from == nil {
 		return
 	}
 	stream, declared := from.Output(in.Stream)
 	switch {
-	case from.UnknownOutputs && from.Kind == jar.JavaKind:
+	case from.UnknownOutputs && v.kinds.Plan(from, role).Storm.As == component.JavaClass:
 		v.refuse("%s has subscribers but no outputs, and Storm will not ask its class for them; declare its outputs, or %s", from.ID, useFlux)
 	case declared && stream.Direct != (in.Grouping == topology.Direct):
 		v.refuse("%s's grouping and %s's stream %q disagree on being direct, so the first emit would crash the worker; make both direct, or neither", c.ID, from.ID, in.Stream)
@@ -189,8 +172,8 @@ func (v *vetting) subscribers(id string) []topology.Component {
 func (v *vetting) binary(ctx context.Context, o Options, sameMachine bool) *jar.Binary {
 	const build = "build one with `CGO_ENABLED=0 GOOS=linux go build`, and pass it as --worker-binary"
 	var kinds []string
-	for _, c := range v.topology.Components() {
-		if c.Kind != jar.JavaKind && c.Kind != jar.ShellKind && !slices.Contains(kinds, c.Kind) {
+	for role, c := range v.topology.Components() {
+		if v.kinds.Plan(c, role).Storm.As == component.OwnBinary && !slices.Contains(kinds, c.Kind) {
 			kinds = append(kinds, c.Kind)
 		}
 	}

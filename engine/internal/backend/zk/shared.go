@@ -55,7 +55,7 @@ func Connect(ctx context.Context, t target.Target, config embedded.Config, o Opt
 		c.loop.Close()
 		return nil, unreachable(t, err)
 	}
-	trust := newTrust(c.store, t.Root, o)
+	trust := newTrust(c.store, config.Kinds, t.Root, o)
 	config.User = cmp.Or(t.Owner, config.User)
 	c.Cluster, err = embedded.Open(c.loop, c.store, config,
 		embedded.Shared{Address: t.String(), Sign: trust.sign, Vet: trust.vet, Admit: trust.admit})

@@ -10,27 +10,27 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/embedded"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/store"
-	"stormtui/engine/topology"
 )
 
-// trust decides whose topologies may run programs and touch files on the host.
+// trust decides whose topologies may run programs, touch files and use the network on the host.
 // Owners' names prove nothing: anyone who can reach the store can write any.
 type trust struct {
 	store    store.Store
+	kinds    *kinds.Catalog
 	root     string
 	everyone bool
 	key      func() []byte
 }
 
-func newTrust(st store.Store, root string, o Options) *trust {
-	return &trust{st, root, o.TrustSubmitters, sync.OnceValue(func() []byte {
+func newTrust(st store.Store, catalog *kinds.Catalog, root string, o Options) *trust {
+	return &trust{st, catalog, root, o.TrustSubmitters, sync.OnceValue(func() []byte {
 		if o.KeyDir != "" {
 			if key, err := loadKey(filepath.Join(o.KeyDir, "submit.key")); err == nil {
 				return key
@@ -94,7 +94,7 @@ func (t *trust) vet(s embedded.Submitted) error {
 	if t.everyone || t.signed(s) {
 		return nil
 	}
-	return refuseReach(s, "the host")
+	return t.refuseReach(s, "the host")
 }
 
 // admit tells a submitter early what the host, by its published setting, would say.
@@ -103,11 +103,19 @@ func (t *trust) admit(s embedded.Submitted) error {
 	if !ok || host.Trusts || host.KeyID == t.keyID() && t.signed(s) {
 		return nil
 	}
-	return refuseReach(s, "the host "+host.Name)
+	return t.refuseReach(s, "the host "+host.Name)
 }
 
-func refuseReach(s embedded.Submitted, host string) error {
-	parts := reach(s.Topology)
+func (t *trust) refuseReach(s embedded.Submitted, host string) error {
+	var parts []string
+	for _, e := range t.kinds.Effects(s.Topology) {
+		switch {
+		case e.Touches == 0:
+			parts = append(parts, e.String()+", whose kind does not say what it touches")
+		case e.Touches.NeedsTrust():
+			parts = append(parts, e.String())
+		}
+	}
 	if len(parts) == 0 {
 		return nil
 	}
@@ -116,20 +124,7 @@ func refuseReach(s embedded.Submitted, host string) error {
 		parts = append(parts[:shown], fmt.Sprintf("and %d more", len(parts)-shown))
 	}
 	return cluster.Errorf(cluster.Authorization,
-		"%s runs programs and touches files only for its own user, and %s has %s. "+
+		"%s runs programs, touches files and uses the network only for its own user, and %s has %s. "+
 			"Use kinds such as generate and model, or have the host started with --trust-submitters",
 		host, s.Name, strings.Join(parts, ", "))
-}
-
-// reach lists the parts of t that run programs or touch files.
-func reach(t *topology.Topology) (parts []string) {
-	for _, c := range t.Components() {
-		if slices.Contains([]string{"shell", "file", "write"}, c.Kind) {
-			parts = append(parts, fmt.Sprintf("%s (%s)", c.ID, c.Kind))
-		}
-	}
-	if slices.ContainsFunc(t.Hooks, func(h topology.Hook) bool { return h.Kind == "exec" }) {
-		parts = append(parts, "an exec hook")
-	}
-	return parts
 }

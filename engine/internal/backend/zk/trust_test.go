@@ -41,10 +41,10 @@ func TestOthersHearEarlyThatTheHostWillNotRunTheirPrograms(t *testing.T) {
 	input := filepath.Join(t.TempDir(), "in.txt")
 	must(t, os.WriteFile(input, []byte("a\n"), 0o600))
 	for part, text := range map[string]string{
-		"out (write)":  writes,
-		"in (file)":    fmt.Sprintf(`{name: risky, spouts: [{id: in, kind: file, with: {path: %q}}]}`, input),
-		"sh (shell)":   `{name: risky, spouts: [{id: sh, kind: shell, with: {command: [cat]}, outputs: {default: [a]}}]}`,
-		"an exec hook": `{name: risky, spouts: [{id: s}], hooks: [{kind: exec, with: {start: [cat]}}]}`,
+		"out (write)":   writes,
+		"in (file)":     fmt.Sprintf(`{name: risky, spouts: [{id: in, kind: file, with: {path: %q}}]}`, input),
+		"sh (shell)":    `{name: risky, spouts: [{id: sh, kind: shell, with: {command: [cat]}, outputs: {default: [a]}}]}`,
+		"the exec hook": `{name: risky, spouts: [{id: s}], hooks: [{kind: exec, with: {start: [cat]}}]}`,
 	} {
 		wantRefusal(t, cluster.Finish(t.Context(), prepare(t, c, text)).Err, cluster.Authorization, part, "--trust-submitters")
 	}

@@ -10,6 +10,7 @@ import (
 
 	"stormtui/engine/document"
 	"stormtui/engine/internal/format/yamltree"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
 )
@@ -39,6 +40,7 @@ type Case struct {
 	Line int
 
 	index    int
+	kinds    *kinds.Catalog
 	topology *topology.Topology
 	// fed is set when inputs take the place of every spout.
 	fed     bool
@@ -46,12 +48,12 @@ type Case struct {
 	outputs []*table
 }
 
-// table is the tuples of one stream, or those that a write bolt gets.
+// table is the tuples of one stream, or those that a sink gets.
 type table struct {
 	// key is as the file has it: a component, or component/stream.
 	key       string
 	component string
-	// stream is empty for a write bolt.
+	// stream is empty for a sink.
 	stream string
 	fields []string
 	rows   []topology.Map
@@ -62,10 +64,10 @@ type table struct {
 
 // Parse reads a test file against a resolved topology. With record set, a case
 // that expects nothing is given the topology's ends, to be filled in.
-func Parse(name string, text []byte, t *topology.Topology, record bool) (*File, []document.Problem) {
+func Parse(name string, text []byte, catalog *kinds.Catalog, t *topology.Topology, record bool) (*File, []document.Problem) {
 	layout := yamltree.Layout{Block: func(path document.Path) bool { return len(path) <= 4 }}
 	f := &File{tree: yamltree.Parse(name, text, yamltree.Options{Layout: layout})}
-	r := reader{yamltree.NewReader(f.tree, topology.Error), t}
+	r := reader{yamltree.NewReader(f.tree, topology.Error), catalog, t}
 	root := f.tree.Root()
 	r.Keys(root, "a test file", []string{"version", "cases"}, map[string]string{"tests": "cases"})
 	if v := r.Int(root.Get("version"), version); v > version {
@@ -78,7 +80,7 @@ func Parse(name string, text []byte, t *topology.Topology, record bool) (*File, 
 	for i, node := range root.Get("cases").Items() {
 		c := r.readCase(node, i)
 		if len(c.outputs) == 0 && record {
-			c.outputs = ends(t)
+			c.outputs = ends(catalog, t)
 		} else if len(node.Get("expect").Fields()) == 0 {
 			r.Report(topology.Error, node, "nothing-expected", "case %q expects nothing", c.Name).Hint = "add expect, or record it with --update"
 		}
@@ -89,6 +91,7 @@ func Parse(name string, text []byte, t *topology.Topology, record bool) (*File, 
 
 type reader struct {
 	*yamltree.Reader
+	kinds    *kinds.Catalog
 	topology *topology.Topology
 }
 
@@ -97,7 +100,7 @@ func (r reader) readCase(node yamltree.Node, i int) *Case {
 	r.Keys(node, "a case", []string{"name", "input", "expect"}, synonyms)
 	c := &Case{
 		Name: r.Text(node.Get("name"), fmt.Sprintf("case %d", i+1)), Line: r.Tree.Locate(document.Path{"cases"}.Index(i)).Line,
-		index: i, topology: r.topology, fed: node.Get("input").Exists(),
+		index: i, kinds: r.kinds, topology: r.topology, fed: node.Get("input").Exists(),
 	}
 	c.inputs, c.outputs = r.readTables(node.Get("input"), true), r.readTables(node.Get("expect"), false)
 	return c
@@ -107,7 +110,7 @@ func (r reader) readTables(node yamltree.Node, input bool) (tables []*table) {
 	if !r.IsMap(node) {
 		return nil
 	}
-	possible := allTables(r.topology, input)
+	possible := allTables(r.kinds, r.topology, input)
 	for _, field := range node.Fields() {
 		key := field.Key.Text()
 		i := slices.IndexFunc(possible, func(t *table) bool { return t.key == key || t.component+"/"+t.stream == key })
@@ -130,7 +133,7 @@ func (r reader) unknownTable(key yamltree.Node, possible []*table, input bool) {
 	for _, t := range possible {
 		names = append(names, t.key)
 	}
-	what := "a write bolt, or a component with a stream that is not direct"
+	what := "a sink, or a component with a stream that is not direct"
 	if input {
 		what = "a spout with such a stream"
 	}
@@ -173,12 +176,12 @@ func named(fields []string, values []topology.Value) topology.Map {
 }
 
 // allTables returns what a case can feed, or what it can watch.
-func allTables(t *topology.Topology, input bool) (tables []*table) {
+func allTables(catalog *kinds.Catalog, t *topology.Topology, input bool) (tables []*table) {
 	for role, c := range t.Components() {
 		if input && role == topology.Bolt {
 			continue
 		}
-		if c.Kind == writeKind {
+		if isSink(catalog.Plan(c, role)) {
 			tables = append(tables, &table{key: c.ID, component: c.ID, fields: inputFields(t, c)})
 			continue
 		}
@@ -202,15 +205,15 @@ func inputFields(t *topology.Topology, c *topology.Component) (fields []string) 
 }
 
 // ends returns the write bolts and the streams that nothing reads, or all streams if there are none.
-func ends(t *topology.Topology) []*table {
+func ends(catalog *kinds.Catalog, t *topology.Topology) []*table {
 	read := map[[2]string]bool{}
 	for _, c := range t.Bolts {
 		for _, in := range c.Inputs {
 			read[[2]string{in.From, in.Stream}] = true
 		}
 	}
-	if last := slices.DeleteFunc(allTables(t, false), func(t *table) bool { return read[[2]string{t.component, t.stream}] }); len(last) > 0 {
+	if last := slices.DeleteFunc(allTables(catalog, t, false), func(t *table) bool { return read[[2]string{t.component, t.stream}] }); len(last) > 0 {
 		return last
 	}
-	return allTables(t, false)
+	return allTables(catalog, t, false)
 }

@@ -11,24 +11,23 @@ import (
 )
 
 const (
-	writeKind = "write"
-	feedKind  = "test input"
-	tapKind   = "test output"
+	feedKind = "test input"
+	tapKind  = "test output"
 	// MostTuples bounds what a case collects from one stream.
 	MostTuples = 100_000
 )
 
 // Rig returns the topology to run for c, and base with the kinds that it needs.
-// Nothing in it writes the topology's real outputs, and exec hooks are left out.
+// Nothing in it writes the topology's real outputs, and hooks that run programs are left out.
 // overflow is called, from any goroutine, when a stream passes MostTuples.
 func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topology, *component.Registry) {
 	t := c.topology.Clone()
-	t.Hooks = slices.DeleteFunc(t.Hooks, func(h topology.Hook) bool { return h.Kind == "exec" })
+	t.Hooks = slices.DeleteFunc(t.Hooks, func(h topology.Hook) bool { return c.kinds.HookPlan(h).Touches.Any(component.Programs) })
 	for role, comp := range t.Components() {
 		switch {
 		case role != topology.Bolt && c.fed:
 			comp.Kind, comp.With, comp.Parallelism, comp.UnknownOutputs = feedKind, nil, 1, false
-		case comp.Kind == writeKind:
+		case isSink(c.kinds.Plan(comp, role)):
 			comp.Kind, comp.With, comp.Stateful = tapKind, nil, false
 		}
 	}
@@ -55,6 +54,8 @@ func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topolog
 	registry.Kinds = kinds
 	return t, &registry
 }
+
+func isSink(plan component.Plan) bool { return plan.Keeps.Any(component.KeepsOutput) }
 
 // feed emits a spout's tuples of a case, and replays those that fail.
 type feed struct {

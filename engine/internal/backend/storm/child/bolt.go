@@ -7,6 +7,7 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/multilang"
 	"stormtui/engine/internal/port"
+	"stormtui/engine/topology"
 )
 
 type sourceKey struct{ component, stream string }
@@ -37,6 +38,7 @@ func (b *bolt) addSource(from, stream string, fields []string) {
 }
 
 func (b *bolt) prepare() error {
+	b.writes = b.kinds.Plan(b.component, topology.Bolt).Effect.Writes
 	code, err := b.kinds.NewBolt(b.component)
 	if err != nil {
 		return err

@@ -51,6 +51,7 @@ func readManifest(dir string) (*topology.Topology, error) {
 
 // Kinds makes the code of a component.
 type Kinds interface {
+	Plan(*topology.Component, topology.Role) component.Plan
 	NewSpout(*topology.Component) (component.Spout, error)
 	NewBolt(*topology.Component) (component.Bolt, error)
 }

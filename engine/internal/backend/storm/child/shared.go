@@ -17,9 +17,9 @@ func (t *task) Shared(key string, open func(fresh bool) (io.Closer, error)) (io.
 		return c, nil
 	}
 	fresh := false
-	if path, ok := t.component.With.Get("path").AsString(); ok && t.component.Kind == "write" {
+	if t.writes != "" {
 		var done func()
-		fresh, done = claim(t.Path(path), t.conf.Get("topology.name").String(), t.conf.Get("storm.id").String())
+		fresh, done = claim(t.Path(t.writes), t.conf.Get("topology.name").String(), t.conf.Get("storm.id").String())
 		t.Post(done) // after this turn, in which the header is written
 	}
 	c, err := open(fresh)

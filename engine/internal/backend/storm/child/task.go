@@ -36,6 +36,8 @@ type task struct {
 	random     *rand.Rand
 	log        *slog.Logger
 	ended      chan error
+	// writes is the file that the component writes, if any.
+	writes string
 
 	// mu is held for each turn, so the component sees one goroutine at a time.
 	mu       sync.Mutex

@@ -6,29 +6,19 @@ import (
 	"path"
 	"path/filepath"
 
-	"stormtui/engine/internal/kinds"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
 
-// ShipsInput reports whether c is a file spout whose input goes into the jar.
-func ShipsInput(c *topology.Component) bool {
-	onWorkers, _ := c.With.Get("on_workers").AsBool()
-	return c.Kind == "file" && !onWorkers
-}
-
-// addInputs packs a file spout's files under folder, and points its path there.
+// addInputs packs the files that a spout reads under folder, and points its path there.
 // Each keeps its name, which gives its format, and its place in the order.
-func (w *writer) addInputs(c *topology.Component, dir, folder string) error {
-	if !ShipsInput(c) {
+func (w *writer) addInputs(c *topology.Component, effect component.Effect, folder string) error {
+	if effect.Path == "" || effect.OnWorkers {
 		return nil
 	}
-	pattern := Resolve(dir, c.With.Get("path").String())
-	var files []string
-	for _, effect := range kinds.Effects(&topology.Topology{Spouts: []topology.Component{*c}}, dir) {
-		files = effect.Reads
-	}
+	pattern, files := effect.Path, effect.Reads
 	place := "*"
 	switch {
 	case len(files) == 0:
@@ -41,7 +31,7 @@ func (w *writer) addInputs(c *topology.Component, dir, folder string) error {
 			return err
 		}
 	}
-	c.With = c.With.With("path", topology.String(path.Join(folder, place, filepath.Base(pattern))))
+	c.With = c.With.With(effect.Setting, topology.String(path.Join(folder, place, filepath.Base(pattern))))
 	return nil
 }
 

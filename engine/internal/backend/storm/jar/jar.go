@@ -13,7 +13,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"stormtui/engine/component"
 	"stormtui/engine/internal/backend/storm/child"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/topology"
 )
@@ -30,6 +32,7 @@ type Contents struct {
 	// Topology is resolved; Dir is where its relative paths start.
 	Topology *topology.Topology
 	Dir      string
+	Kinds    *kinds.Catalog
 	// Binary runs the built-in and Go kinds. It is nil when there are none.
 	Binary *Binary
 	// Jars are merged in; of two entries with one name the first is kept.
@@ -95,11 +98,12 @@ func (w *writer) copy(name string, f *zip.File) error {
 }
 
 func (w *writer) addLaunchers(c Contents) error {
-	for _, comp := range c.Topology.Components() {
-		if comp.Kind != ShellKind {
+	for role, comp := range c.Topology.Components() {
+		plan := c.Kinds.Plan(comp, role)
+		if plan.Storm.As != component.Multilang {
 			continue
 		}
-		if err := w.add(root+Launcher(comp), strings.NewReader(shellScript(comp))); err != nil {
+		if err := w.add(root+Launcher(comp, plan), strings.NewReader(shellScript(plan.Effect))); err != nil {
 			return err
 		}
 	}
@@ -113,7 +117,8 @@ func (w *writer) addKinds(c Contents) error {
 	}
 	shipped := c.Topology.Clone()
 	for i := range shipped.Spouts {
-		if err := w.addInputs(&shipped.Spouts[i], c.Dir, fmt.Sprintf("%sinputs/%d", ownDir, i)); err != nil {
+		effect := c.Kinds.PlanIn(c.Dir, &shipped.Spouts[i], topology.Spout).Effect
+		if err := w.addInputs(&shipped.Spouts[i], effect, fmt.Sprintf("%sinputs/%d", ownDir, i)); err != nil {
 			return fmt.Errorf("the input of %s: %w", shipped.Spouts[i].ID, err)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 
 	"stormtui/engine/internal/backend/storm/child"
 	"stormtui/engine/internal/format/topofile"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/topology"
 	"stormtui/internal/peertest"
 )
@@ -36,8 +37,11 @@ func userJar(t *testing.T, texts ...string) string {
 	return path
 }
 
+var builtIn, _ = kinds.New(nil)
+
 func pack(t *testing.T, c Contents) *zip.Reader {
 	var packed bytes.Buffer
+	c.Kinds = builtIn
 	_, err := Write(&packed, c)
 	peertest.Check(t, err)
 	archive, err := zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len()))
@@ -83,11 +87,11 @@ func TestLauncherPassesEveryWordAsItIs(t *testing.T) {
 	dir := t.TempDir()
 	peertest.Check(t, os.CopyFS(dir, files("bin/show", "#!/bin/sh\nprintf '%s|' \"$@\" \"$WORD\"\n")))
 	awkward := "it's $(echo no) `echo no`; \"\\\n*"
-	graph := &topology.Topology{Resources: dir, Bolts: []topology.Component{{ID: "../" + awkward, Kind: ShellKind, With: topology.Map{
+	graph := &topology.Topology{Resources: dir, Bolts: []topology.Component{{ID: "../" + awkward, Kind: "shell", With: topology.Map{
 		{Key: "command", Value: topology.Strings("bin/show", awkward, "")},
 		{Key: "env", Value: topology.Object(topology.Map{{Key: "WORD", Value: topology.String(awkward)}})},
 	}}}}
-	cmd := exec.Command(sh, Launcher(&graph.Bolts[0]))
+	cmd := exec.Command(sh, Launcher(&graph.Bolts[0], builtIn.Plan(&graph.Bolts[0], topology.Bolt)))
 	cmd.Dir = unpack(t, pack(t, Contents{Topology: graph}))
 	if out, err := cmd.CombinedOutput(); err != nil || string(out) != awkward+"||"+awkward+"|" {
 		t.Errorf("%v: %q", err, out)

@@ -3,16 +3,11 @@ package jar
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
-	"stormtui/engine/internal/kinds"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
-)
-
-// The kinds that our binary does not run on Storm.
-const (
-	ShellKind = "shell"
-	JavaKind  = "java"
 )
 
 // Interpreter runs every launcher, since unpacking loses the executable bit.
@@ -22,8 +17,8 @@ const kindsLauncher = ownDir + "launch.sh"
 
 // Launcher returns the script that starts c, by its path in the resources. No
 // id is part of a script's name or text.
-func Launcher(c *topology.Component) string {
-	if c.Kind != ShellKind {
+func Launcher(c *topology.Component, plan component.Plan) string {
+	if plan.Storm.As != component.Multilang {
 		return kindsLauncher
 	}
 	sum := sha256.Sum256([]byte(c.ID))
@@ -41,29 +36,17 @@ exec %[1]s multilang
 `, "./"+binaryFile, quote(b.String()))
 }
 
-func shellScript(c *topology.Component) string {
+func shellScript(effect component.Effect) string {
 	var script strings.Builder
-	argv := Command(c)
+	argv := effect.Program
 	if len(argv) > 0 && strings.Contains(argv[0], "/") && !strings.HasPrefix(argv[0], "/") {
 		fmt.Fprintf(&script, "[ -x %[1]s ] || chmod +x %[1]s\n", quote("./"+argv[0]))
 	}
 	script.WriteString("exec env --")
-	env, _ := c.With.Get("env").AsMap()
-	for _, e := range env {
-		script.WriteString(" " + quote(e.Key+"="+e.Value.String()))
-	}
-	for _, word := range argv {
+	for _, word := range slices.Concat(effect.Env, argv) {
 		script.WriteString(" " + quote(word))
 	}
 	return script.String() + "\n"
-}
-
-// Command returns a shell component's argv.
-func Command(c *topology.Component) []string {
-	for _, effect := range kinds.Effects(&topology.Topology{Bolts: []topology.Component{*c}}, "") {
-		return effect.Program
-	}
-	return nil
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
