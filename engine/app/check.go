@@ -8,6 +8,8 @@ import (
 	"errors"
 	"slices"
 
+	"stormtui/engine/internal/format/flux"
+
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/check"
@@ -82,6 +84,7 @@ func (e *Engine) Check(doc document.Document, on *cluster.Snapshot) *Report {
 func (e *Engine) CheckUnder(ruleSet string, doc document.Document, on *cluster.Snapshot) *Report {
 	req, confProblems := e.request(doc.Topology(), ruleSet, e.Dir(doc))
 	r := e.check(req, on)
+	flux.Advise(doc, r.Problems)
 	unread := slices.Concat(doc.Problems(), confProblems)
 	r.Unreadable = slices.ContainsFunc(unread, isError)
 	r.Problems = slices.Concat(unread, withoutEchoes(r.Problems, doc.Problems()), e.checkOverwrites(doc.File(), req))

@@ -5,6 +5,8 @@ package check
 import (
 	"slices"
 
+	"stormtui/engine/internal/kinds/java/objects"
+
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/kinds"
@@ -84,6 +86,7 @@ type checker struct {
 
 func inspect(in Input) *checker {
 	c := &checker{Input: in, resolved: in.Kinds.Resolve(in.Topology, in.Dir), conf: in.Layers.Merged(), meantKeys: map[string]string{}}
+	objects.AddWindows(c.resolved)
 	c.totals = c.Rules.Count(c.resolved, c.conf, c.Local)
 	c.graph = newGraph(in.Topology, c.resolved, c.Rules.Sizer(c.conf))
 	for _, n := range c.nodes {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"stormtui/engine/internal/kinds/java/objects"
+
 	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/kinds/kit"
@@ -68,6 +70,9 @@ func (c *Catalog) Check(t *topology.Topology, dir string) []document.Problem {
 		for _, p := range r.Problems() {
 			problems = append(problems, placed(p, r.path))
 		}
+	}
+	for _, p := range objects.CheckRefs(t) {
+		problems = append(problems, placed(p, nil))
 	}
 	return problems
 }

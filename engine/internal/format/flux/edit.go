@@ -82,6 +82,7 @@ func (x *exporter) refusal() error {
 func (d *parsedFile) editSettings(e document.Edit) (*parsedFile, error) {
 	before := *d.topology
 	before.Spouts, before.Bolts = nil, nil
+	before.Resources = "" // it is found, not written
 	after, err := edited(&before, e)
 	if err != nil {
 		return nil, err
@@ -188,6 +189,10 @@ func (x *exporter) component(one []topology.Component, role topology.Role, at pl
 	var methods []call
 	if at.sheet != nil {
 		methods = at.calls()
+		if config := at.key("config").node(); config.Exists() {
+			written, _ := config.Value(yamltree.Java).AsMap()
+			x.config = append(topology.Map{}, written...)
+		}
 	}
 	return x.vertex(&one[0], role, methods), x.streams(&one[0], role)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"stormtui/engine/internal/rules"
+
 	"stormtui/engine/topology"
 )
 
@@ -34,7 +36,10 @@ func Export(t *topology.Topology) (text []byte, lost []string) {
 type exporter struct {
 	// helpers grows by those that partial keys need.
 	helpers []topology.Map
-	lost    []string
+	// config is that of the one component being edited, or nil if the file gives it
+	// none. It is never added, since Storm 2.8's Flux refuses it.
+	config topology.Map
+	lost   []string
 }
 
 func (x *exporter) lose(format string, args ...any) {
@@ -110,12 +115,9 @@ func (x *exporter) vertex(c *topology.Component, role topology.Role, before []ca
 		x.lose("%s: Flux has no state spouts, only spouts", c.ID)
 		role = topology.Spout
 	}
-	loads, rest := topology.Map{{Key: "parallelism", Value: topology.Int(int64(c.Parallelism))}}, *c
-	for _, p := range loadPairs {
-		if load, ok := c.Conf.Get(p.ours).AsFloat(); ok && load >= 0 && load <= math.MaxInt32 && load == math.Trunc(load) {
-			loads, rest.Conf = loads.With(p.flux, topology.Int(int64(load))), rest.Conf.Without(p.ours)
-		}
-	}
+	loads, conf := x.loads(c)
+	rest := *c
+	rest.Conf = conf
 	with := c.With
 	if c.Kind == javaKind {
 		x.noteJava(&rest)
@@ -129,6 +131,33 @@ func (x *exporter) vertex(c *topology.Component, role topology.Role, before []ca
 		x.lose("%s: Flux has no place for silenced warnings", c.ID)
 	}
 	return topology.Map{{Key: "id", Value: topology.String(c.ID)}}.Merge(x.object(c.ID, with)).Merge(loads)
+}
+
+// loads returns a vertex's keys for its size and conf, and the conf that they cannot hold.
+func (x *exporter) loads(c *topology.Component) (keys, rest topology.Map) {
+	keys = topology.Map{{Key: "parallelism", Value: topology.Int(int64(c.Parallelism))}}
+	rest = c.Conf
+	for _, p := range loadPairs {
+		load, ok := c.Conf.Get(p.ours).AsFloat()
+		_, inConfig := x.config.Lookup(p.ours)
+		ignored := p.ours == rules.OffHeap && keys.Get("onHeapMemoryLoad").IsNull()
+		if ok && !inConfig && !ignored && load >= 0 && load <= math.MaxInt32 && load == math.Trunc(load) {
+			keys = keys.With(p.flux, topology.Int(int64(load)))
+			rest = rest.Without(p.ours)
+		}
+	}
+	if x.config == nil {
+		return keys, rest
+	}
+	var config, others topology.Map
+	for _, e := range rest {
+		if _, inConfig := x.config.Lookup(e.Key); inConfig || c.Kind == javaKind {
+			config = append(config, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	return keys.With("config", topology.Object(config)), others
 }
 
 func (x *exporter) noteJava(c *topology.Component) {

@@ -93,7 +93,7 @@ var (
 	topKeys      = []string{"name", "includes", "config", "components", "topologySource", "spouts", "bolts", "streams", "workerHooks"}
 	objectKeys   = []string{"className", "constructorArgs", "factory", "factoryArgs", "properties", "configMethods"}
 	beanKeys     = slices.Concat([]string{"id"}, objectKeys)
-	vertexKeys   = slices.Concat(beanKeys, []string{"parallelism", "numTasks", "cpuLoad", "onHeapMemoryLoad", "offHeapMemoryLoad"})
+	vertexKeys   = slices.Concat(beanKeys, []string{"parallelism", "numTasks", "cpuLoad", "onHeapMemoryLoad", "offHeapMemoryLoad", "config"})
 	streamKeys   = []string{"name", "from", "to", "grouping"}
 	groupingKeys = []string{"type", "streamId", "args", "customClass"}
 	includeKeys  = []string{"resource", "file", "override"}

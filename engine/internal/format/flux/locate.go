@@ -139,11 +139,17 @@ func inVertex(at place, c *topology.Component, path document.Path) (place, bool)
 	case len(path) == 1:
 		return at, false
 	}
+	if own := at.key("config", path[1]); path[0] == "conf" && own.node().Exists() {
+		return own.key(path[2:]...), true
+	}
 	if key, ok := fluxName(loadPairs, path[1]); ok && path[0] == "conf" && at.key(key).node().Exists() {
 		return at.key(key), true
 	}
 	if c.Kind == shellKind {
 		return inWrapper(at, path[0], path[1], path[2:])
+	}
+	if methods := at.key("configMethods"); path[0] == "with" && path[1] == "length" && methods.node().Exists() {
+		return methods, false // where a Java bolt's window is set
 	}
 	if path[0] == "with" {
 		return inObject(at, path[1:])

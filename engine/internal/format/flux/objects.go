@@ -96,9 +96,18 @@ func (s *sheet) vertex(n yamltree.Node, role topology.Role) topology.Component {
 		c = shell
 	}
 	for _, p := range loadPairs {
-		if load := s.integer(n.Get(p.flux), unset); load != unset {
+		load := s.integer(n.Get(p.flux), unset)
+		switch {
+		case load == unset:
+		case p.ours == rules.OffHeap && c.Conf.Get(rules.OnHeap).IsNull():
+			s.Report(topology.Warning, n.Get(p.flux), CodeStrict, "Flux ignores offHeapMemoryLoad without onHeapMemoryLoad").Hint = "Give onHeapMemoryLoad too"
+		default:
 			c.Conf = c.Conf.With(p.ours, topology.Int(int64(load)))
 		}
+	}
+	if config := n.Get("config"); config.Exists() {
+		s.Report(topology.Note, config, CodeStrict, "Flux takes a component's config only in releases after Storm 2.8")
+		c.Conf = c.Conf.Merge(s.Map(config, yamltree.Java))
 	}
 	return c
 }

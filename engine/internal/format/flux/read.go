@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -35,6 +36,7 @@ func (c *context) read(src *source) *parsedFile {
 	d.readConf()
 	d.readComponents()
 	d.readStreams()
+	d.findResources()
 	if n := main.root().Get("topologySource"); n.Kind() != yamltree.Null {
 		p := main.Report(topology.Error, n, CodeSource, "topologySource builds the topology in Java code, which cannot be read without running it")
 		p.Hint = "Submit it with Storm's own Flux and pull it from the cluster, or describe it with spouts, bolts and streams"
@@ -49,6 +51,19 @@ func (c *context) read(src *source) *parsedFile {
 		d.problems = append(d.problems, s.problems()...)
 	}
 	return d
+}
+
+// findResources starts scripts where Storm does: in the folder that the build
+// packs as resources/, beside the Flux file.
+func (d *parsedFile) findResources() {
+	const folder = "resources"
+	isShell := func(c topology.Component) bool { return c.Kind == shellKind }
+	if !slices.ContainsFunc(d.topology.Spouts, isShell) && !slices.ContainsFunc(d.topology.Bolts, isShell) {
+		return
+	}
+	if info, err := os.Stat(filepath.Join(filepath.Dir(d.File()), folder)); err == nil && info.IsDir() {
+		d.topology.Resources = folder
+	}
 }
 
 // readIncludes returns the resource includes that are not on the classpath.

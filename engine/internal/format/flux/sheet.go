@@ -1,7 +1,9 @@
 package flux
 
 import (
+	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"stormtui/engine/document"
 	"stormtui/engine/internal/format/yamltree"
@@ -104,6 +106,33 @@ func (s *sheet) remedy(left string) string {
 	return "Add " + name + " to the properties file"
 }
 
+// listProblems reports each ${list[0]} that Flux fills otherwise than we do. Flux
+// reads comments too.
+func (s *sheet) listProblems() []document.Problem {
+	const most = 100
+	if s.filter.properties == nil {
+		return nil
+	}
+	var problems []document.Problem
+	text, _ := textio.Decode(s.written.Bytes())
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		start, end, ok := lastSpan(line)
+		if !ok {
+			continue
+		}
+		if difference := s.filter.listDifference(string(line[start+2 : end])); difference != "" && len(problems) < most {
+			problems = append(problems, document.Problem{Finding: topology.Finding{
+				Severity: topology.Warning, Code: CodeStrict, Message: "Storm's Flux " + difference,
+				Hint: `Write the property as ["a", "b"], with every item in quotes and no comma inside one`,
+				File: s.written.File(), Line: number, Column: utf8.RuneCount(line[:start]) + 1,
+			}})
+		}
+	}
+	return problems
+}
+
 // problems ends the reading of s.
 func (s *sheet) problems() []document.Problem {
 	s.Component = ""
@@ -115,7 +144,7 @@ func (s *sheet) problems() []document.Problem {
 			s.Report(topology.Warning, n, CodePlaceholder, "%s has no value and stays as it is written", left).Hint = s.remedy(left)
 		}
 	}
-	problems := s.Problems()
+	problems := append(s.Problems(), s.listProblems()...)
 	for i := range problems {
 		p := &problems[i]
 		if p.Path = nil; s.included {

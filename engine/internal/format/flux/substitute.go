@@ -2,6 +2,7 @@ package flux
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"regexp"
 	"strconv"
@@ -13,7 +14,10 @@ import (
 	"stormtui/engine/internal/textio"
 )
 
-const envPrefix = "ENV-"
+const (
+	envPrefix = "ENV-"
+	quotes    = `"'`
+)
 
 var (
 	placeholder = regexp.MustCompile(`\$\{[^{}\n]+\}`)
@@ -36,14 +40,46 @@ func (f filter) lookup(name string) (string, bool) {
 		value, ok := f.properties[name]
 		return value, ok
 	}
-	// Flux splits the list at every comma, even one inside quotes.
-	list := strings.TrimSpace(f.properties[m[1]])
+	item, ok := f.item(m[1], m[2])
+	return strings.Trim(item, quotes), ok
+}
+
+// item returns an item of a list with its quotes. Flux splits the list at every
+// comma, even one inside quotes.
+func (f filter) item(key, position string) (string, bool) {
+	list := strings.TrimSpace(f.properties[key])
 	items := strings.Split(strings.TrimSuffix(strings.TrimPrefix(list, "["), "]"), ",")
-	index, err := strconv.Atoi(m[2])
+	index, err := strconv.Atoi(position)
 	if err != nil || !strings.HasPrefix(list, "[") || index >= len(items) {
 		return "", false
 	}
-	return strings.Trim(strings.TrimSpace(items[index]), `"'`), true
+	return strings.TrimSpace(items[index]), true
+}
+
+// listDifference says what Flux does with a key[index] that it cannot fill, or
+// fills wrongly, and is empty for any other name. It quotes no value, which may be a secret.
+func (f filter) listDifference(name string) string {
+	m := listItem.FindStringSubmatch(name)
+	if m == nil || strings.HasPrefix(name, envPrefix) {
+		return ""
+	}
+	item, found := f.item(m[1], m[2])
+	switch {
+	case !found:
+		return fmt.Sprintf("fails on ${%s}, since the properties have no such item", name)
+	case len(item) < 2:
+		return fmt.Sprintf("fails on ${%s}, since the item is not in quotes", name)
+	case !strings.Contains(quotes, item[:1]) || item[0] != item[len(item)-1]:
+		return fmt.Sprintf("cuts the first and the last character off ${%s}, since it takes them for quotes", name)
+	}
+	return ""
+}
+
+// lastSpan returns where the last "${" of a line starts, and the last "}".
+func lastSpan(line []byte) (start, end int, found bool) {
+	end = bytes.LastIndexByte(line, '}')
+	start = bytes.LastIndex(line[:max(end-1, 0)], []byte("${"))
+	return start, end, start >= 0
 }
 
 // substitute fills in text as Flux does: on each line it looks up only the span
@@ -54,8 +90,7 @@ func (f filter) substitute(text []byte) ([]byte, bool) {
 	}
 	out := make([]byte, 0, len(text))
 	for line := range bytes.Lines(text) {
-		end := bytes.LastIndexByte(line, '}')
-		if start := bytes.LastIndex(line[:max(end-1, 0)], []byte("${")); start >= 0 {
+		if start, end, found := lastSpan(line); found {
 			if value, ok := f.lookup(string(line[start+2 : end])); ok {
 				span := line[start : end+1]
 				if len(out)+bytes.Count(line, span)*len(value) > limits.FileBytes {
