@@ -10,6 +10,7 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
+	"stormtui/lang"
 )
 
 // flags are those that every command takes.
@@ -18,6 +19,7 @@ type flags struct {
 	cluster  string
 	conf     []string
 	theme    string
+	lang     string
 	json     bool
 }
 
@@ -38,10 +40,20 @@ func (f *flags) addFlags(root *cobra.Command) {
 	set.BoolVar(&s.Flux.Env, "env", false, "fill a Flux file's ${ENV-NAME} placeholders from the environment")
 	set.StringArrayVar(&s.Flux.Classpath, "classpath", nil, "`folder` that holds a Flux file's resource includes")
 	set.StringVar(&f.theme, "theme", "", "dark, light, high-contrast, colourless, or a theme file")
+	set.StringVar(&f.lang, "lang", "", "en or zh: the language of lessons, explanations and help (default: from the locale)")
 	set.BoolVar(&f.json, "json", false, "print one JSON object per input on stdout")
+	completeFlag(root, "lang", lang.All()...)
 	completeFlag(root, "rules", "jstorm", "storm")
 	completeFlag(root, "scheduler", "default", "local")
 	completeFlag(root, "theme", "dark", "light", "high-contrast", "colourless")
+}
+
+// useLanguage keeps JSON in English, since scripts read it.
+func (f *flags) useLanguage(*cobra.Command, []string) error {
+	if err := lang.Use(f.lang); err != nil || !f.json {
+		return err
+	}
+	return lang.Use(lang.English)
 }
 
 func completeFlag(c *cobra.Command, flag string, choices ...string) {

@@ -46,6 +46,7 @@ const (
 func (a *program) root() *cobra.Command {
 	root := a.workbenchCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = buildVersion(), true, true
+	root.PersistentPreRunE = a.useLanguage
 	root.SuggestionsMinimumDistance = 2
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/views"
 	"stormtui/views/account"
@@ -26,8 +27,9 @@ type stepResult struct {
 	Name    string  `json:"name"`
 	OK      bool    `json:"ok"`
 	Seconds float64 `json:"seconds"`
-	// Explanation is there with --explain.
-	Explanation []string `json:"explanation,omitempty"`
+	// Explanation and Source are there with --explain.
+	Explanation []string       `json:"explanation,omitempty"`
+	Source      cluster.Source `json:"source,omitzero"`
 }
 
 type workerResult struct {
@@ -80,7 +82,7 @@ func submissionResult(file string, p cluster.Progress, explain bool) submission 
 		}
 		result := stepResult{Name: step.Name, OK: step.State != cluster.StepFailed, Seconds: step.Took.Seconds()}
 		if explain {
-			result.Explanation = explanation(step)
+			result.Explanation, result.Source = explanation(step), step.Source
 		}
 		s.Steps = append(s.Steps, result)
 	}
@@ -134,7 +136,7 @@ func (a *program) printPlan(plan cluster.Plan) {
 func (a *program) printReasons(explainer cluster.Explainer) {
 	rows := [][]string{{"TASK", "COMPONENT", "WORKER", "WHY HERE, IN THE ORDER PLACED"}}
 	for _, p := range explainer.Order() {
-		rows = append(rows, []string{account.Ranges([]cluster.Executor{p.Executor}), p.Executor.Component, p.Slot.String(), p.Reason})
+		rows = append(rows, []string{account.Ranges([]cluster.Executor{p.Executor}), p.Executor.Component, p.Slot.String(), lang.Text(p.Reason)})
 	}
 	a.say("\n%s", table("rlll", rows))
 }

@@ -108,7 +108,7 @@ var jstormSources = map[string]cluster.Source{
 			call(3, "Common.mkTaskInfo", "numbers bolts, then spouts, from 1"),
 		},
 		Differs: "JStorm numbers the bolts, and then the spouts, in the hash order of their ids, so its task ids may differ from these. " +
-			"stormtui takes them in the order declared. JStorm undoes nothing: if assign fails, both nodes stay until a sweep.",
+			"stormtui sorts them by id. JStorm undoes nothing: if assign fails, both nodes stay until a sweep.",
 	},
 	cluster.StepAssign: {
 		Calls: []cluster.Call{
@@ -170,6 +170,7 @@ var stormSources = map[string]cluster.Source{
 			stormSubmit,
 			call(1, "validateTopologyName", "refuses dots, slashes, backslashes and colons"),
 		},
+		Differs: "Storm lets other punctuation pass here, and fails later, when the name becomes part of a blob's key.",
 	},
 	cluster.StepCheckActive: {
 		Calls: []cluster.Call{
