@@ -152,22 +152,17 @@ func jstormScheduler() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var jars []string
-	for _, artifact := range []string{
+	classpath, err := peertest.Jars(
 		"com.alibaba.jstorm:jstorm-core:2.1.1", "org.apache.thrift:libthrift:0.9.2", "commons-lang:commons-lang:2.5",
 		"com.googlecode.json-simple:json-simple:1.1", "org.yaml:snakeyaml:1.11", "com.google.guava:guava:16.0.1",
 		"org.slf4j:slf4j-api:1.7.5", "org.slf4j:slf4j-nop:1.7.5", "org.clojure:clojure:1.6.0",
 		"org.apache.commons:commons-exec:1.1", "commons-io:commons-io:2.4", "org.apache.httpcomponents:httpcore:4.3.2",
 		"org.apache.httpcomponents:httpclient:4.3.3", "com.google.code.gson:gson:2.3.1", "org.apache.curator:curator-client:2.5.0",
 		"io.dropwizard.metrics:metrics-core:3.1.2",
-	} {
-		jar, err := peertest.Jar(artifact)
-		if err != nil {
-			return nil, err
-		}
-		jars = append(jars, jar)
+	)
+	if err != nil {
+		return nil, err
 	}
-	classpath := peertest.JoinPath(jars...)
 	classes, err := peertest.CompileJava(classpath, map[string]string{"Placement.java": placementJava})
 	if err != nil {
 		return nil, err

@@ -56,6 +56,8 @@ func maven(dir string, args ...string) error {
 	})
 }
 
+const pomStart = "<project><modelVersion>4.0.0</modelVersion><groupId>stormtui</groupId><artifactId>peers</artifactId><version>1</version>"
+
 func pomFor(artifacts []string) (string, error) {
 	var wanted [][]string
 	var exclusions, dependencies strings.Builder
@@ -77,8 +79,7 @@ func pomFor(artifacts []string) (string, error) {
 		fmt.Fprintf(&dependencies, "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"+
 			"<exclusions>%s</exclusions></dependency>\n", w[0], w[1], w[2], exclusions.String())
 	}
-	return "<project><modelVersion>4.0.0</modelVersion><groupId>stormtui</groupId><artifactId>peers</artifactId>" +
-		"<version>1</version><dependencies>\n" + dependencies.String() + "</dependencies></project>\n", nil
+	return pomStart + "<dependencies>\n" + dependencies.String() + "</dependencies></project>\n", nil
 }
 
 // CompileJava compiles sources, each a file name such as "Main.java" and its
@@ -105,20 +106,35 @@ func CompileJava(classpath string, sources map[string]string) (string, error) {
 	return filepath.Join(dir, "classes"), err
 }
 
-// Jar fetches one Maven artifact, "group:artifact:version", without its
-// dependencies or its descriptor, and returns its path.
-func Jar(artifact string) (string, error) {
-	dir, err := Cached(keyed("jar", artifact), func(dir string) error {
-		// Later versions of the plugin insist on the descriptor's parents.
-		return maven(dir, "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy",
-			"-Dartifact="+artifact, "-Dmdep.stripVersion", "-DoutputDirectory="+dir)
+// Jars fetches Maven artifacts, each "group:artifact:version", without their
+// dependencies or their descriptors, and returns them as a classpath in that order.
+func Jars(artifacts ...string) (string, error) {
+	var items strings.Builder
+	var names []string
+	for _, a := range artifacts {
+		parts := strings.Split(a, ":")
+		if len(parts) != 3 {
+			return "", fmt.Errorf("%q is not group:artifact:version", a)
+		}
+		fmt.Fprintf(&items, "<artifactItem><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version></artifactItem>\n", parts[0], parts[1], parts[2])
+		names = append(names, parts[1]+".jar")
+	}
+	// Later versions of the plugin insist on each descriptor's parents.
+	pom := pomStart + "<build><plugins><plugin><artifactId>maven-dependency-plugin</artifactId><version>2.8</version>" +
+		"<configuration><artifactItems>\n" + items.String() + "</artifactItems></configuration></plugin></plugins></build></project>\n"
+	dir, err := Cached(keyed("jars", pom), func(dir string) error {
+		if err := os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom), 0o644); err != nil {
+			return err
+		}
+		return maven(dir, "org.apache.maven.plugins:maven-dependency-plugin:2.8:copy", "-Dmdep.stripVersion", "-DoutputDirectory="+dir)
 	})
 	if err != nil {
-		return "", fmt.Errorf("fetch %s: %w", artifact, err)
+		return "", fmt.Errorf("fetch %s: %w", artifacts[0], err)
 	}
-	_, rest, _ := strings.Cut(artifact, ":")
-	name, _, _ := strings.Cut(rest, ":")
-	return filepath.Join(dir, name+".jar"), nil
+	for i, name := range names {
+		names[i] = filepath.Join(dir, name)
+	}
+	return JoinPath(names...), nil
 }
 
 // StormVersion is the release of Apache Storm that tests and benchmarks run.
@@ -135,6 +151,6 @@ func FluxClasspath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	flux, err := Jar("org.apache.storm:flux-core:" + StormVersion)
+	flux, err := Jars("org.apache.storm:flux-core:" + StormVersion)
 	return JoinPath(storm, flux), err
 }
