@@ -31,8 +31,8 @@ func (f *flags) addFlags(root *cobra.Command) {
 	set.StringArrayVarP(&f.conf, "conf", "c", nil, "set `key=value` in the top conf layer")
 	set.StringVar(&s.StormOptions, "storm-options", "", "conf written as Storm's storm.options: key=value,key=value")
 	set.StringVar(&s.Name, "name", "", "submit under another name")
-	set.StringVar(&s.Supervisors, "supervisors", "", "slots per host, as node1=4,node2=2, or none (default: node1 to node3, four each)")
-	set.StringVar(&s.Scheduler, "scheduler", "default", "default, or local for one supervisor and one worker")
+	set.StringVar(&s.Supervisors, "supervisors", "", "slots per host, as node1=4,node2=2:cpu=800:memory=8192:rack=b, or none (default: node1 to node3, four each)")
+	set.StringVar(&s.Scheduler, "scheduler", "default", "default (the rule set's own), jstorm, even, resource-aware, or local for one supervisor and one worker")
 	set.StringVar(&s.LocalDir, "local-dir", "", "where nimbus and the supervisors keep their files (default: a temporary folder)")
 	set.BoolVar(&s.TrustSubmitters, "trust-submitters", false, "as host of a zk:// cluster, let anyone's topology run programs and touch files")
 	set.Uint64Var(&s.Seed, "seed", 1, "seed of everything random")
@@ -44,7 +44,7 @@ func (f *flags) addFlags(root *cobra.Command) {
 	set.BoolVar(&f.json, "json", false, "print one JSON object per input on stdout")
 	completeFlag(root, "lang", lang.All()...)
 	completeFlag(root, "rules", "jstorm", "storm")
-	completeFlag(root, "scheduler", "default", "local")
+	completeFlag(root, "scheduler", app.Schedulers()...)
 	completeFlag(root, "theme", "dark", "light", "high-contrast", "colourless")
 }
 

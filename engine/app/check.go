@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"stormtui/engine/internal/format/flux"
+	"stormtui/engine/internal/scheduler"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
@@ -95,7 +96,7 @@ func (e *Engine) CheckUnder(ruleSet string, doc document.Document, on *cluster.S
 func (e *Engine) check(req cluster.Request, on *cluster.Snapshot) *Report {
 	found := check.Run(check.Input{
 		Topology: req.Topology, Kinds: e.kinds, Rules: ruleSetNamed(req.Rules), Layers: req.Layers,
-		Dir: req.Dir, Cluster: on, Local: e.settings.Scheduler == localScheduler,
+		Dir: req.Dir, Cluster: on, Scheduler: e.schedulerOn(on),
 	})
 	return &Report{
 		Rules: req.Rules, Topology: found.Topology, Problems: append(found.Problems, checkResources(req)...), Layers: req.Layers,
@@ -128,7 +129,7 @@ func (e *Engine) request(t *topology.Topology, ruleSet, dir string) (cluster.Req
 
 func (e *Engine) rulesFor(doc document.Document, on *cluster.Snapshot) string {
 	fallback := ""
-	if doc.Format() == document.Flux || on != nil && on.Kind == cluster.Storm {
+	if doc.Format() == document.Flux || e.settings.Scheduler == scheduler.ResourceAware || on != nil && on.Kind == cluster.Storm {
 		fallback = "storm"
 	}
 	return cmp.Or(e.settings.Rules, doc.Topology().Rules, fallback)

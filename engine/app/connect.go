@@ -2,10 +2,10 @@ package app
 
 import (
 	"context"
-	"fmt"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/embedded"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/target"
 )
 
@@ -49,21 +49,27 @@ func (e *Engine) connect(ctx context.Context, name string, visit bool) (cluster.
 }
 
 // Scratch opens a local cluster that places topologies and runs nothing. With a
-// snapshot, which may be nil, it has that cluster's free slots.
+// snapshot, which may be nil, it has that cluster's free slots and resources.
 func (e *Engine) Scratch(like *cluster.Snapshot) (cluster.Cluster, error) {
 	config := e.embeddedConfig()
 	config.PlanOnly = true
 	if like != nil {
-		config.Supervisors = "none"
-		for i, s := range like.Supervisors {
-			if one := fmt.Sprintf("%s=%d", s.Host, len(s.Free)); i == 0 {
-				config.Supervisors = one
-			} else {
-				config.Supervisors += "," + one
-			}
+		config.Scheduler = e.schedulerOn(like)
+		config.Machines = []scheduler.Machine{}
+		for _, m := range scheduler.MachinesOf(like.Supervisors) {
+			config.Machines = append(config.Machines, m.Remaining())
 		}
 	}
 	return localCluster(config)
+}
+
+// schedulerOn names what would place a topology on a cluster, which may be nil.
+// A real Nimbus has its own, whatever the settings say.
+func (e *Engine) schedulerOn(on *cluster.Snapshot) string {
+	if on != nil && on.Kind == cluster.Storm {
+		return on.Scheduler
+	}
+	return e.settings.Scheduler
 }
 
 func localCluster(config embedded.Config) (cluster.Cluster, error) {
@@ -77,7 +83,7 @@ func localCluster(config embedded.Config) (cluster.Cluster, error) {
 func (e *Engine) embeddedConfig() embedded.Config {
 	s := e.settings
 	return embedded.Config{
-		Kinds: e.kinds, Supervisors: s.Supervisors, Scheduler: s.Scheduler, LocalDir: s.LocalDir,
+		Kinds: e.kinds, Machines: e.machines, Scheduler: s.Scheduler, LocalDir: s.LocalDir,
 		Seed: s.Seed, Stdin: s.Stdin, Stdout: s.Stdout,
 	}
 }

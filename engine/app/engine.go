@@ -9,15 +9,16 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 
 	"stormtui/engine/catalog"
 	"stormtui/engine/component"
-	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/conf"
 	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/guard"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -53,6 +54,7 @@ type FluxSettings struct {
 // goroutine may use it.
 type Engine struct {
 	settings Settings
+	machines []scheduler.Machine
 	kinds    *kinds.Catalog
 	examples exampleDirs
 }
@@ -62,20 +64,22 @@ func New(s Settings) (*Engine, error) {
 	if _, err := rules.For(s.Rules); err != nil {
 		return nil, err
 	}
-	if _, err := embedded.ParseSupervisors(s.Supervisors); err != nil {
-		return nil, err
+	machines, err := scheduler.ParseMachines(s.Supervisors)
+	if err != nil {
+		return nil, fmt.Errorf("supervisors: %w", err)
 	}
-	if !slices.Contains([]string{"", "default", localScheduler}, s.Scheduler) {
-		return nil, fmt.Errorf("no scheduler %q: choose default or local", s.Scheduler)
+	if s.Scheduler != "" && !slices.Contains(Schedulers(), s.Scheduler) {
+		return nil, fmt.Errorf("no scheduler %q: choose one of %s", s.Scheduler, strings.Join(Schedulers(), ", "))
 	}
 	all, err := kinds.New(s.Registry)
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{settings: s, kinds: all}, nil
+	return &Engine{settings: s, machines: machines, kinds: all}, nil
 }
 
-const localScheduler = "local"
+// Schedulers names the values of Settings.Scheduler.
+func Schedulers() []string { return scheduler.Names() }
 
 // Kinds describes the built-in and the registered kinds.
 func (e *Engine) Kinds() []catalog.Kind { return e.kinds.Describe() }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"strconv"
+	"strings"
 
 	"stormtui/engine/topology"
 )
@@ -24,10 +25,15 @@ type Executor struct {
 // Slot is a place for one worker.
 type Slot struct {
 	Host string `json:"host"`
-	Port int    `json:"port"`
+	// Port is -1, -2 and so on for the free slots of a real Storm, whose Nimbus
+	// tells only how many there are.
+	Port int `json:"port"`
 }
 
-func (s Slot) String() string { return s.Host + ":" + strconv.Itoa(s.Port) }
+func (s Slot) String() string { return s.Host + ":" + s.PortText() }
+
+// PortText returns the port, or "?1", "?2" and so on where it is not known.
+func (s Slot) PortText() string { return strings.Replace(strconv.Itoa(s.Port), "-", "?", 1) }
 
 // Worker is a slot and the executors assigned to it, by ascending task.
 type Worker struct {

@@ -31,6 +31,10 @@ type Snapshot struct {
 	User  string
 	Host  Host
 	Clock Clock
+	// Scheduler names what places a new topology; empty is its rule set's own.
+	Scheduler string
+	// Conf is the part of a real Nimbus's conf that shapes a topology.
+	Conf topology.Map
 	// Supervisors are sorted by host, and Topologies oldest first.
 	Supervisors []Supervisor
 	Topologies  []*Topology
@@ -85,6 +89,17 @@ type Supervisor struct {
 	// Free are the ports that no assignment names.
 	Free  []int
 	Since time.Time
+	// Rack is empty for the default rack, and where it is not known.
+	Rack string
+	// Used counts only what a resource-aware scheduler has placed.
+	Capacity, Used Resources
+}
+
+// Resources are CPU in percent of a core, memory in MB, and others by name.
+type Resources struct {
+	CPU     float64            `json:"cpu"`
+	Memory  float64            `json:"memory_mb"`
+	Generic map[string]float64 `json:"generic,omitempty"`
 }
 
 // Status is where a topology is in its life.

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -74,7 +74,7 @@ func (p *profile) run(ctx context.Context, change cluster.Proposal, length time.
 	if err != nil {
 		return run, err
 	}
-	c, err := embedded.Local(embedded.Config{Kinds: catalog, Supervisors: "model=" + strconv.Itoa(p.workers()+1), Seed: seed, Virtual: true})
+	c, err := embedded.Local(embedded.Config{Kinds: catalog, Machines: []scheduler.Machine{scheduler.NewMachine("model", p.workers()+1)}, Seed: seed, Virtual: true})
 	if err != nil {
 		return run, err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stormtui/engine/internal/kinds/java/objects"
+	"stormtui/engine/internal/scheduler"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
@@ -25,8 +26,8 @@ type Input struct {
 	Dir string
 	// Cluster may be nil. With one, the name, the slots and the hosts are checked.
 	Cluster *cluster.Snapshot
-	// Local is JStorm's local mode: one worker, and no topology master.
-	Local bool
+	// Scheduler names what would place it; empty is the rule set's own.
+	Scheduler string
 }
 
 // Result is the verdict on a topology.
@@ -73,9 +74,12 @@ func Refusal(in Input) *cluster.Error {
 // checker is one run of the checks.
 type checker struct {
 	Input
-	resolved *topology.Topology
-	conf     topology.Map
-	totals   rules.Totals
+	resolved  *topology.Topology
+	conf      topology.Map
+	totals    rules.Totals
+	scheduler scheduler.Scheduler
+	// local is JStorm's local mode: one worker, and no topology master.
+	local bool
 	graph
 	findings []*finding
 	// guesses counts the searches for a misspelt id, each as long as the topology.
@@ -87,7 +91,10 @@ type checker struct {
 func inspect(in Input) *checker {
 	c := &checker{Input: in, resolved: in.Kinds.Resolve(in.Topology, in.Dir), conf: in.Layers.Merged(), meantKeys: map[string]string{}}
 	objects.AddWindows(c.resolved)
-	c.totals = c.Rules.Count(c.resolved, c.conf, c.Local)
+	c.local = in.Scheduler == scheduler.Local
+	c.scheduler, _ = scheduler.For(in.Scheduler, in.Rules) // the name was checked where it was given
+	c.settle()
+	c.totals = c.Rules.Count(c.resolved, c.conf, c.local)
 	c.graph = newGraph(in.Topology, c.resolved, c.Rules.Sizer(c.conf))
 	for _, n := range c.nodes {
 		n.plan = in.Kinds.Plan(n.Component, n.role)

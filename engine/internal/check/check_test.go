@@ -16,6 +16,7 @@ import (
 	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -76,6 +77,12 @@ func words(problems []document.Problem) (text string) {
 
 func TestFindings(t *testing.T) {
 	met := map[string]bool{}
+	t.Run("resource-aware", func(t *testing.T) {
+		in := input(rules.Storm, sketch{}.parse(t).Topology())
+		in.Scheduler = scheduler.ResourceAware // the cluster has slots, and no CPU
+		problems := check.Run(in).Problems
+		met["resources-short"] = verdict(problems) == "warning resources-short" && strings.Contains(words(problems), "not enough CPU")
+	})
 	for name, c := range cases {
 		for set, want := range map[string]string{rules.JStorm: c.jstorm, rules.Storm: cmp.Or(c.storm, c.jstorm)} {
 			t.Run(name+"/"+set, func(t *testing.T) {

@@ -64,6 +64,7 @@ var (
 	windowPending      = code("window-exceeds-pending", fail, fail, "A counted window's length and slide exceed `topology.max.spout.pending`", "The bolt dies at start")
 	limitExceeded      = code("limit-exceeded", fail, fail, "There are more components or tasks than stormtui's limits allow", "Refused")
 	slotsShort         = code("slots-short", fail, warn, "The topology needs more workers than there are free slots", "JStorm refuses it; Storm packs tighter, or waits")
+	resourcesShort     = code("resources-short", warn, warn, "The resource-aware scheduler finds no room for the topology", "It gets no workers")
 	unplaceable        = code("placement-impossible", fail, none, "Pinned workers or isolation hosts cannot be read, or `task.on.differ.node` needs more hosts or workers than there are", "Refused as TopologyAssign")
 
 	fieldsEmpty       = code("fields-empty", warn, warn, "A fields or partial_key grouping has no fields", "Every tuple has the same key")

@@ -118,7 +118,7 @@ func (c *checker) systemComponent(id string) *topology.Component {
 	}
 	if c.system == nil {
 		c.system = map[string]*topology.Component{}
-		system, _ := c.Rules.SystemTopology(c.resolved, c.conf, c.Local)
+		system, _ := c.Rules.SystemTopology(c.resolved, c.conf, c.local)
 		for _, component := range system.Components() {
 			c.system[component.ID] = component
 		}

@@ -5,13 +5,19 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/document"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
 // checkPlacement foresees what the assign step would do.
 func (c *checker) checkPlacement() {
-	if s, n := c.setting(nil, rules.Workers), c.totals; n.Asked > n.Useful && !c.Local {
+	if c.Scheduler == scheduler.ResourceAware {
+		c.checkFit()
+		return
+	}
+	if s, n := c.setting(nil, rules.Workers), c.totals; n.Asked > n.Useful && !c.local {
 		c.reportAt(workersIdle, s, "%s is %d, but there are only %s, ackers included, so fewer workers start", s, n.Asked, rules.Plural(n.Useful, "executor")).
 			hint("lower it to %d, or raise parallelism", n.Useful).fixBySetting(s, integer(max(n.Useful, 1)))
 	}
@@ -20,7 +26,7 @@ func (c *checker) checkPlacement() {
 	if known {
 		hosts = c.Cluster.Supervisors
 	}
-	if c.applies(unplaceable) && !c.Local {
+	if c.applies(unplaceable) && !c.local {
 		hosts = c.checkWishes(hosts, known)
 	}
 	if known {
@@ -130,5 +136,45 @@ func (c *checker) checkSlots(hosts []cluster.Supervisor) {
 	}
 	if f.late = true; free > 0 {
 		f.fixBySetting(s, integer(free))
+	}
+}
+
+// settle adds the conf that the scheduler decides, such as the number of ackers.
+func (c *checker) settle() {
+	if c.Scheduler != scheduler.ResourceAware {
+		return // the others add none, and building takes time
+	}
+	if built, err := c.resolved.Build(); err == nil {
+		c.conf = c.conf.Merge(c.scheduler.Settle(built, c.conf))
+	}
+}
+
+// checkFit runs the scheduler, since under it the workers follow from the placement.
+func (c *checker) checkFit() {
+	if s := c.setting(nil, rules.Workers); s.written() {
+		c.reportAt(confIgnored, s, "%s has no effect: the resource-aware scheduler starts workers as their heaps fill", s).
+			hint("set %s to change how much each holds", rules.MaxHeap).Severity = note
+	}
+	built, err := c.resolved.Build()
+	if err != nil || c.Cluster == nil || c.Cluster.Stale != "" {
+		return
+	}
+	system, _ := c.Rules.SystemTopology(built, c.conf, false)
+	plan, _, err := c.Rules.MakeTasks(system, c.conf)
+	if err != nil {
+		return
+	}
+	in := scheduler.Input{
+		Rules: c.Rules, System: system, Conf: c.conf,
+		Executors: scheduler.ExecutorsOf(plan.Executors), Machines: scheduler.MachinesOf(c.Cluster.Supervisors),
+	}
+	if live := c.Cluster.Topology(c.Topology.Name); live != nil { // it must go first
+		in.Machines = scheduler.Without(in.Machines, live)
+	}
+	placed, err := c.scheduler.Assign(in)
+	c.totals.Workers = len(placed.Workers)
+	if err != nil {
+		c.report(resourcesShort, nil, document.Path{"conf"}, "%s", cluster.AsError(err, cluster.TopologyAssign).Message).
+			hint("Storm accepts it and leaves it without workers, unless it can evict a topology of lower priority").late = true
 	}
 }

@@ -77,7 +77,9 @@ func TestNoErrorMeansItCanBeSubmitted(t *testing.T) {
 		if err != nil || len(plan.Tasks) != r.Tasks || len(plan.Executors) != r.Executors {
 			t.Fatalf("foretold %d tasks in %d executors; got %d in %d, %v", r.Tasks, r.Executors, len(plan.Tasks), len(plan.Executors), err)
 		}
-		if _, err := scheduler.Assign(scheduler.Input{Rules: set, System: system, Conf: n.Conf, Plan: plan, Supervisors: smallCluster.Supervisors}); err != nil {
+		own, _ := scheduler.For(scheduler.Default, set)
+		if _, err := own.Assign(scheduler.Input{Rules: set, System: system, Conf: n.Conf,
+			Executors: scheduler.ExecutorsOf(plan.Executors), Machines: scheduler.MachinesOf(smallCluster.Supervisors)}); err != nil {
 			t.Fatal(err)
 		}
 		passed++

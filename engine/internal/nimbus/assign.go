@@ -37,7 +37,7 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 	var attempts []scheduled
 	var won scheduled
 	err = persist(ctx, func() error {
-		l, supervisors, err := s.offer()
+		l, machines, err := s.offer(s.id)
 		if err != nil {
 			return err
 		}
@@ -45,12 +45,12 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 			won, err = written(attempts, taken)
 			return err
 		}
-		won, err = s.schedule(supervisors)
+		won, err = s.schedule(machines)
 		if err != nil {
 			return err
 		}
 		attempts = append(attempts, won)
-		return s.write(l.take(s.id, won.assignment.Workers), records.Create(records.Assignments.Path(s.id), won.assignment))
+		return s.write(l.take(s.id, won.assignment.Workers, won.Reserved), records.Create(records.Assignments.Path(s.id), won.assignment))
 	})
 	r.Decided = won.Facts
 	if err != nil {
@@ -66,20 +66,20 @@ type scheduled struct {
 	assignment records.Assignment
 }
 
-func (s *submission) schedule(supervisors []cluster.Supervisor) (scheduled, error) {
+func (s *submission) schedule(machines []scheduler.Machine) (scheduled, error) {
 	in := scheduler.Input{
-		Rules: s.rules, Local: s.LocalMode, Type: scheduler.New, System: s.system, Conf: s.code.Conf,
-		Plan: s.plan, Supervisors: supervisors,
+		Rules: s.rules, Type: scheduler.New, System: s.system, Conf: s.code.Conf,
+		Executors: scheduler.ExecutorsOf(s.plan.Executors), Machines: machines,
 	}
 	if s.backup != nil {
-		in.Old = records.Placed(s.backup.Workers)
+		in.Old = scheduler.WorkersOf(records.Placed(s.backup.Workers))
 	}
-	result, err := scheduler.Assign(in)
+	result, err := s.scheduler.Assign(in)
 	first := records.Assignment{
 		Type: records.Assign, CodeRevision: s.code.Revision, CodeDir: s.Disk.Folder(s.id),
 		TaskTimeoutSecs: s.rules.Seconds(s.code.Conf, rules.TaskTimeout).Seconds(),
 	}
-	return scheduled{result, s.place(first, s.plan, result.Workers, nil)}, err
+	return scheduled{result, s.place(first, s.plan, result.Placed(), nil)}, err
 }
 
 // written returns the attempt that took these slots.
@@ -94,7 +94,7 @@ func written(attempts []scheduled, taken []records.Slot) (scheduled, error) {
 
 func (s *submission) assigned(won scheduled, r *record) {
 	a := won.assignment
-	s.workers, s.plan.Workers, s.explainer = a.Workers, won.Workers, won.Explainer
+	s.workers, s.plan.Workers, s.explainer = a.Workers, won.Placed(), won.Explainer
 	s.warnings = append(s.warnings, won.Warnings...)
 	r.decide("node hosts", "%s", records.Some(a.Hosts))
 	r.decide("start times", "%s for all %s", a.Time.Format(time.TimeOnly), rules.Plural(len(s.plan.Tasks), "task"))

@@ -14,6 +14,7 @@ import (
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/internal/textio"
@@ -21,13 +22,19 @@ import (
 )
 
 func (s *submission) normalize(_ context.Context, r *record) error {
-	normal := s.rules.Normalize(s.built, s.layers)
+	var err error
+	s.scheduler, err = scheduler.For(s.Scheduler, s.rules)
+	if err != nil {
+		return err
+	}
+	localMode := s.Scheduler == scheduler.Local
+	normal := s.rules.Normalize(s.built, s.layers, s.scheduler.Settle(s.built, s.layers.Merged())...)
 	r.Decided, r.Conf = normal.Facts, normal.Changes
 	own := topology.Map{
 		{Key: rules.TopologyID, Value: topology.String(s.id)},
 		{Key: rules.TopologyName, Value: topology.String(s.built.Name)},
 	}
-	if s.LocalMode {
+	if localMode {
 		own = own.With(rules.ClusterMode, topology.String("local"))
 	}
 	for _, e := range own {
@@ -41,8 +48,11 @@ func (s *submission) normalize(_ context.Context, r *record) error {
 	}
 	r.Before, r.After = records.Masked(s.built), records.Masked(normal.Topology)
 	s.code = records.Code{
-		Revision: 1, Rules: s.rules.Name, LocalMode: s.LocalMode, Dir: s.request.Dir,
+		Revision: 1, Rules: s.rules.Name, LocalMode: localMode, Dir: s.request.Dir,
 		Topology: normal.Topology, Conf: normal.Conf,
+	}
+	if s.Scheduler != scheduler.Default && !localMode {
+		s.code.Scheduler = s.Scheduler
 	}
 	if s.archive.Files > 0 {
 		s.code.Resources = records.Checksum(s.archive.Data)
@@ -52,7 +62,7 @@ func (s *submission) normalize(_ context.Context, r *record) error {
 
 func (s *submission) validate(_ context.Context, r *record) error {
 	if refused := check.Refusal(check.Input{
-		Topology: s.request.Topology, Kinds: s.Kinds, Rules: s.rules, Layers: s.layers, Dir: s.request.Dir, Local: s.LocalMode,
+		Topology: s.request.Topology, Kinds: s.Kinds, Rules: s.rules, Layers: s.layers, Dir: s.request.Dir, Scheduler: s.Scheduler,
 	}); refused != nil {
 		return refused
 	}

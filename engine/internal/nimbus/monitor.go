@@ -122,33 +122,33 @@ func (n *Nimbus) reassign(id string, revision int, dead map[records.Slot]bool) e
 	if err != nil || t.assignment.Revision != revision {
 		return err
 	}
-	l, supervisors, err := n.offer()
+	l, machines, err := n.offer(id)
 	if err != nil {
 		return err
 	}
-	in := t.input(scheduler.Monitor, supervisors)
+	in, plan := t.input(scheduler.Monitor, machines)
 	for _, w := range in.Old {
 		if dead[records.Slot(w.Slot)] {
 			in.Dead = append(in.Dead, w.Tasks()...)
 		}
 	}
 	slices.Sort(in.Dead)
-	result, err := scheduler.Assign(in)
-	if err != nil || unplaced(in.Plan, result.Workers) != nil {
+	result, err := t.scheduler.Assign(in)
+	if err != nil || unplaced(plan, result.Placed()) != nil {
 		// With no other slot free, a dead worker's own is better than none.
 		l.Taken[id] = slices.DeleteFunc(l.Taken[id], func(slot records.Slot) bool { return dead[slot] })
-		in.Supervisors = l.Offer(n.Reader.View().Supervisors)
-		result, err = scheduler.Assign(in)
+		in.Machines = scheduler.MachinesOf(l.Offer(n.Reader.View().Supervisors))
+		result, err = t.scheduler.Assign(in)
 		if err != nil {
 			return err
 		}
 	}
-	a := n.place(*t.assignment, in.Plan, result.Workers, dead)
+	a := n.place(*t.assignment, plan, result.Placed(), dead)
 	if len(a.Unplaced) > 0 {
 		return cluster.Errorf(cluster.TopologyAssign, "no slot is free for %s", records.Some(a.Unplaced))
 	}
 	a.Type = records.Assign
-	err = n.Store.Multi(l.take(id, a.Workers), records.Set(records.Assignments.Path(id), a, t.assignmentVersion), n.backUp(id, a.Workers))
+	err = n.Store.Multi(l.take(id, a.Workers, result.Reserved), records.Set(records.Assignments.Path(id), a, t.assignmentVersion), n.backUp(id, a.Workers))
 	if err != nil {
 		return err
 	}

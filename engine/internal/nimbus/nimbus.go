@@ -29,8 +29,8 @@ type Config struct {
 	Kinds  *kinds.Catalog
 	// User owns what this Nimbus submits.
 	User string
-	// LocalMode submits as JStorm's local mode does.
-	LocalMode bool
+	// Scheduler names the scheduler of what this Nimbus submits.
+	Scheduler string
 	// Shared is set when the host may be another process, which can reach a
 	// topology's resources only through the store.
 	Shared bool

@@ -24,24 +24,36 @@ func (n *Nimbus) readLedger() (*ledger, error) {
 	if slots.Taken == nil {
 		slots.Taken = map[string][]records.Slot{}
 	}
+	if slots.Reserved == nil {
+		slots.Reserved = map[string]map[string]records.Amounts{}
+	}
 	return &ledger{*slots, version}, nil
 }
 
-// take returns the op that gives a topology exactly the slots of workers. It
-// fails if anyone has taken or freed a slot since the ledger was read.
-func (l *ledger) take(id string, workers []records.Worker) store.Op {
+// take returns the op that gives a topology exactly the slots of workers, and
+// those resources. It fails if anyone has changed the ledger since it was read.
+func (l *ledger) take(id string, workers []records.Worker, reserved map[string]scheduler.Resources) store.Op {
 	l.Taken[id] = slotsOf(workers)
+	delete(l.Reserved, id)
+	for host, r := range reserved {
+		if l.Reserved[id] == nil {
+			l.Reserved[id] = map[string]records.Amounts{}
+		}
+		l.Reserved[id][host] = records.Amounts(r)
+	}
 	return records.Set(records.SlotsPath, l.Slots, l.version)
 }
 
 // free returns the op that removes a topology from the ledger.
 func (l *ledger) free(id string) store.Op {
 	delete(l.Taken, id)
+	delete(l.Reserved, id)
 	return records.Set(records.SlotsPath, l.Slots, l.version)
 }
 
-// offer returns the ledger and the live supervisors with their free ports.
-func (n *Nimbus) offer() (*ledger, []cluster.Supervisor, error) {
+// offer returns the ledger, and the live supervisors as the scheduler is to see
+// them for the topology id: its own resources count as free.
+func (n *Nimbus) offer(id string) (*ledger, []scheduler.Machine, error) {
 	if err := n.Store.Sync(); err != nil {
 		return nil, nil, err
 	}
@@ -53,7 +65,8 @@ func (n *Nimbus) offer() (*ledger, []cluster.Supervisor, error) {
 	if len(supervisors) == 0 && n.Shared {
 		return nil, nil, cluster.Errorf(cluster.TopologyAssign, "the cluster has no supervisor: start one with `stormtui host`")
 	}
-	return l, l.Offer(supervisors), nil
+	delete(l.Reserved, id)
+	return l, scheduler.MachinesOf(l.Offer(supervisors)), nil
 }
 
 // place returns the assignment that follows old with plan on these workers.
@@ -115,6 +128,7 @@ func (n *Nimbus) backUp(id string, workers []records.Worker) store.Op {
 type running struct {
 	id                             string
 	rules                          *rules.Set
+	scheduler                      scheduler.Scheduler
 	code                           *records.Code
 	assignment                     *records.Assignment
 	codeVersion, assignmentVersion int32
@@ -131,17 +145,25 @@ func (n *Nimbus) readRunning(id string) (t running, err error) {
 		return t, err
 	}
 	t.rules, err = rules.For(t.code.Rules)
+	if err != nil {
+		return t, err
+	}
+	name := t.code.Scheduler
+	if t.code.LocalMode {
+		name = scheduler.Local
+	}
+	t.scheduler, err = scheduler.For(name, t.rules)
 	return t, err
 }
 
-// input returns what the scheduler needs to place t again as it is.
-func (t running) input(why scheduler.Type, supervisors []cluster.Supervisor) scheduler.Input {
+// input returns what the scheduler needs to place t again as it is, and t's plan.
+func (t running) input(why scheduler.Type, machines []scheduler.Machine) (scheduler.Input, cluster.Plan) {
 	system, _ := t.rules.SystemTopology(t.code.Topology, t.code.Conf, t.code.LocalMode)
 	plan := t.assignment.Plan(system)
 	return scheduler.Input{
-		Rules: t.rules, Local: t.code.LocalMode, Type: why, System: system, Conf: t.code.Conf,
-		Plan: plan, Old: plan.Workers, Supervisors: supervisors,
-	}
+		Rules: t.rules, Type: why, System: system, Conf: t.code.Conf,
+		Executors: scheduler.ExecutorsOf(plan.Executors), Old: scheduler.WorkersOf(plan.Workers), Machines: machines,
+	}, plan
 }
 
 func slotsOf(workers []records.Worker) []records.Slot {

@@ -18,7 +18,7 @@ type resized struct {
 	ledger  *ledger
 	next    rules.Rebalanced
 	preview cluster.Preview
-	reasons cluster.Explainer
+	result  scheduler.Result
 }
 
 func (n *Nimbus) resize(id string, to records.Resize) (r resized, err error) {
@@ -26,24 +26,25 @@ func (n *Nimbus) resize(id string, to records.Resize) (r resized, err error) {
 	if err != nil {
 		return r, err
 	}
-	var supervisors []cluster.Supervisor
-	r.ledger, supervisors, err = n.offer()
+	var machines []scheduler.Machine
+	r.ledger, machines, err = n.offer(id)
 	if err != nil {
 		return r, err
 	}
-	in := r.input(scheduler.Rebalance, supervisors)
-	r.preview.Before = in.Plan
+	in, before := r.input(scheduler.Rebalance, machines)
+	r.preview.Before = before
 	asked := cluster.Rebalance{Workers: to.Workers, Ackers: to.Ackers, Parallelism: to.Parallelism}
-	r.next, err = r.rules.Rebalance(r.code.Topology, r.code.Conf, in.Plan, asked, r.code.LocalMode)
+	r.next, err = r.rules.Rebalance(r.code.Topology, r.code.Conf, before, asked, r.code.LocalMode)
 	if err != nil {
 		return r, err
 	}
-	in.System, in.Conf, in.Plan = r.next.System, r.next.Conf, r.next.Plan
-	result, err := scheduler.Assign(in)
-	r.reasons = result.Explainer
+	in.System, in.Conf = r.next.System, r.next.Conf
+	in.Executors = scheduler.ExecutorsOf(r.next.Plan.Executors)
+	in.WorkersAsked = to.Workers != nil
+	r.result, err = r.scheduler.Assign(in)
 	r.preview.After = r.next.Plan
-	r.preview.After.Workers = result.Workers
-	r.preview.Warnings = append(r.next.Warnings, result.Warnings...)
+	r.preview.After.Workers = r.result.Placed()
+	r.preview.Warnings = append(r.next.Warnings, r.result.Warnings...)
 	return r, err
 }
 
@@ -126,7 +127,7 @@ func (n *Nimbus) doRebalance(f versionedBase) error {
 	starting.Old = f.Status.Old
 	err = n.Store.Multi(
 		f.withStatus(starting),
-		r.ledger.take(f.id, a.Workers),
+		r.ledger.take(f.id, a.Workers, r.result.Reserved),
 		records.Set(records.Codes.Path(f.id), code, r.codeVersion),
 		records.Set(records.TaskLists.Path(f.id), records.TasksOf(r.next.Plan), store.AnyVersion),
 		records.Set(records.Assignments.Path(f.id), a, r.assignmentVersion),
@@ -134,7 +135,7 @@ func (n *Nimbus) doRebalance(f versionedBase) error {
 	if err != nil {
 		return err
 	}
-	n.explain(f.id, a.Revision, r.reasons)
+	n.explain(f.id, a.Revision, r.result.Explainer)
 	n.rewriteCode(f.id, &code)
 	n.eventf(cluster.EventAssignment, f.id, "rebalanced from %s on %s to %s on %s",
 		rules.Plural(len(r.preview.Before.Tasks), "task"), rules.Plural(len(r.preview.Before.Workers), "worker"),

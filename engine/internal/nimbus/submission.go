@@ -12,6 +12,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/topology"
 )
@@ -35,15 +36,16 @@ type submission struct {
 
 // work is what the steps hand on to one another.
 type work struct {
-	rules   *rules.Set
-	built   *topology.Topology
-	layers  topology.Layers
-	archive stormdist.Archive
-	id      string
-	code    records.Code
-	system  *topology.Topology
-	plan    cluster.Plan
-	workers []records.Worker
+	rules     *rules.Set
+	scheduler scheduler.Scheduler
+	built     *topology.Topology
+	layers    topology.Layers
+	archive   stormdist.Archive
+	id        string
+	code      records.Code
+	system    *topology.Topology
+	plan      cluster.Plan
+	workers   []records.Worker
 	// backup is the name's backup from before this submission, or nil.
 	backup    *records.Backup
 	explainer cluster.Explainer

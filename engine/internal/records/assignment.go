@@ -3,6 +3,7 @@ package records
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -60,9 +62,11 @@ type Backup struct {
 // assignment compares and sets it, so two can never take the same slot.
 type Slots struct {
 	Taken map[string][]Slot `json:"taken"`
+	// Reserved is what each holds of each host, where its scheduler counts that.
+	Reserved map[string]map[string]Amounts `json:"reserved,omitempty"`
 }
 
-// Offer returns the supervisors with the ports that the ledger leaves free.
+// Offer returns the supervisors with the ports and resources that the ledger leaves free.
 func (s *Slots) Offer(supervisors []*Supervisor) []cluster.Supervisor {
 	taken := map[Slot]bool{}
 	for _, slots := range s.Taken {
@@ -70,10 +74,22 @@ func (s *Slots) Offer(supervisors []*Supervisor) []cluster.Supervisor {
 			taken[slot] = true
 		}
 	}
+	used := map[string]scheduler.Resources{}
+	for _, id := range slices.Sorted(maps.Keys(s.Reserved)) {
+		for host, held := range s.Reserved[id] {
+			used[host] = used[host].Plus(1, scheduler.Resources(held))
+		}
+	}
 	offer := make([]cluster.Supervisor, len(supervisors))
 	for i, sup := range supervisors {
 		free := slices.DeleteFunc(slices.Clone(sup.Ports), func(port int) bool { return taken[Slot{sup.Host, port}] })
-		offer[i] = cluster.Supervisor{Host: sup.Host, Ports: sup.Ports, Free: free, Since: sup.Since}
+		offer[i] = cluster.Supervisor{
+			Host: sup.Host, Rack: sup.Rack, Ports: sup.Ports, Free: free, Since: sup.Since,
+			Capacity: cluster.Resources(scheduler.DefaultCapacity), Used: cluster.Resources(used[sup.Host]),
+		}
+		if sup.Capacity != nil {
+			offer[i].Capacity = cluster.Resources(*sup.Capacity)
+		}
 	}
 	return offer
 }
@@ -158,7 +174,7 @@ type Slot struct {
 func (s Slot) String() string { return cluster.Slot(s).String() }
 
 // MarshalText implements encoding.TextMarshaler.
-func (s Slot) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+func (s Slot) MarshalText() ([]byte, error) { return fmt.Appendf(nil, "%s:%d", s.Host, s.Port), nil }
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Slot) UnmarshalText(text []byte) error {

@@ -18,6 +18,8 @@ type Code struct {
 	Rules    string `json:"rules"`
 	// LocalMode is set for JStorm's local mode: one worker and no master.
 	LocalMode bool `json:"local_mode,omitempty"`
+	// Scheduler names its scheduler, unless that is local mode's or the rule set's own.
+	Scheduler string `json:"scheduler,omitempty"`
 	// Dir is the folder that relative paths start from.
 	Dir string `json:"dir"`
 	// Topology is resolved, built and normalised. Conf holds no defaults.

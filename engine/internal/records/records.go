@@ -130,6 +130,16 @@ type Supervisor struct {
 	Host  string    `json:"host"`
 	Ports []int     `json:"ports"`
 	Since time.Time `json:"since"`
+	Rack  string    `json:"rack,omitempty"`
+	// Capacity is nil for Storm's default.
+	Capacity *Amounts `json:"capacity,omitempty"`
+}
+
+// Amounts are CPU in percent of a core, memory in MB, and other resources by name.
+type Amounts struct {
+	CPU     float64            `json:"cpu"`
+	Memory  float64            `json:"memory_mb"`
+	Generic map[string]float64 `json:"generic,omitempty"`
 }
 
 func (s *Supervisor) validate() error {

@@ -82,6 +82,21 @@ const (
 	ExecutorsPerTopology = "nimbus.executors.perTopology"
 )
 
+// The keys of the resource-aware scheduler, beside those of memory.
+const (
+	CPU                   = "topology.component.cpu.pcore.percent"
+	ResourcesMap          = "topology.component.resources.map"
+	Strategy              = "topology.scheduler.strategy"
+	FavoredNodes          = "topology.scheduler.favored.nodes"
+	UnfavoredNodes        = "topology.scheduler.unfavored.nodes"
+	AckersPerWorker       = "topology.ras.acker.executors.per.worker"
+	OneExecutorPerWorker  = "topology.ras.one.executor.per.worker"
+	OneComponentPerWorker = "topology.ras.one.component.per.worker"
+	OrderByProximity      = "topology.ras.order.executors.by.proximity.needs"
+	MaxStateSearch        = "topology.ras.constraint.max.state.search"
+	MinWorkerCPU          = "storm.worker.min.cpu.pcore.percent"
+)
+
 // The timings of the cluster, all in seconds.
 const (
 	TaskTimeout   = "nimbus.task.timeout.secs"

@@ -18,13 +18,17 @@ type Normalized struct {
 
 // Normalize settles the conf, and the task count of each component of a built
 // topology. It passes over what it cannot read: validation comes after it.
-func (s *Set) Normalize(built *topology.Topology, layers topology.Layers) Normalized {
+// settled are the keys that the scheduler decides.
+func (s *Set) Normalize(built *topology.Topology, layers topology.Layers, settled ...topology.Entry) Normalized {
 	submitted := slices.DeleteFunc(slices.Clone(layers), func(l topology.Layer) bool { return l.Name == topology.LayerDefaults })
 	n := Normalized{Topology: built.Clone(), Conf: submitted.Merged()}
 	for _, key := range s.recorded() {
 		if _, set := n.Conf.Lookup(key); !set {
 			n.set(key, s.byName[key].Default, "nimbus records its own value when none is submitted")
 		}
+	}
+	for _, e := range settled {
+		n.set(e.Key, e.Value, "follows from the scheduler's estimate of the workers")
 	}
 	if n.Conf.Get(Ackers).IsNull() {
 		ackers, why := s.defaultAckers(s.Int(n.Conf, Workers))

@@ -20,22 +20,12 @@ const (
 	Storm  = "storm"
 )
 
-// Scheduler names a way to place executors.
-type Scheduler uint8
-
-// The schedulers.
-const (
-	// DefaultScheduler is JStorm's.
-	DefaultScheduler Scheduler = iota
-	// EvenScheduler is Storm's.
-	EvenScheduler
-)
-
 // Set is one engine's rules. It is immutable.
 type Set struct {
 	// Name is as in a topology file, and Engine as in a sentence.
 	Name, Engine string
-	Scheduler    Scheduler
+	// Scheduler names the scheduler that the engine uses unless told otherwise.
+	Scheduler string
 
 	keys     []Key
 	byName   map[string]*Key
@@ -76,13 +66,13 @@ type dialect interface {
 var (
 	jstormSet = sync.OnceValue(func() *Set {
 		return withKeys(&Set{
-			Name: JStorm, Engine: "JStorm", Scheduler: DefaultScheduler, lenient: true, mergesAll: true,
+			Name: JStorm, Engine: "JStorm", Scheduler: "jstorm", lenient: true, mergesAll: true,
 			nameRune: jstormNameRune, nameRunes: `ASCII letters, digits, "-", "_" and "."`, dialect: jstorm{},
 		}, jstormKeys())
 	})
 	stormSet = sync.OnceValue(func() *Set {
 		return withKeys(&Set{
-			Name: Storm, Engine: "Storm", Scheduler: EvenScheduler, floorMod: true,
+			Name: Storm, Engine: "Storm", Scheduler: "even", floorMod: true,
 			nameRune: stormNameRune, nameRunes: `letters, digits, blanks, "-" and "_"`, dialect: storm{},
 		}, stormKeys())
 	})

@@ -6,21 +6,26 @@ import (
 	"stormtui/engine/internal/rules"
 )
 
-// even is Storm's even scheduler. It never fails: with too few slots it packs
+// even is Storm's default scheduler. It never fails: with too few slots it packs
 // tighter, and with none it waits.
+type even struct{ noSettings }
+
+func (even) Assign(in Input) (Result, error) { return newJob(in).run((*job).even) }
+
 func (j *job) even() error {
 	var kept []*worker
 	switch j.Type {
 	case Monitor:
-		if kept = j.keepLiving(); j.left == 0 {
+		kept = j.keepLiving()
+		if j.left == 0 {
 			return nil
 		}
 	case Rebalance:
 		j.freeOldPorts(nil)
 	}
 	totals := j.Rules.Count(j.System, j.Conf, false)
-	asked, free := min(totals.Asked, len(j.Plan.Executors)), freePorts(j.nodes)
-	j.note("workers", "%d: the lesser of %s, %d, and the executors, %d", asked, rules.Workers, totals.Asked, len(j.Plan.Executors))
+	asked, free := min(totals.Asked, len(j.Executors)), freePorts(j.nodes)
+	j.note("workers", "%d: the lesser of %s, %d, and the executors, %d", asked, rules.Workers, totals.Asked, len(j.Executors))
 	wanted := min(max(asked-len(kept), 1), j.left)
 	j.note("slots", "%d needed, %d free", wanted, free)
 

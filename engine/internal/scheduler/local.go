@@ -2,7 +2,11 @@ package scheduler
 
 import "stormtui/engine/internal/rules"
 
-// local is the assignment of JStorm's local mode.
+// localMode is JStorm's local mode: one supervisor, and all tasks in one worker.
+type localMode struct{ noSettings }
+
+func (localMode) Assign(in Input) (Result, error) { return newJob(in).run((*job).local) }
+
 func (j *job) local() error {
 	if len(j.nodes) != 1 {
 		return refuse("local mode needs exactly one supervisor, and the cluster has %d", len(j.nodes))
@@ -20,6 +24,6 @@ func (j *job) local() error {
 	for e := range j.placed {
 		j.record(e, w, onlyWorker)
 	}
-	j.note("workers", "1: local mode puts all %s on %s, whatever %s says", rules.Plural(len(j.Plan.Tasks), "task"), w.slot, rules.Workers)
+	j.note("workers", "1: local mode puts all %s on %s, whatever %s says", rules.Plural(len(Worker{Executors: j.Executors}.Tasks()), "task"), w.slot, rules.Workers)
 	return nil
 }

@@ -51,8 +51,8 @@ func drawSubmission(t *rapid.T, set string) submission {
 	return submit(set, written, written.Conf, supervisors)
 }
 
-func homes(workers []cluster.Worker) map[int]cluster.Slot {
-	where := map[int]cluster.Slot{}
+func homes(workers []Worker) map[int]Slot {
+	where := map[int]Slot{}
 	for _, w := range workers {
 		for _, task := range w.Tasks() {
 			where[task] = w.Slot
@@ -74,14 +74,14 @@ func TestPlacerMatchesTheReference(t *testing.T) {
 		if j.trail.candidates == nil {
 			return // too few slots
 		}
-		var slots []cluster.Slot
+		var slots []Slot
 		for _, w := range j.trail.candidates {
 			slots = append(slots, w.slot)
 		}
-		filled := map[int]cluster.Slot{}
+		filled := map[int]Slot{}
 		for _, s := range j.trail.steps {
 			if s.why == pinned {
-				filled[in.Plan.Executors[s.executor].First] = s.worker.slot
+				filled[in.Executors[s.executor].First] = s.worker.slot
 			}
 		}
 		want, ok := placeByReference(in, slots, filled)
@@ -98,13 +98,13 @@ func TestPlacerMatchesTheReference(t *testing.T) {
 // holds checks what is true of every assignment.
 func holds(t *rapid.T, in Input, r Result) {
 	var tasks, want []int
-	for _, task := range in.Plan.Tasks {
+	for _, task := range tasksOf(in) {
 		want = append(want, task.ID)
 	}
 	for i, w := range r.Workers {
 		tasks = append(tasks, w.Tasks()...)
-		free := slices.ContainsFunc(in.Supervisors, func(s cluster.Supervisor) bool { return s.Host == w.Host && slices.Contains(s.Free, w.Port) })
-		own := slices.ContainsFunc(in.Old, func(old cluster.Worker) bool { return old.Slot == w.Slot })
+		free := slices.ContainsFunc(in.Machines, func(s Machine) bool { return s.Host == w.Host && slices.Contains(s.Free, w.Port) })
+		own := slices.ContainsFunc(in.Old, func(old Worker) bool { return old.Slot == w.Slot })
 		if len(w.Executors) == 0 || !slices.IsSorted(w.Tasks()) || (!free && !own) || (i > 0 && compareSlots(r.Workers[i-1].Slot, w.Slot) >= 0) {
 			t.Fatalf("%s is empty, out of order, or in a slot that is not its own: %s", w.Slot, show(r.Workers))
 		}
@@ -115,7 +115,7 @@ func holds(t *rapid.T, in Input, r Result) {
 	if most := in.Rules.Count(in.System, in.Conf, false).Slots; len(r.Workers) > most {
 		t.Fatalf("%d workers, and at most %d were asked for", len(r.Workers), most)
 	}
-	if again := must(Assign(in)); show(again.Workers) != show(r.Workers) {
+	if again := must(assign(in)); show(again.Workers) != show(r.Workers) {
 		t.Fatal("the same input gave another assignment")
 	}
 	explains(t, r)
@@ -125,7 +125,7 @@ func explains(t *rapid.T, r Result) {
 	where := homes(r.Workers)
 	for _, placed := range r.Explainer.Order() {
 		p, ok := r.Explainer.Why(placed.Executor.Last)
-		if !ok || p.Reason == "" || p.Reason != placed.Reason || p.Slot != where[p.Executor.First] {
+		if !ok || p.Reason == "" || p.Reason != placed.Reason || Slot(p.Slot) != where[p.Executor.First] {
 			t.Fatalf("%+v is explained as %+v", placed, p)
 		}
 		if len(p.Rounds) == 0 {
@@ -145,7 +145,7 @@ func balanced(t *rapid.T, in Input, r Result) {
 	var loads []int
 	alone := in.Rules.Count(in.System, in.Conf, false).MasterAlone
 	for _, w := range r.Workers {
-		master := slices.ContainsFunc(w.Executors, func(e cluster.Executor) bool { return e.Component == rules.Master })
+		master := slices.ContainsFunc(w.Executors, func(e Executor) bool { return e.Component == rules.Master })
 		if master && alone && len(w.Executors) > 1 {
 			t.Fatalf("the master is not alone: %s", show(r.Workers))
 		}
@@ -157,10 +157,10 @@ func balanced(t *rapid.T, in Input, r Result) {
 		t.Fatalf("uneven: %s", show(r.Workers))
 	}
 	taken, where := map[[2]string]bool{}, homes(r.Workers)
-	for _, task := range in.Plan.Tasks {
+	for _, task := range tasksOf(in) {
 		c, _ := in.System.Component(task.Component)
 		spot := [2]string{c.ID, where[task.ID].Host}
-		if taken[spot] && in.Rules.Scheduler == rules.DefaultScheduler && in.Rules.Bool(c.Conf, rules.DifferNode) {
+		if taken[spot] && in.Rules.Scheduler == "jstorm" && in.Rules.Bool(c.Conf, rules.DifferNode) {
 			t.Fatalf("two tasks of %s share %s", spot[0], spot[1])
 		}
 		taken[spot] = true
@@ -170,7 +170,7 @@ func balanced(t *rapid.T, in Input, r Result) {
 func TestInvariantsThroughATopologysLife(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		s := drawSubmission(t, rapid.SampledFrom([]string{rules.JStorm, rules.Storm}).Draw(t, "rules"))
-		first, err := Assign(s.Input)
+		first, err := assign(s.Input)
 		if err != nil || len(first.Workers) == 0 {
 			return
 		}
@@ -179,7 +179,7 @@ func TestInvariantsThroughATopologysLife(t *testing.T) {
 
 		hurt, victim := s.running(first.Workers, Monitor), rapid.SampledFrom(first.Workers).Draw(t, "victim")
 		hurt.Dead = victim.Tasks()[:1]
-		if mended, err := Assign(hurt.Input); err == nil && len(mended.Workers) > 0 {
+		if mended, err := assign(hurt.Input); err == nil && len(mended.Workers) > 0 {
 			holds(t, hurt.Input, mended)
 			now := homes(mended.Workers)
 			for task, before := range homes(first.Workers) {
@@ -189,13 +189,13 @@ func TestInvariantsThroughATopologysLife(t *testing.T) {
 			}
 		}
 
-		if same := must(Assign(s.rebalanced(first.Workers, cluster.Rebalance{}).Input)); show(same.Workers) != show(first.Workers) {
+		if same := must(assign(s.rebalanced(first.Workers, cluster.Rebalance{}).Input)); show(same.Workers) != show(first.Workers) {
 			t.Fatalf("a rebalance that changes nothing went from\n%s to\n%s", show(first.Workers), show(same.Workers))
 		}
 		resized := s.rebalanced(first.Workers, cluster.Rebalance{
 			Workers: new(rapid.IntRange(1, 13).Draw(t, "new workers")), Parallelism: map[string]int{"s1": rapid.IntRange(1, 9).Draw(t, "new s1")},
 		})
-		if r, err := Assign(resized.Input); err == nil {
+		if r, err := assign(resized.Input); err == nil {
 			holds(t, resized.Input, r)
 			balanced(t, resized.Input, r)
 		}

@@ -12,17 +12,17 @@ import (
 // everything afresh for each task. It shares no code with the placer.
 type reference struct {
 	in             Input
-	slots, open    []cluster.Slot
-	tasks          map[cluster.Slot][]cluster.Task
+	slots, open    []Slot
+	tasks          map[Slot][]cluster.Task
 	waiting        []cluster.Task
 	average, extra int
 }
 
 // placeByReference fills slots, which hold filled to begin with.
-func placeByReference(in Input, slots []cluster.Slot, filled map[int]cluster.Slot) (map[int]cluster.Slot, bool) {
-	r := &reference{in: in, slots: slots, open: slices.Clone(slots), tasks: map[cluster.Slot][]cluster.Task{}}
-	var prefilled []cluster.Slot
-	for _, task := range in.Plan.Tasks {
+func placeByReference(in Input, slots []Slot, filled map[int]Slot) (map[int]Slot, bool) {
+	r := &reference{in: in, slots: slots, open: slices.Clone(slots), tasks: map[Slot][]cluster.Task{}}
+	var prefilled []Slot
+	for _, task := range tasksOf(in) {
 		if slot, ok := filled[task.ID]; ok {
 			r.tasks[slot] = append(r.tasks[slot], task)
 		} else {
@@ -50,7 +50,7 @@ func placeByReference(in Input, slots []cluster.Slot, filled map[int]cluster.Slo
 			return nil, false
 		}
 	}
-	where := map[int]cluster.Slot{}
+	where := map[int]Slot{}
 	for slot, tasks := range r.tasks {
 		for _, task := range tasks {
 			where[task.ID] = slot
@@ -70,10 +70,10 @@ func (r *reference) pass(task cluster.Task) int {
 	return 1
 }
 
-func fewest(slots []cluster.Slot, count func(cluster.Slot) int) (best []cluster.Slot) {
+func fewest(slots []Slot, count func(Slot) int) (best []Slot) {
 	for _, slot := range slots {
 		if len(best) == 0 || count(slot) < count(best[0]) {
-			best = []cluster.Slot{slot}
+			best = []Slot{slot}
 		} else if count(slot) == count(best[0]) {
 			best = append(best, slot)
 		}
@@ -81,8 +81,8 @@ func fewest(slots []cluster.Slot, count func(cluster.Slot) int) (best []cluster.
 	return best
 }
 
-func (r *reference) onHost(count func(cluster.Slot) int) func(cluster.Slot) int {
-	return func(slot cluster.Slot) (n int) {
+func (r *reference) onHost(count func(Slot) int) func(Slot) int {
+	return func(slot Slot) (n int) {
 		for _, other := range r.slots {
 			if other.Host == slot.Host {
 				n += count(other)
@@ -92,8 +92,8 @@ func (r *reference) onHost(count func(cluster.Slot) int) func(cluster.Slot) int 
 	}
 }
 
-func (r *reference) counting(weight int, chosen func(component string) bool) func(cluster.Slot) int {
-	return func(slot cluster.Slot) (n int) {
+func (r *reference) counting(weight int, chosen func(component string) bool) func(Slot) int {
+	return func(slot Slot) (n int) {
 		for _, task := range r.tasks[slot] {
 			if chosen(task.Component) {
 				n += weight
@@ -103,20 +103,20 @@ func (r *reference) counting(weight int, chosen func(component string) bool) fun
 	}
 }
 
-func (r *reference) closeWhere(full func(cluster.Slot) bool) {
+func (r *reference) closeWhere(full func(Slot) bool) {
 	r.open = slices.DeleteFunc(r.open, full)
 }
 
 func (r *reference) placeMaster() bool {
-	empty := slices.DeleteFunc(slices.Clone(r.open), func(s cluster.Slot) bool { return len(r.tasks[s]) > 0 })
+	empty := slices.DeleteFunc(slices.Clone(r.open), func(s Slot) bool { return len(r.tasks[s]) > 0 })
 	if len(empty) == 0 {
 		return false
 	}
-	slot := fewest(empty, r.onHost(func(cluster.Slot) int { return -1 }))[0]
+	slot := fewest(empty, r.onHost(func(Slot) int { return -1 }))[0]
 	i := slices.IndexFunc(r.waiting, func(t cluster.Task) bool { return t.Component == rules.Master })
 	r.tasks[slot] = []cluster.Task{r.waiting[i]}
 	r.waiting = slices.Delete(r.waiting, i, i+1)
-	r.closeWhere(func(s cluster.Slot) bool { return s == slot })
+	r.closeWhere(func(s Slot) bool { return s == slot })
 	return true
 }
 
@@ -130,14 +130,14 @@ func (r *reference) divide() {
 	}
 }
 
-func (r *reference) closeIfFull(slot cluster.Slot) {
+func (r *reference) closeIfFull(slot Slot) {
 	surplus := len(r.tasks[slot]) - r.average
 	switch {
 	case r.extra <= 0:
-		r.closeWhere(func(s cluster.Slot) bool { return s == slot && surplus >= 0 })
+		r.closeWhere(func(s Slot) bool { return s == slot && surplus >= 0 })
 	case surplus > 0:
 		r.extra -= surplus
-		r.closeWhere(func(s cluster.Slot) bool {
+		r.closeWhere(func(s Slot) bool {
 			return s == slot || (r.extra <= 0 && r.average != 0 && len(r.tasks[s]) == r.average)
 		})
 	}
@@ -157,8 +157,8 @@ func (r *reference) place(task cluster.Task) bool {
 		}
 		return r.reads(c, task.Component)
 	})
-	field := slices.DeleteFunc(slices.Clone(r.open), func(s cluster.Slot) bool { return r.pass(task) == 0 && r.onHost(own)(s) > 0 })
-	for _, count := range []func(cluster.Slot) int{own, all, neighbours} {
+	field := slices.DeleteFunc(slices.Clone(r.open), func(s Slot) bool { return r.pass(task) == 0 && r.onHost(own)(s) > 0 })
+	for _, count := range []func(Slot) int{own, all, neighbours} {
 		field = fewest(fewest(field, count), r.onHost(count))
 	}
 	if len(field) == 0 {

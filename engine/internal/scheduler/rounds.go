@@ -17,7 +17,7 @@ func (c *contest) keep(criterion string, score func(*worker) int, passes func(*w
 	round := cluster.Round{Criterion: criterion}
 	var kept []*worker
 	for _, w := range c.field {
-		round.Candidates = append(round.Candidates, cluster.Candidate{Slot: w.slot, Score: score(w), Kept: passes(w)})
+		round.Candidates = append(round.Candidates, cluster.Candidate{Slot: cluster.Slot(w.slot), Score: score(w), Kept: passes(w)})
 		if passes(w) {
 			kept = append(kept, w)
 		}

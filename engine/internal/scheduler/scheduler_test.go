@@ -34,8 +34,8 @@ func wordCount(lines, split, count int) *topology.Topology {
 }
 
 // hosts returns node1, node2 and so on, with that many free slots each.
-func hosts(slots ...int) []cluster.Supervisor {
-	supervisors := make([]cluster.Supervisor, len(slots))
+func hosts(slots ...int) []Machine {
+	supervisors := make([]Machine, len(slots))
 	for i, n := range slots {
 		s := &supervisors[i]
 		s.Host = fmt.Sprint("node", i+1)
@@ -51,36 +51,54 @@ func hosts(slots ...int) []cluster.Supervisor {
 type submission struct {
 	Input
 	topology *topology.Topology
+	plan     cluster.Plan
 }
 
-func submit(set string, t *topology.Topology, submitted topology.Map, supervisors []cluster.Supervisor) submission {
+// assign runs the rule set's own scheduler.
+func assign(in Input) (Result, error) { return must(For(Default, in.Rules)).Assign(in) }
+
+func submit(set string, t *topology.Topology, submitted topology.Map, supervisors []Machine) submission {
 	s := must(rules.For(set))
 	n := s.Normalize(t, topology.Layers{{Conf: submitted}})
 	system, _ := s.SystemTopology(n.Topology, n.Conf, false)
 	plan, _, err := s.MakeTasks(system, n.Conf)
-	return submission{Input{Rules: s, System: system, Conf: n.Conf, Plan: must(plan, err), Supervisors: supervisors}, n.Topology}
+	return submission{Input{Rules: s, System: system, Conf: n.Conf, Executors: ExecutorsOf(must(plan, err).Executors), Machines: supervisors}, n.Topology, plan}
 }
 
 // running returns s as the next assignment sees it, once workers hold their slots.
-func (s submission) running(workers []cluster.Worker, occasion Type) submission {
-	s.Type, s.Old, s.Supervisors = occasion, workers, slices.Clone(s.Supervisors)
-	for i := range s.Supervisors {
-		sup := &s.Supervisors[i]
+func (s submission) running(workers []Worker, occasion Type) submission {
+	s.Type, s.Old, s.Machines = occasion, workers, slices.Clone(s.Machines)
+	for i := range s.Machines {
+		sup := &s.Machines[i]
 		sup.Free = slices.DeleteFunc(slices.Clone(sup.Free), func(port int) bool {
-			return slices.ContainsFunc(workers, func(w cluster.Worker) bool { return w.Slot == cluster.Slot{Host: sup.Host, Port: port} })
+			return slices.ContainsFunc(workers, func(w Worker) bool { return w.Slot == Slot{Host: sup.Host, Port: port} })
 		})
 	}
 	return s
 }
 
-func (s submission) rebalanced(workers []cluster.Worker, change cluster.Rebalance) submission {
+func (s submission) rebalanced(workers []Worker, change cluster.Rebalance) submission {
 	s = s.running(workers, Rebalance)
-	r := must(s.Rules.Rebalance(s.topology, s.Conf, s.Plan, change, false))
-	s.System, s.Conf, s.Plan, s.topology = r.System, r.Conf, r.Plan, r.Topology
+	r := must(s.Rules.Rebalance(s.topology, s.Conf, s.plan, change, false))
+	s.System, s.Conf, s.Executors = r.System, r.Conf, ExecutorsOf(r.Plan.Executors)
+	s.plan, s.topology = r.Plan, r.Topology
 	return s
 }
 
-func show(workers []cluster.Worker) string {
+func tasksOf(in Input) (tasks []cluster.Task) {
+	for _, e := range in.Executors {
+		role := topology.Spout
+		if slices.ContainsFunc(in.System.Bolts, func(c topology.Component) bool { return c.ID == e.Component }) {
+			role = topology.Bolt
+		}
+		for id := e.First; id <= e.Last; id++ {
+			tasks = append(tasks, cluster.Task{ID: id, Component: e.Component, Type: role})
+		}
+	}
+	return tasks
+}
+
+func show(workers []Worker) string {
 	var lines []string
 	for _, w := range workers {
 		lines = append(lines, fmt.Sprint(w.Slot, w.Tasks()))
@@ -90,7 +108,7 @@ func show(workers []cluster.Worker) string {
 
 func expect(t *testing.T, in Input, want string, warnings ...string) Result {
 	t.Helper()
-	r, err := Assign(in)
+	r, err := assign(in)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +123,7 @@ func expect(t *testing.T, in Input, want string, warnings ...string) Result {
 
 func expectRefusal(t *testing.T, in Input, want string) {
 	t.Helper()
-	if _, err := Assign(in); err == nil || cluster.AsError(err, "").Kind != cluster.TopologyAssign || !strings.Contains(err.Error(), want) {
+	if _, err := assign(in); err == nil || cluster.AsError(err, "").Kind != cluster.TopologyAssign || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want TopologyAssign with %q", err, want)
 	}
 }
@@ -170,13 +188,13 @@ func TestIsolation(t *testing.T) {
 }
 
 func TestOldAssignment(t *testing.T) {
-	backup := must(Assign(twoWorkers(`{}`, 0, 0, 1, 1).Input)).Workers
+	backup := must(assign(twoWorkers(`{}`, 0, 0, 1, 1).Input)).Workers
 	again := twoWorkers(`{"use.old.assignment": true}`, 4, 4, 2, 2)
 	again.Old = backup
 	expect(t, again.Input, "node3:6900 [2 3 5 7 9] node4:6900 [1 4 6 8]")
 
 	// The original would book the port twice.
-	again.Supervisors[2].Free, again.Supervisors[3].Free = []int{6901}, nil
+	again.Machines[2].Free, again.Machines[3].Free = []int{6901}, nil
 	expect(t, again.Input, "node1:6900 [1 4 6 8] node3:6901 [2 3 5 7 9]")
 
 	// And it would trust ids that now mean other components.
@@ -191,9 +209,9 @@ func TestMonitorMovesOnlyTheDeadWorker(t *testing.T) {
 	expect(t, s.Input, show(s.Old))
 	s.Dead = []int{4}
 	expect(t, s.Input, "node1:6900 [2 3 5 7 9] node3:6901 [1 4 6 8]")
-	s.Supervisors = s.Supervisors[1:2] // node1 is lost too, but its tasks still beat
+	s.Machines = s.Machines[1:2] // node1 is lost too, but its tasks still beat
 	expect(t, s.Input, "node1:6900 [2 3 5 7 9] node2:6900 [1 4 6 8]")
-	s.Supervisors[0].Free = nil
+	s.Machines[0].Free = nil
 	expectRefusal(t, s.Input, "1 needed, and 0 free")
 }
 
@@ -209,15 +227,17 @@ func TestRebalance(t *testing.T) {
 		"node1:6900 [2 3 5] node1:6901 [7 9] node2:6900 [1 6] node2:6901 [4 8]")
 
 	lost := s.rebalanced(old, cluster.Rebalance{Workers: new(3)})
-	lost.Supervisors, lost.Unstopped = lost.Supervisors[:1], old[1].Tasks()
+	lost.Machines, lost.Unstopped = lost.Machines[:1], old[1].Tasks()
 	expect(t, lost.Input, "node1:6900 [2 3 5] node1:6901 [7 9] node2:6900 [1 4 6 8]")
 }
 
 func TestLocal(t *testing.T) {
 	in := twoWorkers(`{}`, 2).Input
-	in.Local = true
+	local := *in.Rules
+	local.Scheduler = Local
+	in.Rules = &local
 	expect(t, in, "node1:6900 [1 2 3 4 5 6 7 8 9]")
-	in.Supervisors = hosts(2, 2)
+	in.Machines = hosts(2, 2)
 	expectRefusal(t, in, "exactly one supervisor")
 }
 
@@ -230,12 +250,12 @@ func TestEven(t *testing.T) {
 	dead := s.running(old, Monitor)
 	dead.Dead = []int{5}
 	expect(t, dead.Input, "node2:6900 [1 4 7 10] node2:6901 [3 6 9] node2:6902 [2 5 8]")
-	dead.Supervisors[1].Free = nil
+	dead.Machines[1].Free = nil
 	expect(t, dead.Input, "node2:6900 [1 2 4 7 8 10] node2:6901 [3 5 6 9]", "slots for only 2")
 
-	s.Supervisors = hosts(0)
+	s.Machines = hosts(0)
 	expect(t, s.Input, "", "no slot is free")
-	s.Supervisors, s.Type = hosts(1), Monitor
+	s.Machines, s.Type = hosts(1), Monitor
 	expect(t, s.Input, "node1:6900 [1 2 3 4 5 6 7 8 9 10]", "slots for only 1")
 }
 
@@ -252,7 +272,7 @@ func BenchmarkAssign(b *testing.B) {
 		b.Run(fmt.Sprintf("tasks=%d/workers=%d/components=%d", tasks, workers, components), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				must(Assign(in))
+				must(assign(in))
 			}
 		})
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"stormtui/engine/cluster"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -46,8 +45,8 @@ func (j *job) components() []*component {
 			}
 		}
 	}
-	of := make([]*component, len(j.Plan.Executors))
-	for i, e := range j.Plan.Executors {
+	of := make([]*component, len(j.Executors))
+	for i, e := range j.Executors {
 		if byID[e.Component] == nil {
 			byID[e.Component] = &component{id: e.Component}
 		}
@@ -122,7 +121,7 @@ func newPlacer(j *job, workers []*worker) *placer {
 
 // placeMaster gives the master an empty worker on the host that has most workers.
 func (p *placer) placeMaster() error {
-	master := slices.IndexFunc(p.Plan.Executors, func(e cluster.Executor) bool { return e.Component == rules.Master })
+	master := slices.IndexFunc(p.Executors, func(e Executor) bool { return e.Component == rules.Master })
 	if master < 0 || p.placed[master] {
 		return nil
 	}
@@ -148,7 +147,7 @@ func (p *placer) placeMaster() error {
 // oldWorkerAlone returns the empty worker in the slot where executor ran by itself.
 func (p *placer) oldWorkerAlone(executor int) *worker {
 	for _, old := range p.Old {
-		if p.sticky && len(old.Executors) == 1 && old.Executors[0] == p.Plan.Executors[executor] {
+		if p.sticky && len(old.Executors) == 1 && old.Executors[0] == p.Executors[executor] {
 			if w := p.at(old.Slot); w != nil && w.load == 0 {
 				return w
 			}
@@ -157,8 +156,8 @@ func (p *placer) oldWorkerAlone(executor int) *worker {
 	return nil
 }
 
-func (p *placer) at(slot cluster.Slot) *worker {
-	i, ok := slices.BinarySearchFunc(p.workers, slot, func(w *worker, s cluster.Slot) int { return compareSlots(w.slot, s) })
+func (p *placer) at(slot Slot) *worker {
+	i, ok := slices.BinarySearchFunc(p.workers, slot, func(w *worker, s Slot) int { return compareSlots(w.slot, s) })
 	if !ok {
 		return nil
 	}
@@ -264,9 +263,9 @@ func (p *placer) placeAll(chosen func(*component) bool) error {
 		switch {
 		case w == nil && c.apart:
 			return refuse("%s has %s set, but task %d finds no host that is without one of its tasks and has an open worker: "+
-				"it needs a host, and a worker, for each task", c.id, rules.DifferNode, p.Plan.Executors[e].First)
+				"it needs a host, and a worker, for each task", c.id, rules.DifferNode, p.Executors[e].First)
 		case w == nil:
-			return refuse("no worker is left for task %d of %s: raise %s", p.Plan.Executors[e].First, c.id, rules.Workers)
+			return refuse("no worker is left for task %d of %s: raise %s", p.Executors[e].First, c.id, rules.Workers)
 		}
 		p.ranking.count(w)
 		if closedOthers := p.put(e, w, why); closedOthers {

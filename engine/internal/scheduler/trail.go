@@ -21,6 +21,9 @@ const (
 	dealt
 	packed
 	ownWorker
+	opensWorker
+	joinsWorker
+	boundAcker
 	// The default scheduler's criteria, in the order that they are applied.
 	onlyOpen
 	fewestOwnOnWorker
@@ -43,6 +46,9 @@ var phrases = [...]string{
 	dealt:             "this worker's turn in the deal",
 	packed:            "no slot is free, so it joins the live workers in turn",
 	ownWorker:         "the master gets an empty worker, on the host with most workers",
+	opensWorker:       "first fit: no earlier worker has room, so it starts one",
+	joinsWorker:       "first fit: this worker has heap left, and its host the resources",
+	boundAcker:        "each new worker gets its share of the ackers",
 	onlyOpen:          "the only worker that could take it",
 	fewestOwnOnWorker: "fewest % tasks on the worker",
 	fewestOwnOnHost:   "fewest % tasks on the host",
@@ -66,7 +72,7 @@ type step struct {
 // trail is the record of an assignment, from which its reasons are worked out.
 // It does not change once Assign has returned.
 type trail struct {
-	executors []cluster.Executor
+	executors []Executor
 	steps     []step
 	workers   []*worker
 	// candidates are the workers that the default scheduler chose among, and
@@ -78,21 +84,21 @@ type trail struct {
 }
 
 func (t *trail) executorOf(task int) (int, bool) {
-	i, _ := slices.BinarySearchFunc(t.executors, task, func(e cluster.Executor, task int) int { return e.Last - task })
+	i, _ := slices.BinarySearchFunc(t.executors, task, func(e Executor, task int) int { return e.Last - task })
 	return i, i < len(t.executors) && t.executors[i].First <= task
 }
 
 // assignment returns the workers that got an executor.
-func (t *trail) assignment() []cluster.Worker {
+func (t *trail) assignment() []Worker {
 	used := slices.DeleteFunc(slices.Clone(t.workers), func(w *worker) bool { return w.load == 0 })
 	slices.SortFunc(used, func(a, b *worker) int { return compareSlots(a.slot, b.slot) })
-	workers := make([]cluster.Worker, len(used))
-	result := make(map[*worker]*cluster.Worker, len(used))
+	workers := make([]Worker, len(used))
+	result := make(map[*worker]*Worker, len(used))
 	for i, w := range used {
-		workers[i] = cluster.Worker{Slot: w.slot, Executors: make([]cluster.Executor, 0, w.load)}
+		workers[i] = Worker{Slot: w.slot, Executors: make([]Executor, 0, w.load)}
 		result[w] = &workers[i]
 	}
-	homes := make([]*cluster.Worker, len(t.executors))
+	homes := make([]*Worker, len(t.executors))
 	for _, s := range t.steps {
 		homes[s.executor] = result[s.worker]
 	}
@@ -106,7 +112,7 @@ func (t *trail) assignment() []cluster.Worker {
 
 func (t *trail) placement(s step) cluster.Placement {
 	e := t.executors[s.executor]
-	return cluster.Placement{Executor: e, Slot: s.worker.slot, Reason: s.why.phrase(e.Component)}
+	return cluster.Placement{Executor: cluster.Executor(e), Slot: cluster.Slot(s.worker.slot), Reason: s.why.phrase(e.Component)}
 }
 
 // Order implements cluster.Explainer.

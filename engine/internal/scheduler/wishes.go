@@ -3,13 +3,12 @@ package scheduler
 import (
 	"slices"
 
-	"stormtui/engine/cluster"
 	"stormtui/engine/internal/rules"
 )
 
 // wish is a worker that comes with its tasks.
 type wish struct {
-	slot      cluster.Slot
+	slot      Slot
 	executors []int
 }
 
@@ -26,7 +25,8 @@ func (j *job) listWorkers(n int) ([]*worker, error) {
 	for _, old := range j.Old {
 		if j.sticky && len(workers) < n && len(j.stillPlanned(old)) > 0 {
 			w := j.addWorker()
-			w.wish, workers = old.Slot, append(workers, w)
+			w.wish = old.Slot
+			workers = append(workers, w)
 		}
 	}
 	for len(workers) < n {
@@ -45,7 +45,9 @@ func (j *job) grant(wishes []wish, room int, key string, why reason) []*worker {
 	before := j.left
 	for _, wish := range wishes {
 		w := j.addWorker()
-		w.wish, w.pinned, workers = wish.slot, why == pinned, append(workers, w)
+		w.wish = wish.slot
+		w.pinned = why == pinned
+		workers = append(workers, w)
 		for _, e := range wish.executors {
 			j.record(e, w, why)
 		}
@@ -62,12 +64,12 @@ func (j *job) pinWishes(pins []rules.Pin) []wish {
 		return nil
 	}
 	unclaimed := map[string][]int{}
-	for i, e := range j.Plan.Executors {
+	for i, e := range j.Executors {
 		unclaimed[e.Component] = append(unclaimed[e.Component], i)
 	}
 	var wishes []wish
 	for _, pin := range pins {
-		w := wish{slot: cluster.Slot{Host: pin.Host, Port: pin.Port}}
+		w := wish{slot: Slot{Host: pin.Host, Port: pin.Port}}
 		for _, share := range pin.Shares {
 			tasks, known := unclaimed[share.Component]
 			if !known {
@@ -87,7 +89,7 @@ func (j *job) pinWishes(pins []rules.Pin) []wish {
 // onOldPort keeps a rebalance from moving a pinned worker that may take any port.
 func (j *job) onOldPort(w wish) wish {
 	for _, old := range j.Old {
-		if j.sticky && w.slot.Port == 0 && old.Host == w.slot.Host && slices.Contains(old.Executors, j.Plan.Executors[w.executors[0]]) {
+		if j.sticky && w.slot.Port == 0 && old.Host == w.slot.Host && slices.Contains(old.Executors, j.Executors[w.executors[0]]) {
 			w.slot.Port = old.Port
 		}
 	}

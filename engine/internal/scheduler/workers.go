@@ -5,12 +5,25 @@ import (
 	"slices"
 	"strings"
 
-	"stormtui/engine/cluster"
 	"stormtui/engine/internal/rules"
 )
 
-// spread is JStorm's default scheduler: it counts the workers, finds each a
-// slot, and then places the tasks one by one.
+// jstorm is JStorm's default scheduler. Where the original leaves a choice to
+// hash order, this one goes by host and port.
+type jstorm struct{ noSettings }
+
+func (jstorm) Assign(in Input) (Result, error) {
+	j := newJob(in)
+	j.sticky = in.Type == Rebalance
+	result, err := j.run((*job).spread)
+	if err != nil && j.sticky {
+		// Tasks that stay put can fill the only workers that a new one may use.
+		return newJob(in).run((*job).spread)
+	}
+	return result, err
+}
+
+// spread counts the workers, finds each a slot, and then places the tasks one by one.
 func (j *job) spread() error {
 	if len(j.nodes) == 0 {
 		return refuse("the cluster has no live supervisor")
@@ -111,7 +124,8 @@ func (j *job) seatByWish(workers []*worker, nodes []*node) (blank []*worker) {
 	for _, w := range workers {
 		n := byName[strings.ToLower(w.wish.Host)]
 		if n != nil && len(n.free) > 0 {
-			if w.slot = n.take(w.wish.Port); w.pinned && w.wish.Port != 0 && w.slot.Port != w.wish.Port {
+			w.slot = n.take(w.wish.Port)
+			if w.pinned && w.wish.Port != 0 && w.slot.Port != w.wish.Port {
 				j.warn("%s asks for %s, which is not free; the worker is on %s", rules.PinnedWorkers, w.wish, w.slot)
 			}
 			continue
@@ -156,7 +170,8 @@ func byHost(workers []*worker) string {
 	var hosts []string
 	counts := map[string]int{}
 	for _, w := range workers {
-		if counts[w.slot.Host]++; counts[w.slot.Host] == 1 {
+		counts[w.slot.Host]++
+		if counts[w.slot.Host] == 1 {
 			hosts = append(hosts, w.slot.Host)
 		}
 	}
@@ -173,9 +188,9 @@ func byHost(workers []*worker) string {
 
 // worker is a worker being filled.
 type worker struct {
-	slot cluster.Slot
+	slot Slot
 	// wish is the slot that it asks for; either half may be blank.
-	wish   cluster.Slot
+	wish   Slot
 	pinned bool
 	load   int
 

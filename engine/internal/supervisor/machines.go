@@ -3,52 +3,42 @@ package supervisor
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/records"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/store"
 )
 
-// firstPort is the port of a supervisor's first slot.
-const firstPort = 6900
-
-// Machines gives each supervisor, by host, its number of slots.
-type Machines map[string]int
-
-// Machines returns the live supervisors.
-func (p *Pool) Machines() Machines {
-	machines := Machines{}
-	for host, ports := range p.ports {
-		machines[host] = len(ports)
-	}
-	return machines
+// Machines returns the live supervisors, sorted by host.
+func (p *Pool) Machines() []scheduler.Machine {
+	return slices.SortedFunc(maps.Values(p.machines), func(a, b scheduler.Machine) int { return strings.Compare(a.Host, b.Host) })
 }
 
 // SetMachines makes these the live supervisors. The workers of a slot that goes
 // die without a word, as when a machine loses power: nimbus has to notice.
-func (p *Pool) SetMachines(machines Machines) error {
-	next := make(map[string][]int, len(machines))
-	for host, slots := range machines {
-		next[host] = make([]int, slots)
-		for i := range slots {
-			next[host][i] = firstPort + i
-		}
+func (p *Pool) SetMachines(machines []scheduler.Machine) error {
+	next := make(map[string]scheduler.Machine, len(machines))
+	for _, m := range machines {
+		m.Ports = slices.Sorted(slices.Values(m.Ports))
+		next[m.Host] = m
 	}
 	if err := p.advertise(next); err != nil {
 		return err
 	}
-	p.ports = next
+	p.machines = next
 	for _, r := range p.sorted() {
 		r.checkSlots()
 	}
 	return nil
 }
 
-// advertise makes the nodes under /supervisors say ports. Those of an earlier
+// advertise makes the nodes under /supervisors say machines. Those of an earlier
 // host, whose session may linger, are replaced.
-func (p *Pool) advertise(ports map[string][]int) error {
+func (p *Pool) advertise(machines map[string]scheduler.Machine) error {
 	session, err := p.Store.Session()
 	if err == nil {
 		err = p.Store.Sync()
@@ -59,16 +49,20 @@ func (p *Pool) advertise(ports map[string][]int) error {
 	var ops []store.Op
 	kept := map[string]bool{}
 	for _, node := range records.Supervisors.In(p.Store.Tree()) {
-		now, live := ports[node.Name]
-		before, known := p.ports[node.Name]
-		kept[node.Name] = live && known && node.Owner == session && len(now) == len(before)
+		now, live := machines[node.Name]
+		before, known := p.machines[node.Name]
+		kept[node.Name] = live && known && node.Owner == session && slices.Equal(now.Ports, before.Ports) && reflect.DeepEqual(now.Capacity, before.Capacity) && now.Rack == before.Rack
 		if !kept[node.Name] {
 			ops = append(ops, records.Delete(records.Supervisors.Path(node.Name)))
 		}
 	}
-	for _, host := range slices.Sorted(maps.Keys(ports)) {
+	for _, host := range slices.Sorted(maps.Keys(machines)) {
 		if !kept[host] {
-			record := records.Supervisor{Host: host, Ports: ports[host], Since: records.Stamp(p.Loop.Now())}
+			m := machines[host]
+			record := records.Supervisor{Host: host, Ports: append([]int{}, m.Ports...), Rack: m.Rack, Since: records.Stamp(p.Loop.Now())}
+			if !reflect.DeepEqual(m.Capacity, scheduler.DefaultCapacity) {
+				record.Capacity = new(records.Amounts(m.Capacity))
+			}
 			ops = append(ops, records.Ephemeral(records.Supervisors.Path(host), record))
 		}
 	}
@@ -83,7 +77,8 @@ func (p *Pool) Withdraw() error { return p.advertise(nil) }
 
 // offers reports whether a live supervisor has that slot.
 func (p *Pool) offers(slot records.Slot) bool {
-	return slot.Port >= firstPort && slot.Port < firstPort+len(p.ports[slot.Host])
+	_, found := slices.BinarySearch(p.machines[slot.Host].Ports, slot.Port)
+	return found
 }
 
 // KillWorker ends a worker as SIGKILL would, and tells nobody. Its silence is

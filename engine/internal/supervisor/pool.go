@@ -16,6 +16,7 @@ import (
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/runtime/worker"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
 )
@@ -46,9 +47,9 @@ type Config struct {
 // they share one worker.Runtime for each topology. Call it only on the loop.
 type Pool struct {
 	Config
-	// ports holds the slots of each live supervisor.
-	ports map[string][]int
-	runs  map[string]*run
+	// machines are the live supervisors, by host.
+	machines map[string]scheduler.Machine
+	runs     map[string]*run
 	// closing counts, by name, the topologies that have not let go of their files.
 	closing map[string]int
 	// retry follows the store again after a failure to read it.
@@ -58,7 +59,7 @@ type Pool struct {
 
 // NewPool returns a Pool with no supervisors.
 func NewPool(cfg Config) *Pool {
-	p := &Pool{Config: cfg, ports: map[string][]int{}, runs: map[string]*run{}, closing: map[string]int{}}
+	p := &Pool{Config: cfg, runs: map[string]*run{}, closing: map[string]int{}}
 	p.retry = cfg.Loop.NewTimer(p.refollow)
 	return p
 }

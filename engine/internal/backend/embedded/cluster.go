@@ -16,7 +16,6 @@ import (
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
-	"stormtui/engine/internal/supervisor"
 	"stormtui/engine/topology"
 )
 
@@ -24,14 +23,13 @@ import (
 type Cluster struct {
 	cfg Config
 	// shared is nil for the local cluster, whose loop and store are its own.
-	shared   *Shared
-	loop     *clock.Loop
-	store    store.Store
-	reader   *records.Reader
-	disk     *stormdist.Dir
-	nimbus   *nimbus.Nimbus
-	machines supervisor.Machines
-	unwatch  func()
+	shared  *Shared
+	loop    *clock.Loop
+	store   store.Store
+	reader  *records.Reader
+	disk    *stormdist.Dir
+	nimbus  *nimbus.Nimbus
+	unwatch func()
 
 	// hosting is nil unless this process is the host. Only the loop uses it.
 	hosting *hosting
@@ -82,10 +80,6 @@ func Open(loop *clock.Loop, st store.Store, cfg Config, shared Shared) (*Cluster
 }
 
 func open(loop *clock.Loop, st store.Store, cfg Config, shared *Shared) (*Cluster, error) {
-	machines, localMode, err := cfg.machines()
-	if err != nil {
-		return nil, err
-	}
 	if err := records.Init(st); err != nil {
 		return nil, err
 	}
@@ -94,10 +88,10 @@ func open(loop *clock.Loop, st store.Store, cfg Config, shared *Shared) (*Cluste
 		return nil, err
 	}
 	cfg.User = cfg.user()
-	c := &Cluster{cfg: cfg, shared: shared, loop: loop, store: st, reader: records.NewReader(st), disk: disk, machines: machines}
+	c := &Cluster{cfg: cfg, shared: shared, loop: loop, store: st, reader: records.NewReader(st), disk: disk}
 	n := nimbus.Config{
 		Loop: loop, Store: st, Reader: c.reader, Disk: disk, Kinds: cfg.Kinds, User: cfg.User,
-		LocalMode: localMode, Event: c.event, Changed: c.poke,
+		Scheduler: cfg.Scheduler, Event: c.event, Changed: c.poke,
 	}
 	switch {
 	case shared != nil:

@@ -67,7 +67,7 @@ func TestTheMonitorMovesOnlyWhatDied(t *testing.T) {
 }
 
 func TestTasksWaitForASlotAndThenMove(t *testing.T) {
-	r := newRig(t, Config{Virtual: true, Supervisors: "a=1,b=1,c=1"})
+	r := newRig(t, Config{Virtual: true, Machines: machines("a=1,b=1,c=1")})
 	r.submit(steady)
 	before := r.after(time.Second)
 	lost := holder(before, "out")
@@ -79,12 +79,30 @@ func TestTasksWaitForASlotAndThenMove(t *testing.T) {
 	r.wantMoved(before, r.after(3*time.Second), lost)
 }
 
+func TestResourcesAreHeldUntilATopologyGoes(t *testing.T) {
+	const heavy = "{name: NAME, rules: storm, spouts: [{id: in, conf: {topology.component.cpu.pcore.percent: 250}}]}"
+	r := newRig(t, Config{Virtual: true, Scheduler: "resource-aware", Machines: machines("a=4,b=4:cpu=300")})
+	usedCPU := func() [2]float64 { return [2]float64{r.now().Supervisors[0].Used.CPU, r.now().Supervisors[1].Used.CPU} }
+	r.submit(strings.Replace(heavy, "NAME", "first", 1))
+	r.submit(strings.Replace(heavy, "NAME", "second", 1))
+	third := cluster.Finish(ctx, r.Submit(r.request(strings.Replace(heavy, "NAME", "third", 1))))
+	if third.Err == nil || !strings.Contains(third.Err.Message, "only 180% of the cluster's 700% is free") {
+		t.Errorf("a third topology got %v", third.Err)
+	}
+	_, err := r.PreviewRebalance(ctx, cluster.Target{Name: "first"}, cluster.Rebalance{})
+	r.must(err)
+	r.must(r.Kill(ctx, cluster.Target{Name: "first"}, new(time.Duration)))
+	if got := usedCPU(); got != [2]float64{0, 260} {
+		t.Errorf("after a kill the hosts have %v in use", got)
+	}
+}
+
 func TestADeadWorkerComesBackInItsOwnSlot(t *testing.T) {
 	for story, c := range map[string]struct{ supervisors, conf string }{
 		"reassigned":           {"a=3", ""},
 		"restarted its worker": {"", "supervisor.worker.timeout.secs: 2, "},
 	} {
-		r := newRig(t, Config{Virtual: true, Supervisors: c.supervisors})
+		r := newRig(t, Config{Virtual: true, Machines: machines(c.supervisors)})
 		r.submit(strings.Replace(steady, "conf: {", "conf: {"+c.conf, 1))
 		before := r.after(time.Second)
 		r.must(r.KillWorker(ctx, holder(before, "out")))
@@ -96,7 +114,7 @@ func TestADeadWorkerComesBackInItsOwnSlot(t *testing.T) {
 }
 
 func TestUnderStormRulesATopologyWaitsForItsFirstSlot(t *testing.T) {
-	r := newRig(t, Config{Virtual: true, Supervisors: "none"})
+	r := newRig(t, Config{Virtual: true, Machines: machines("none")})
 	tasks := r.submit(steady + "rules: storm").Plan.Tasks
 	if got := r.after(time.Minute); !strings.HasPrefix(got.Trouble, "active but no workers") || !slices.Equal(got.Plan.Tasks, tasks) {
 		t.Errorf("%q with tasks %v", got.Trouble, got.Plan.Tasks)

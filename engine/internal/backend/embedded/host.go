@@ -47,7 +47,7 @@ func (c *Cluster) StartHosting(fence ...store.Op) error {
 			cfg.Shared, cfg.Vet = true, c.shared.Vet
 		}
 		h.pool, h.master = supervisor.NewPool(cfg), c.nimbus.Lead(h.store)
-		err = h.pool.SetMachines(c.machines)
+		err = h.pool.SetMachines(c.cfg.machines())
 		if err == nil {
 			c.hosting = h
 			c.follow()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"stormtui/engine/internal/nimbus"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/runtime/worker"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/supervisor"
 	"stormtui/engine/topology"
 )
@@ -83,10 +83,15 @@ func (c *Cluster) KillWorker(ctx context.Context, slot cluster.Slot) error {
 func (c *Cluster) KillSupervisor(ctx context.Context, host string) error {
 	return c.lab(ctx, func(h *hosting) error {
 		machines := h.pool.Machines()
-		if _, ok := machines[host]; !ok {
-			return fmt.Errorf("there is no supervisor %q among [%s]", host, strings.Join(slices.Sorted(maps.Keys(machines)), ", "))
+		var hosts []string
+		for _, m := range machines {
+			hosts = append(hosts, m.Host)
 		}
-		delete(machines, host)
+		at := slices.Index(hosts, host)
+		if at < 0 {
+			return fmt.Errorf("there is no supervisor %q among [%s]", host, strings.Join(hosts, ", "))
+		}
+		machines = slices.Delete(machines, at, at+1)
 		if err := h.pool.SetMachines(machines); err != nil {
 			return cluster.AsError(err, cluster.Unavailable)
 		}
@@ -98,13 +103,18 @@ func (c *Cluster) KillSupervisor(ctx context.Context, host string) error {
 // SetSupervisor implements cluster.Lab. The workers of slots that go, die.
 func (c *Cluster) SetSupervisor(ctx context.Context, host string, slots int) error {
 	return c.lab(ctx, func(h *hosting) error {
-		machines := h.pool.Machines()
-		text := fmt.Sprintf("%s joined with %s", host, rules.Plural(slots, "slot"))
-		if before, ok := machines[host]; ok {
-			text = fmt.Sprintf("%s went from %d to %s", host, before, rules.Plural(slots, "slot"))
+		if err := scheduler.CheckMachine(host, slots); err != nil {
+			return err
 		}
-		machines[host] = slots
-		if err := checkMachines(machines); err != nil {
+		machines, next := h.pool.Machines(), scheduler.NewMachine(host, slots)
+		text := fmt.Sprintf("%s joined with %s", host, rules.Plural(slots, "slot"))
+		if at := slices.IndexFunc(machines, func(m scheduler.Machine) bool { return m.Host == host }); at >= 0 {
+			text = fmt.Sprintf("%s went from %d to %s", host, len(machines[at].Ports), rules.Plural(slots, "slot"))
+			next.Rack, next.Capacity = machines[at].Rack, machines[at].Capacity
+			machines = slices.Delete(machines, at, at+1)
+		}
+		machines = append(machines, next)
+		if err := scheduler.CheckMachines(machines); err != nil {
 			return err
 		}
 		if err := h.pool.SetMachines(machines); err != nil {
@@ -152,7 +162,7 @@ func (c *Cluster) Reset(ctx context.Context) error {
 		return err
 	}
 	return c.lab(ctx, func(h *hosting) error {
-		if err := h.pool.SetMachines(c.machines); err != nil {
+		if err := h.pool.SetMachines(c.cfg.machines()); err != nil {
 			return cluster.AsError(err, cluster.Unavailable)
 		}
 		if c.shared == nil {

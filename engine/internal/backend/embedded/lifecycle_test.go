@@ -159,7 +159,7 @@ func TestUnderStormRulesARebalanceKeepsTheTasks(t *testing.T) {
 }
 
 func TestARebalanceThatCannotBePlacedChangesNothing(t *testing.T) {
-	r := newRig(t, Config{Virtual: true, Supervisors: "a=6"})
+	r := newRig(t, Config{Virtual: true, Machines: machines("a=6")})
 	before := r.submit(steady).Plan
 	r.wantKind(r.Rebalance(ctx, w, cluster.Rebalance{Workers: new(7), Parallelism: map[string]int{"out": 9}}), cluster.TopologyAssign)
 	r.wantKind(r.Rebalance(ctx, w, cluster.Rebalance{Parallelism: map[string]int{"uot": 2}}), cluster.InvalidParameter)

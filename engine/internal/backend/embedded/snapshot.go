@@ -68,7 +68,7 @@ func (b *builder) build(c *Cluster, m moment) *cluster.Snapshot {
 	}
 	s := &cluster.Snapshot{
 		Kind: cluster.Local, Address: "local", At: c.loop.Now(), Stale: m.stale, User: c.cfg.User, Host: m.host,
-		Clock: m.clock, Supervisors: m.view.Offer, Events: m.events, Store: records.Browse(m.view.Tree), Disk: m.disk,
+		Scheduler: c.cfg.Scheduler, Clock: m.clock, Supervisors: m.view.Offer, Events: m.events, Store: records.Browse(m.view.Tree), Disk: m.disk,
 	}
 	if c.shared != nil {
 		s.Kind, s.Address = cluster.ZooKeeper, c.shared.Address

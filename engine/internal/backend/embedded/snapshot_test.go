@@ -7,25 +7,15 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/scheduler"
 )
 
-func TestParseSupervisors(t *testing.T) {
-	for text, want := range map[string]string{
-		"":              "map[node1:4 node2:4 node3:4]",
-		"none":          "map[]",
-		" a = 2 , b=0 ": "map[a:2 b:0]",
-		"a":             "not HOST=SLOTS",
-		"a=1,":          "not HOST=SLOTS",
-		"a=1,a=2":       "twice",
-		"a=1,A=2":       "one host",
-		"a=-1":          "0 or more",
-		"../a=1":        "not a host name",
-		"a=20000,b=1":   "at most 20000",
-	} {
-		if got := fmt.Sprintln(ParseSupervisors(text)); !strings.Contains(got, want) {
-			t.Errorf("%q gave %s, want %s", text, got, want)
-		}
+func machines(text string) []scheduler.Machine {
+	parsed, err := scheduler.ParseMachines(text)
+	if err != nil {
+		panic(err)
 	}
+	return parsed
 }
 
 func TestSnapshotsShareWhatHasNotChanged(t *testing.T) {
@@ -74,7 +64,7 @@ func BenchmarkSnapshot(b *testing.B) {
 	for _, tasks := range []int{5_000, 50_000} {
 		b.Run(fmt.Sprint(tasks, " tasks"), func(b *testing.B) {
 			workers := tasks / 25
-			r := newRig(b, Config{Virtual: true, Supervisors: fmt.Sprintf("a=%d,b=%d", workers, workers)})
+			r := newRig(b, Config{Virtual: true, Machines: machines(fmt.Sprintf("a=%d,b=%d", workers, workers))})
 			r.submit(strings.NewReplacer("workers: 3", fmt.Sprint("workers: ", workers), "parallelism: 4", fmt.Sprint("parallelism: ", tasks)).Replace(steady))
 			r.after(time.Second)
 			b.ReportAllocs()

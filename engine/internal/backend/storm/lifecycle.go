@@ -137,20 +137,25 @@ func preview(now *cluster.Snapshot, t *cluster.Topology, r cluster.Rebalance) (c
 		return cluster.Preview{}, err
 	}
 	p := cluster.Preview{Before: t.Plan, After: next.Plan, Warnings: next.Warnings}
-	supervisors := slices.Clone(now.Supervisors)
-	if stormRules.Int(next.Conf, rules.Workers) <= len(t.Plan.Workers) {
-		for i := range supervisors { // its own slots are known, where free ports are a guess
-			supervisors[i].Free = nil
+	chosen, err := scheduler.For(now.Scheduler, stormRules)
+	if err != nil {
+		return p, err
+	}
+	machines := scheduler.MachinesOf(now.Supervisors)
+	if now.Scheduler != scheduler.ResourceAware && stormRules.Int(next.Conf, rules.Workers) <= len(t.Plan.Workers) {
+		for i := range machines { // its own slots will do, and their ports are known
+			machines[i].Free = nil
 		}
 	}
-	placement, err := scheduler.Assign(scheduler.Input{
-		Rules: stormRules, Type: scheduler.Rebalance, System: next.System, Conf: next.Conf, Plan: next.Plan,
-		Supervisors: supervisors, Old: t.Plan.Workers,
+	placement, err := chosen.Assign(scheduler.Input{
+		Rules: stormRules, Type: scheduler.Rebalance, System: next.System, Conf: next.Conf, WorkersAsked: r.Workers != nil,
+		Executors: scheduler.ExecutorsOf(next.Plan.Executors), Machines: scheduler.Without(machines, t), Old: scheduler.WorkersOf(t.Plan.Workers),
 	})
 	if err != nil {
-		p.Warnings = append(p.Warnings, refusal(err).Message)
+		p.Warnings = append(p.Warnings, "it would be left without workers: "+refusal(err).Message)
 	}
-	p.After.Workers, p.Warnings = placement.Workers, append(p.Warnings, placement.Warnings...)
+	p.After.Workers = placement.Placed()
+	p.Warnings = append(p.Warnings, placement.Warnings...)
 	return p, nil
 }
 

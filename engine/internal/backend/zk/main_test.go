@@ -21,6 +21,7 @@ import (
 	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/backend/zk"
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/target"
 	"stormtui/internal/peertest"
 )
@@ -102,7 +103,11 @@ func (u user) open() (*zk.Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := embedded.Config{Kinds: all, Supervisors: u.Supervisors, Seed: 1, LocalDir: filepath.Join(u.Home, rand.Text())}
+	machines, err := scheduler.ParseMachines(u.Supervisors)
+	if err != nil {
+		return nil, err
+	}
+	config := embedded.Config{Kinds: all, Machines: machines, Seed: 1, LocalDir: filepath.Join(u.Home, rand.Text())}
 	if u.stdout != nil {
 		config.Stdout = u.stdout
 	}

@@ -1,0 +1,78 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/rules"
+)
+
+// replay explains a resource-aware assignment by making it again.
+type replay struct {
+	*trail
+	in Input
+}
+
+// Why implements cluster.Explainer.
+func (r replay) Why(task int) (cluster.Placement, bool) {
+	p, ok := r.trail.Why(task)
+	if !ok || p.Reason == boundAcker.phrase("") {
+		return p, ok
+	}
+	wanted, _ := r.executorOf(task)
+	s := newSearch(r.in)
+	s.watch = func(executor int, chosen *seat, hosts *hostOrder) {
+		if executor == wanted {
+			p.Rounds = s.rounds(s.needs[executor], chosen, *hosts)
+		}
+	}
+	_ = s.run() // it succeeded on the same input
+	return p, true
+}
+
+// rounds narrows the slots down to the chosen one. Of a host's empty slots,
+// which are all alike, only one is shown.
+func (s *search) rounds(need *demand, chosen *seat, hosts hostOrder) []cluster.Round {
+	hosts.racks = slices.Clone(hosts.racks) // looking must not rank them for the search
+	var race contest
+	seats := map[*worker]*seat{}
+	for n := range hosts.all {
+		emptyShown := n == chosen.site && chosen.executors == 0
+		for _, w := range n.slots {
+			if w == chosen || w.executors > 0 || !emptyShown {
+				candidate := &worker{slot: w.Slot, index: len(race.field)}
+				seats[candidate] = w
+				race.field = append(race.field, candidate)
+			}
+			emptyShown = emptyShown || w.executors == 0
+		}
+	}
+	for i, amount := range need.amounts {
+		if amount == 0 {
+			continue
+		}
+		if i == cpu {
+			amount = max(amount-s.minCPU, 0)
+		}
+		race.keep(fmt.Sprintf("%s of %s left on the host; the score is what is left", s.amount(i, amount), s.resource(i)),
+			func(w *worker) int { return int(seats[w].site.free(i)) },
+			func(w *worker) bool { return seats[w].site.free(i) >= amount })
+	}
+	room := fmt.Sprintf("room for %s in a heap of %s", s.amount(memory, need.heap), s.amount(memory, s.maxHeap))
+	switch {
+	case s.alone:
+		room = "an empty worker (" + rules.OneExecutorPerWorker + ")"
+	case s.unmixed:
+		room += ", and no other component"
+	}
+	race.keep(room+"; the score is the heap in use",
+		func(w *worker) int { return int(seats[w].heap) },
+		func(w *worker) bool { return s.admits(seats[w], need) })
+	first := "first by rack and host: most executors of this topology, then most free resources"
+	if seats[race.field[0]] != chosen {
+		first = "the first that did not lead to a dead end"
+	}
+	race.keep(first, func(w *worker) int { return w.index + 1 }, func(w *worker) bool { return seats[w] == chosen })
+	return race.rounds
+}
