@@ -102,7 +102,7 @@ func TestEveryStepAndReasonHasAnEntry(t *testing.T) {
 		files = append(files, app.ExamplePrefix+e.Name)
 	}
 	m := missing{}
-	for _, settings := range []app.Settings{{Rules: "jstorm"}, {Rules: "storm"}, {Scheduler: "local", Supervisors: "node1=4"}} {
+	for _, settings := range []app.Settings{{Rules: "jstorm"}, {Rules: "storm"}, {Scheduler: "local", Supervisors: "node1=4"}, {Rules: "storm", Scheduler: "resource-aware"}} {
 		for _, file := range files {
 			m.addSubmission(planUndone(t, settings, file))
 		}

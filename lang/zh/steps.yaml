@@ -251,3 +251,29 @@
 "the next worker in the deal; the score is its executors so far":
   "轮到的下一个 worker；分数是它已有的 executor 数"
 "resources: %d, %s unpacked": "资源：%v 个，解压后 %v"
+
+# The resource-aware scheduler
+"needs": "需要"
+"%v, of %v free": "%v；空闲 %v"
+"%d% CPU and %d MB": "%v%% CPU 和 %v MB"
+"%d% CPU, %d MB and %s": "%v%% CPU、%v MB 和 %v"
+"%d: a worker starts when no earlier one has heap left; topology.workers plays no part":
+  "%v：已有的 worker 堆内存不够时才启动新的；topology.workers 不起作用"
+"search": "搜索"
+"%d placement(s) tried, %d taken back": "尝试了 %v 次放置，回退 %v 次"
+"follows from the scheduler's estimate of the workers": "根据调度器估算的 worker 数得出"
+"each new worker gets its share of the ackers": "每个新 worker 都分到一份 acker"
+"first fit: no earlier worker has room, so it starts one":
+  "首次适配：已有的 worker 都放不下，所以新启动一个"
+"first fit: this worker has heap left, and its host the resources":
+  "首次适配：这个 worker 还有堆内存，所在机器也还有资源"
+"%s of %s left on the host; the score is what is left": "机器上还剩 %v 的 %v；分数是剩余量"
+"%s of memory left on the host; the score is what is left": "机器上还剩 %v 内存；分数是剩余量"
+"%v; the score is the heap in use": "%v；分数是已用的堆内存"
+"room for %d MB in a heap of %d MB": "%[2]v MB 的堆中还放得下 %[1]v MB"
+"room for %d MB in a heap of %d MB, and no other component":
+  "%[2]v MB 的堆中还放得下 %[1]v MB，且没有其他组件"
+"an empty worker (%s)": "空的 worker（%v）"
+"first by rack and host: most executors of this topology, then most free resources":
+  "按机架和机器排在最前：本拓扑的 executor 最多，其次是空闲资源最多"
+"the first that did not lead to a dead end": "第一个不会导致无解的位置"
