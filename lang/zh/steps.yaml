@@ -70,8 +70,8 @@
 "none of them is named %s": "其中没有名为 %v 的"
 
 # reserve
-"In one write, nimbus marks the name as pending and takes the next number for the id. A second submission of the name is refused from here on. The mark goes if the submitter dies, or after 30 minutes.":
-  "Nimbus 用一次写入把名称标记为 pending（提交中），并为 id 取下一个序号。从此刻起，同名的提交都会被拒绝。提交者退出或超过 30 分钟后，标记消失。"
+"In one write, nimbus marks the name as pending and takes the next number for the id. A second submission of the name is refused from here on. The mark goes if the submitter dies, or after 30 minutes. The original keeps none of this in ZooKeeper.":
+  "Nimbus 用一次写入把名称标记为 pending（提交中），并为 id 取下一个序号。从此刻起，同名的提交都会被拒绝。提交者退出或超过 30 分钟后，标记消失。原版不把这些内容放在 ZooKeeper 中。"
 "pending": "提交中"
 "no other submission holds exactly the name %s": "没有别的提交占用名称 %v"
 "id": "id"

@@ -32,7 +32,8 @@ var pipeline = []step{
 		"Nimbus looks for the name among the ids under /topology. A killed topology keeps its name until it is removed."},
 	{cluster.StepReserve, cluster.AlreadyAlive, (*submission).reserve, (*submission).release,
 		"In one write, nimbus marks the name as pending and takes the next number for the id. A second submission " +
-			"of the name is refused from here on. The mark goes if the submitter dies, or after 30 minutes."},
+			"of the name is refused from here on. The mark goes if the submitter dies, or after 30 minutes. " +
+			"The original keeps none of this in ZooKeeper."},
 	{cluster.StepNormalize, cluster.InvalidTopology, (*submission).normalize, nil,
 		"Nimbus settles the conf that it will store, and turns each parallelism hint into a number of tasks."},
 	{cluster.StepValidate, cluster.InvalidTopology, (*submission).validate, nil,
