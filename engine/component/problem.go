@@ -114,11 +114,12 @@ func (r *Reader) Refuse(name string, keys []string, format string, args ...any) 
 }
 
 // NeedField notes that a setting reads a field, and reports an input that lacks
-// it. replace, if not nil, gives the edit that puts another name in its place.
+// it; a dotted name needs only the field that it reaches into. replace, if not nil,
+// gives the edit that puts another name in its place.
 func (r *Reader) NeedField(field string, inputs []Input, at Place, replace func(name string) Edit) {
 	r.wants = append(r.wants, field)
 	for _, in := range inputs {
-		if !in.Known || slices.Contains(in.StreamFields, field) {
+		if _, found := topology.Locate(in.StreamFields, field); found || !in.Known {
 			continue
 		}
 		p := r.Report(topology.Error, CodeUnknownField, at, "%s reads field %q, but %s emits only: %s",

@@ -17,6 +17,7 @@ import (
 	"stormtui/engine/internal/kinds/generate"
 	"stormtui/engine/internal/kinds/hooks"
 	"stormtui/engine/internal/kinds/java"
+	"stormtui/engine/internal/kinds/kit"
 	"stormtui/engine/internal/kinds/model"
 	"stormtui/engine/internal/kinds/shell"
 	"stormtui/engine/internal/kinds/transform"
@@ -64,6 +65,13 @@ func (k *kind) read(r *component.Reader) component.Plan {
 	plan := k.Plan(r)
 	plan.Touches |= k.Touches
 	plan.Streams = slices.Concat(plan.Streams, k.Outputs)
+	if k.Setting(kit.OnError.Name) != nil {
+		r.Choice(kit.OnError.Name, nil)
+		// Streams that are declared or made up are all the component's own, whatever they are called.
+		if !k.DeclaredOutputs && !plan.Model {
+			plan.SideStreams = append(slices.Clip(plan.SideStreams), kit.RejectedStream)
+		}
+	}
 	if k.Conf != nil {
 		plan.Conf = k.Conf.Merge(plan.Conf)
 	}

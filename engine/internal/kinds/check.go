@@ -138,9 +138,12 @@ func (c *Catalog) unknownKind(r *reading) {
 
 // checkOutputs reports declared streams that the kind's own fields cannot fill.
 func (r *reading) checkOutputs(plan component.Plan) {
-	own, others := plan.Fields, slices.Concat(plan.Streams, plan.SideStreams)
 	for _, s := range r.Component.Outputs {
-		if _, ok := kit.Fit(own, s.Fields); ok || kit.IsSystem(s.ID) || slices.ContainsFunc(others, func(o topology.Stream) bool { return o.ID == s.ID }) {
+		own := plan.Fields
+		if i := slices.IndexFunc(plan.SideStreams, func(side topology.Stream) bool { return side.ID == s.ID }); i >= 0 {
+			own = plan.SideStreams[i].Fields
+		}
+		if _, ok := kit.Fit(own, s.Fields); ok || kit.IsSystem(s.ID) || slices.ContainsFunc(plan.Streams, func(o topology.Stream) bool { return o.ID == s.ID }) {
 			continue
 		}
 		r.Report(topology.Error, codeOutputsMismatch, component.Place{"outputs", s.ID},

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -27,8 +28,7 @@ func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the grouping has a bad expression, %q: %w", in.Expr, err)
 		}
-		// A grouping has no clock, and one that read the wall's would not repeat.
-		return &exprGrouping{text: in.Expr, runner: program.Runner(func() time.Time { return time.Unix(0, 0) })}, nil
+		return &exprGrouping{text: in.Expr, runner: program.Runner(groupingHost{})}, nil
 	case c.groupings[in.Name] != nil:
 		return c.groupings[in.Name](), nil
 	case in.Name != "":
@@ -74,6 +74,13 @@ func groupingWants(in topology.Input) (fields []string) {
 	}
 	return fields
 }
+
+// groupingHost has no clock, since a grouping that read the wall's would not repeat.
+// Only the budget of steps stops its expressions.
+type groupingHost struct{}
+
+func (groupingHost) Now() time.Time            { return time.Unix(0, 0) }
+func (groupingHost) Lifetime() context.Context { return context.Background() }
 
 // exprGrouping takes an integer for a task's index, wrapped round; a list for
 // several; nil for none; and anything else for a key to hash.

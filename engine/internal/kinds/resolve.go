@@ -30,6 +30,11 @@ type node struct {
 	// wants are the fields that its settings ask of its input.
 	wants  []string
 	passes bool
+	sides  []topology.Stream
+}
+
+func (n *node) hasSide(stream string) bool {
+	return slices.ContainsFunc(n.sides, func(s topology.Stream) bool { return s.ID == stream })
 }
 
 // Resolve returns a copy of t with each kind's outputs, own conf and
@@ -91,6 +96,7 @@ func (r *resolver) fill(n *node) {
 	settings := &component.Reader{Component: c, Dir: r.dir, Inputs: ready}
 	b := k.read(settings)
 	n.wants, n.passes, n.done = settings.Wants(), b.PassesFields, !b.UnknownFields || len(ready) == count
+	n.sides = b.SideStreams
 	if b.Conf != nil {
 		c.Conf = b.Conf.Merge(c.Conf)
 	}
@@ -129,12 +135,14 @@ func (r *resolver) imply(n *node) {
 	wants := n.wants
 	if n.passes {
 		for _, s := range n.component.Outputs {
-			wants = slices.Concat(wants, s.Fields)
+			if s.ID != component.Rejected {
+				wants = slices.Concat(wants, s.Fields)
+			}
 		}
 	}
 	for _, in := range n.component.Inputs {
 		source := r.graph[in.From]
-		if source == nil || !source.UnknownOutputs || kit.IsSystem(in.Stream) {
+		if source == nil || !source.UnknownOutputs || kit.IsSystem(in.Stream) || r.nodes[source].hasSide(in.Stream) {
 			continue
 		}
 		i := slices.IndexFunc(source.Outputs, func(s topology.Stream) bool { return s.ID == in.Stream })

@@ -24,6 +24,8 @@ const (
 	LineBytes = 16 << 20
 	// Digits bounds an integer in a tuple.
 	Digits = 1000
+	// ExpressionSteps bounds the work of one expression on one tuple.
+	ExpressionSteps = 2_000_000
 	// MultilangBytes bounds one multilang message.
 	MultilangBytes = 16 << 20
 	// ArchiveBytes bounds a topology's resources, unpacked.

@@ -1,6 +1,8 @@
 package formula
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -8,13 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"stormtui/engine/internal/kinds/times"
 	"stormtui/engine/topology"
 )
 
-// Time returns t as tuples carry times: RFC 3339 in UTC, to the millisecond.
-func Time(t time.Time) topology.Value {
-	return topology.String(t.UTC().Format("2006-01-02T15:04:05.999Z"))
-}
+// Time returns t as tuples carry times.
+func Time(t time.Time) topology.Value { return times.Text(t) }
 
 func toGo(v topology.Value) any {
 	switch v.Type() {
@@ -24,6 +25,8 @@ func toGo(v topology.Value) any {
 	case topology.IntType:
 		n, _ := v.AsInt()
 		return int(n)
+	case topology.BigIntType:
+		return json.Number(v.String()) // the library can compare, print and encode that
 	case topology.FloatType:
 		f, _ := v.AsFloat()
 		return f
@@ -48,16 +51,34 @@ func toGo(v topology.Value) any {
 	}
 }
 
-func fromGo(x any) (topology.Value, error) {
+// scalar returns x as a value, if it is null, a boolean, a number or text.
+func scalar(x any) (topology.Value, bool) {
 	switch x := x.(type) {
 	case nil:
-		return topology.Value{}, nil
+		return topology.Value{}, true
 	case bool:
-		return topology.Bool(x), nil
+		return topology.Bool(x), true
+	case int:
+		return topology.Int(int64(x)), true
+	case int64:
+		return topology.Int(x), true
+	case json.Number:
+		return topology.ParseInt(string(x))
+	case float64:
+		return topology.Float(x), true
 	case string:
-		return topology.String(x), nil
+		return topology.String(x), true
+	}
+	return topology.Value{}, false
+}
+
+func fromGo(x any) (topology.Value, error) {
+	switch x := x.(type) {
+	case nil, bool, string, json.Number:
+		v, _ := scalar(x)
+		return v, nil
 	case time.Time:
-		return Time(x), nil
+		return times.Text(x), nil
 	case time.Duration:
 		return topology.String(x.String()), nil
 	}
@@ -75,7 +96,7 @@ func fromGo(x any) (topology.Value, error) {
 	case v.Kind() == reflect.Map:
 		return mapFromGo(v)
 	}
-	return topology.Value{}, fmt.Errorf("a tuple cannot hold a %T", x)
+	return topology.Value{}, errors.New("the result is not something that a tuple can hold")
 }
 
 func listFromGo(v reflect.Value) (_ topology.Value, err error) {

@@ -28,13 +28,27 @@ func Expression(r *component.Reader, text string, condition bool, at component.P
 			WithHint(`expressions are expr-lang's, over the input's fields: status >= 500 && url startsWith "/api"`)
 		return nil
 	}
-	for i, name := range program.Names {
-		if slices.Contains(given, name.Name) || slices.ContainsFunc(program.Names[:i], func(n formula.Name) bool { return n.Name == name.Name }) {
+	var needed []string
+	for _, name := range program.Names {
+		field := name.Name
+		if r.Running || allHave(inputs, name.Path) {
+			field = name.Path
+		}
+		if slices.Contains(given, name.Name) || slices.Contains(needed, field) {
 			continue
 		}
-		r.NeedField(name.Name, inputs, at, func(other string) component.Edit {
+		needed = append(needed, field)
+		r.NeedField(field, inputs, at, func(other string) component.Edit {
 			return component.Edit{At: at, Value: topology.String(program.Rename(text, name.Name, other))}
 		})
 	}
 	return program
+}
+
+// allHave reports whether every input is known to have a field for a name, which may be dotted.
+func allHave(inputs []component.Input, name string) bool {
+	return !slices.ContainsFunc(inputs, func(in component.Input) bool {
+		_, found := topology.Locate(in.StreamFields, name)
+		return !in.Known || !found
+	})
 }

@@ -8,18 +8,23 @@ import (
 	"stormtui/engine/topology"
 )
 
-// Fit says where a declared stream's fields are among a kind's own: by name if
-// all are there, or else by position if there are as many.
+// Fit says where a declared stream's fields are among a kind's own. A name that
+// the kind has keeps its meaning. If there are as many as it has, the others
+// rename what is left, in order: [total, city] makes a count's total of its count.
 func Fit(own, declared []string) (from []int, ok bool) {
-	if from, ok = FitByName(own, declared); ok {
-		return from, true
+	from, ok = FitByName(own, declared)
+	if ok || len(own) != len(declared) {
+		return from, ok
 	}
-	for i := range from {
-		from[i] = i
+	for i, name := range own {
+		if !slices.Contains(declared, name) {
+			from[max(0, slices.Index(from, -1))] = i
+		}
 	}
-	return from, len(own) == len(declared)
+	return from, !slices.Contains(from, -1)
 }
 
+// FitByName is Fit with no renaming.
 func FitByName(own, declared []string) (from []int, ok bool) {
 	from = make([]int, len(declared))
 	for i, name := range declared {
@@ -61,20 +66,32 @@ func OpenOutlets(ctx component.Context) []*Outlet {
 	return outlets
 }
 
-// fitOutlets is openOutlets for a kind with fields of its own. plain is set in
+// fitOutlets readies outlets for a kind with fields of its own. plain is set in
 // the usual case, where its tuples go as they are on the default stream alone.
-func fitOutlets(ctx component.Context, own []string) (outlets []*Outlet, plain bool, err error) {
-	outlets = OpenOutlets(ctx)
+func fitOutlets(outlets []*Outlet, own []string) (plain bool, err error) {
 	for _, o := range outlets {
 		var ok bool
 		if o.from, ok = Fit(own, o.Fields); !ok {
-			return nil, false, fmt.Errorf("stream %q has fields %v, but this %s emits %v", o.ID, o.Fields, ctx.Component().Kind, own)
+			return false, fmt.Errorf("stream %q has fields %v, but its tuples have %v", o.ID, o.Fields, own)
 		}
 		plain = len(outlets) == 1 && o.ID == topology.DefaultStream && !o.Direct && len(o.from) == len(own) && slices.IsSorted(o.from)
 	}
-	return outlets, plain, nil
+	return plain, nil
 }
 
+// takeOutlet takes a side stream out of outlets, ready for its own tuples. It returns nil if it is not there.
+func takeOutlet(outlets *[]*Outlet, side topology.Stream) (*Outlet, error) {
+	i := slices.IndexFunc(*outlets, func(o *Outlet) bool { return o.ID == side.ID })
+	if i < 0 {
+		return nil, nil
+	}
+	o := (*outlets)[i]
+	*outlets = slices.Delete(*outlets, i, i+1)
+	_, err := fitOutlets([]*Outlet{o}, side.Fields)
+	return o, err
+}
+
+// Pick returns the stream's values from among the kind's own, in a slice that the next call reuses.
 func (o *Outlet) Pick(own []topology.Value) []topology.Value {
 	for i, from := range o.from {
 		o.values[i] = own[from]

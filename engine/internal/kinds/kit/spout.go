@@ -17,7 +17,8 @@ import (
 func SpoutSettings(own ...component.Setting) []component.Setting {
 	return append(own,
 		component.Setting{Name: "rate", Type: component.Number, Help: "tuples a second for the whole component, replays included", Example: "200"},
-		component.Setting{Name: "retries", Type: component.Integer, Help: "replays of a failed tuple before it is given up; without end if absent", Example: "3"})
+		component.Setting{Name: "retries", Type: component.Integer, Help: "replays of a failed tuple before it is given up; without end if absent", Example: "3"},
+		OnError)
 }
 
 // Source gives one task its rows. Its errors are those of rows.Live.
@@ -33,14 +34,15 @@ type Spout struct {
 	// Plan returns the task's part in the component's input.
 	Plan func(component.Context) Supply
 
-	Ctx     component.Context
-	out     *component.SpoutCollector
-	outlets []*Outlet
-	plain   bool
-	feed    *feed
-	fields  []string
-	row     []topology.Value
-	Wake    func()
+	Ctx      component.Context
+	out      *component.SpoutCollector
+	outlets  []*Outlet
+	rejected *Outlet
+	plain    bool
+	feed     *feed
+	fields   []string
+	row      []topology.Value
+	Wake     func()
 
 	// interval is the seconds between tuples; the next is due that many times sent after since.
 	interval float64
@@ -69,7 +71,11 @@ func (s *Spout) Open(ctx component.Context, out *component.SpoutCollector) (err 
 	part := s.Plan(ctx)
 	s.Ctx, s.out, s.fields, s.row = ctx, out, part.Fields, ScratchRow(len(part.Fields))
 	s.Wake = func() { ctx.Post(func() {}) }
-	if s.outlets, s.plain, err = fitOutlets(ctx, part.Fields); err != nil {
+	s.outlets = OpenOutlets(ctx)
+	if s.rejected, err = takeOutlet(&s.outlets, RejectedStream); err != nil {
+		return err
+	}
+	if s.plain, err = fitOutlets(s.outlets, part.Fields); err != nil {
 		return err
 	}
 	if s.Rate > 0 {
@@ -145,7 +151,7 @@ func (s *Spout) explain(err error) error {
 	case errors.Is(err, rows.ErrWait):
 		return component.ErrAsleep
 	case errors.As(err, new(*rows.BadRow)):
-		s.Ctx.Reject(err)
+		s.reject(err)
 	case errors.As(err, new(rows.Notice)):
 		s.Ctx.Log().Warn(err.Error())
 	default:
@@ -155,6 +161,17 @@ func (s *Spout) explain(err error) error {
 	}
 	s.Wake()
 	return component.ErrAsleep
+}
+
+func (s *Spout) reject(err error) {
+	s.Ctx.Reject(err)
+	var bad *rows.BadRow
+	if s.rejected == nil || !errors.As(err, &bad) {
+		return
+	}
+	for _, route := range s.rejected.Next() {
+		s.out.EmitUntracked(route, s.rejected.Pick([]topology.Value{topology.String(bad.Text), topology.String(err.Error())})...)
+	}
 }
 
 func (s *Spout) Ack(id uint64) error {

@@ -123,8 +123,8 @@ func (m *modelBolt) Execute(t *component.Tuple) error {
 
 func (m *modelBolt) emitOn(s *modelStream, t *component.Tuple) {
 	values := s.picker.Pick(t)
-	for i, at := range s.picker.At {
-		if at < 0 {
+	for i, place := range s.picker.Places {
+		if place.Field < 0 {
 			values[i] = s.madeUp[i](&m.draw)
 		}
 	}

@@ -131,3 +131,16 @@ func Multiply(a, b topology.Value) topology.Value {
 
 // Divide returns the float nearest to a ÷ b, where b is not zero.
 func Divide(a, b topology.Value) topology.Value { return decimalOf(a).over(decimalOf(b)) }
+
+// Round returns the float nearest to a at that many decimal places, with halves going away from zero.
+func Round(a topology.Value, places int) topology.Value {
+	s := decimalOf(a)
+	s.floats = 1
+	if dropped := int(s.scale) - places; dropped > 0 {
+		unit := powerOfTen(dropped)
+		half := new(big.Int).Rsh(unit, 1)
+		units := half.Add(s.big(), half.Mul(half, big.NewInt(int64(s.big().Sign()))))
+		s.wide = units.Sub(units, new(big.Int).Rem(units, unit))
+	}
+	return s.Value()
+}

@@ -138,8 +138,11 @@ func decimalOf(v topology.Value) Sum {
 // Value returns the total: an integer if every term is one, and else the nearest float.
 func (s Sum) Value() topology.Value {
 	switch {
+	case s.floats > 0 && s.isFloat() && int(s.scale) < len(powers):
+		return topology.Float(float64(s.units) / float64(powers[s.scale]))
 	case s.floats > 0:
-		return s.over(Sum{units: 1})
+		f, _ := strconv.ParseFloat(s.big().String()+"e-"+strconv.Itoa(int(s.scale)), 64) // past the range, an infinity
+		return topology.Float(f)
 	case s.wide == nil && s.scale == 0:
 		return topology.Int(s.units)
 	}

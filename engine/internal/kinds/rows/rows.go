@@ -70,6 +70,8 @@ type BadRow struct {
 	File  string
 	Line  int
 	Cause error
+	// Text is the row as it is written.
+	Text string
 }
 
 func (b *BadRow) Error() string { return fmt.Sprintf("%s:%d: %v", b.File, b.Line, b.Cause) }
@@ -141,7 +143,9 @@ func (r *reader) notice(format string, args ...any) {
 	r.notices = append(r.notices, Notice(r.name+fmt.Sprintf(format, args...)))
 }
 
-func (r *reader) bad(line int, cause error) error { return &BadRow{r.name, line, cause} }
+func (r *reader) bad(line int, cause error) error {
+	return &BadRow{File: r.name, Line: line, Cause: cause}
+}
 
 // nextLine is the scanner's next with an over-long line as a bad row.
 func (r *reader) nextLine() (string, error) {

@@ -5,6 +5,7 @@ import (
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/topology"
 )
 
 var textFieldSetting = component.Setting{Name: "field", Type: component.Field, Help: "the field to read; if absent, the input's only one, or line", Example: kit.LineField}
@@ -21,4 +22,48 @@ func textField(r *component.Reader) string {
 	}
 	r.NeedField(kit.LineField, nil, nil, nil)
 	return ""
+}
+
+var keepSetting = component.Setting{Name: "keep", Type: component.Boolean, Default: topology.Bool(false), Help: "also emits the input's fields, before its own"}
+
+// keeper lays out the rows of a bolt that may keep its input's fields. One of its
+// own takes the place of the input's of that name, and the others come after.
+type keeper struct {
+	keep bool
+	own  []string
+	kept kit.Picker
+	// at is where each of its own fields is in a row.
+	at []int
+}
+
+func readKeeper(r *component.Reader, own []string) (keeper, component.Plan) {
+	k := keeper{keep: r.Bool("keep"), own: own}
+	if !k.keep || own == nil {
+		return k, component.Plan{Fields: own, UnknownFields: own == nil}
+	}
+	kept, known := kit.CommonFields(r.Inputs)
+	return k, component.Plan{Fields: kit.Union(kept, own), UnknownFields: !known, PassesFields: true}
+}
+
+// prepare returns the fields of a row.
+func (k *keeper) prepare(ctx component.Context) []string {
+	if k.keep {
+		k.kept.Names = passedFields(ctx)
+	}
+	k.kept.Names = kit.Union(k.kept.Names, k.own)
+	k.at, _ = kit.FitByName(k.kept.Names, k.own)
+	return k.kept.Names
+}
+
+// passedFields returns the fields of a bolt that passes on its input's.
+func passedFields(ctx component.Context) []string {
+	fields, _ := kit.CommonFields(kit.InputsOf(ctx))
+	if c := ctx.Component(); c.UnknownOutputs {
+		for _, s := range c.Outputs {
+			if s.ID != component.Rejected {
+				fields = kit.Union(fields, s.Fields)
+			}
+		}
+	}
+	return fields
 }

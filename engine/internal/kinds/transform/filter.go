@@ -25,7 +25,7 @@ func readFilter(r *component.Reader) component.Plan {
 		f.program = kit.Expression(r, f.text, true, r.At("expr"), r.Inputs)
 	}
 	fields, known := kit.CommonFields(r.Inputs)
-	return component.Plan{Fields: fields, UnknownFields: !known, PassesFields: true, NewBolt: func() component.Bolt { return &f }}
+	return component.Plan{Fields: fields, UnknownFields: !known, PassesFields: true, NewBolt: func() component.Bolt { return f.Reporting(&f) }}
 }
 
 type filterBolt struct {
@@ -37,13 +37,8 @@ type filterBolt struct {
 }
 
 func (f *filterBolt) Prepare(ctx component.Context, out *component.Collector) error {
-	f.runner = f.program.Runner(ctx.Now)
-	f.fields.Names, _ = kit.CommonFields(kit.InputsOf(ctx))
-	if ctx.Component().UnknownOutputs {
-		for _, s := range ctx.Component().Outputs {
-			f.fields.Names = kit.Union(f.fields.Names, s.Fields)
-		}
-	}
+	f.runner = f.program.Runner(ctx)
+	f.fields.Names = passedFields(ctx)
 	return f.Init(ctx, out, f.fields.Names)
 }
 
@@ -55,8 +50,8 @@ func (f *filterBolt) Execute(t *component.Tuple) error {
 	passes, isBool := result.AsBool()
 	switch {
 	case err != nil:
-		return f.Reject(t, fmt.Errorf("%s: %w", f.text, err))
-	case !isBool:
+		return f.Reject(t, err)
+	case !isBool && !result.IsNull():
 		return f.Reject(t, fmt.Errorf("%s gives %.40s, not true or false", f.text, result.AppendJSON(nil)))
 	case passes:
 		f.Emit(t, f.fields.Pick(t)...)

@@ -10,14 +10,10 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/jsonvalue"
 	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/internal/kinds/typed"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/topology"
 )
-
-// combinedLog is nginx's and Apache's default; their shorter common format fits it too.
-const combinedLog = `^(?P<client>\S+) \S+ (?P<user>\S+) \[(?P<time:time>[^\]]+)\] ` +
-	`"(?:(?P<method>[A-Z]+) (?P<url>(?P<path>[^ ?"]*)(?:[^ "\\]|\\.)*)(?: (?P<protocol>[^"]*))?|(?:[^"\\]|\\.)*)" ` +
-	`(?P<status:int>\d{3}) (?P<bytes:int>\d+|-)(?: "(?P<referer>(?:[^"\\]|\\.)*)" "(?P<agent>(?:[^"\\]|\\.)*)")?`
 
 // Parse describes the parse bolt.
 func Parse() component.Kind {
@@ -28,7 +24,8 @@ func Parse() component.Kind {
 			component.Setting{Name: "pattern", Aliases: []string{"regex", "regexp", "expr", "expression"}, Type: component.Text, Help: "a regular expression whose named groups become fields", Example: `'(?P<level>\w+) took (?P<ms:int>\d+)'`},
 			component.Setting{Name: "preset", Type: component.Choice, Choices: []string{"combined", "json"}, Help: "in place of a pattern: an nginx or Apache access log, or a JSON object", Example: "combined"},
 			component.Setting{Name: "fields", Type: component.TextList, Help: "the groups or JSON keys to emit; a.b reaches inside", Example: "[user.id, price]"},
-			component.Setting{Name: "types", Aliases: []string{"groups"}, Type: component.Map, Help: "a field's type: text, int, float, bool, time or time:FORMAT", Example: `{ms: int, day: "time:%d/%m/%Y"}`},
+			component.Setting{Name: "types", Aliases: []string{"groups"}, Type: component.Map, Help: "a field's type: " + kit.TypeHelp, Example: `{ms: int, day: "time:%d/%m/%Y"}`},
+			keepSetting,
 		),
 		Touches: component.Nothing, Plan: readParse,
 	}
@@ -39,22 +36,23 @@ type group struct {
 	name string
 	// indexes are the pattern's groups of that name.
 	indexes []int
-	convert kit.Conversion
+	as      typed.Type
 }
 
 type parseBolt struct {
 	kit.Bolt
+	keeper
 	field kit.Picker
 	// pattern is nil for JSON.
 	pattern *regexp.Regexp
 	groups  []group
 	parser  jsonvalue.Parser
-	row     []topology.Value
+	// log is set for the combined preset.
+	log *logScanner
 }
 
 func readParse(r *component.Reader) component.Plan {
 	p := &parseBolt{Bolt: kit.ReadBolt(r), field: kit.Picker{Names: []string{textField(r)}}}
-	b := component.Plan{UnknownFields: true, NewBolt: func() component.Bolt { return p }}
 	text, preset := r.Text("pattern"), r.Choice("preset", map[string]string{"nginx": "combined", "apache": "combined", "common": "combined"})
 	chosen, types := readChosenFields(r)
 	switch {
@@ -63,6 +61,7 @@ func readParse(r *component.Reader) component.Plan {
 	case preset == "json":
 		p.groups = jsonGroups(r, chosen, types)
 	case preset == "combined":
+		p.log = &logScanner{}
 		types = p.readPattern(r, combinedLog).Merge(types)
 	case text != "":
 		types = p.readPattern(r, text).Merge(types)
@@ -70,7 +69,7 @@ func readParse(r *component.Reader) component.Plan {
 		r.Missing("pattern", "a regular expression with named groups, or else a preset")
 	}
 	if p.groups == nil {
-		return b
+		return component.Plan{UnknownFields: true}
 	}
 	for _, e := range types {
 		p.readType(r, e)
@@ -78,8 +77,13 @@ func readParse(r *component.Reader) component.Plan {
 	if len(chosen) > 0 {
 		p.choose(r, chosen)
 	}
-	b.Fields, b.UnknownFields = p.names(), false
-	return b
+	if p.pattern == nil {
+		p.Watch(p.names()...)
+	}
+	var plan component.Plan
+	p.keeper, plan = readKeeper(r, p.names())
+	plan.NewBolt = func() component.Bolt { return p.Reporting(p) }
+	return plan
 }
 
 // readChosenFields also takes fields as a map from name to type.
@@ -105,7 +109,7 @@ func jsonGroups(r *component.Reader, names []string, types topology.Map) (groups
 	for _, e := range types {
 		names = kit.Union(names, []string{e.Key})
 	}
-	for _, name := range names {
+	for _, name := range kit.Union(nil, names) {
 		groups = append(groups, group{name: name})
 	}
 	if groups == nil {
@@ -162,7 +166,7 @@ func (p *parseBolt) names() []string {
 func (p *parseBolt) choose(r *component.Reader, chosen []string) {
 	names, all := p.names(), p.groups
 	p.groups = nil
-	for _, name := range chosen {
+	for _, name := range kit.Union(nil, chosen) {
 		i := slices.Index(names, name)
 		if i < 0 {
 			r.Refuse("fields", nil, "there is no group %q, only: %s", name, kit.ListOr(names, ""))
@@ -184,14 +188,13 @@ func (p *parseBolt) readType(r *component.Reader, e topology.Entry) {
 		return
 	}
 	var err error
-	if p.groups[i].convert, err = kit.Converter(e.Value); err != nil {
+	if p.groups[i].as, err = kit.ReadType(e.Value); err != nil {
 		r.Refuse("types", []string{e.Key}, "%v", err)
 	}
 }
 
 func (p *parseBolt) Prepare(ctx component.Context, out *component.Collector) error {
-	p.row = make([]topology.Value, len(p.groups))
-	return p.Init(ctx, out, p.names())
+	return p.Init(ctx, out, p.prepare(ctx))
 }
 
 func (p *parseBolt) Execute(t *component.Tuple) (err error) {
@@ -199,63 +202,74 @@ func (p *parseBolt) Execute(t *component.Tuple) (err error) {
 		return nil
 	}
 	v := p.field.Pick(t)[0]
+	row := p.kept.Pick(t)
 	switch {
 	case v.IsNull() || strings.TrimSpace(v.String()) == "":
 		p.Out.Ack(t) // a blank line is no row
 		return nil
 	case p.pattern == nil:
-		err = p.fromJSON(v.String())
+		err = p.fromJSON(v, row)
 	default:
-		err = p.match(v.String())
+		err = p.match(v.String(), row)
 	}
-	for i := 0; i < len(p.groups) && err == nil; i++ {
-		if g := p.groups[i]; g.convert != nil && !p.row[i].IsNull() {
-			if p.row[i], err = g.convert(p.row[i]); err != nil {
-				err = fmt.Errorf("%s: %w", g.name, err)
-			}
-		}
+	if err == nil {
+		err = p.convert(row)
 	}
 	if err != nil {
 		return p.Reject(t, err)
 	}
-	p.Emit(t, p.row...)
+	p.Emit(t, row...)
 	p.Out.Ack(t)
 	return nil
 }
 
-func (p *parseBolt) match(text string) error {
-	spans := p.pattern.FindStringSubmatchIndex(text)
-	if spans == nil {
-		return errors.New("the pattern does not match")
-	}
-	clear(p.row)
-	for i, g := range p.groups {
-		for _, n := range g.indexes {
-			if spans[2*n] >= 0 {
-				p.row[i] = topology.String(text[spans[2*n]:spans[2*n+1]])
+func (p *parseBolt) convert(row []topology.Value) (err error) {
+	for i, at := range p.at {
+		if g := &p.groups[i]; g.as.Name != typed.Any {
+			if row[at], err = g.as.Convert(row[at]); err != nil {
+				return fmt.Errorf("%s: %w", g.name, err)
 			}
 		}
 	}
 	return nil
 }
 
-func (p *parseBolt) fromJSON(text string) error {
-	v, err := p.parser.Parse(text)
-	if err == nil && v.Type() != topology.MapType {
-		err = fmt.Errorf("the JSON is a %s, not an object", v.Type())
+func (p *parseBolt) match(text string, row []topology.Value) error {
+	var spans []int
+	if p.log != nil {
+		spans = p.log.scan(text)
 	}
-	for i, g := range p.groups {
-		p.row[i] = reach(v, g.name)
+	if spans == nil {
+		spans = p.pattern.FindStringSubmatchIndex(text)
 	}
-	return err
+	if spans == nil {
+		return errors.New("the pattern does not match")
+	}
+	for i, at := range p.at {
+		row[at] = topology.Value{}
+		for _, n := range p.groups[i].indexes {
+			if spans[2*n] >= 0 {
+				row[at] = topology.String(text[spans[2*n]:spans[2*n+1]])
+			}
+		}
+	}
+	return nil
 }
 
-// reach follows a dotted path, unless a key has the dots itself.
-func reach(v topology.Value, path string) topology.Value {
-	entries, _ := v.AsMap()
-	found, ok := entries.Lookup(path)
-	if key, rest, dotted := strings.Cut(path, "."); !ok && dotted {
-		return reach(entries.Get(key), rest)
+// fromJSON also takes a field that is a map already.
+func (p *parseBolt) fromJSON(v topology.Value, row []topology.Value) (err error) {
+	if text, isText := v.AsString(); isText {
+		if v, err = p.parser.Parse(text); err != nil {
+			return err
+		}
 	}
-	return found
+	entries, isObject := v.AsMap()
+	if !isObject {
+		return fmt.Errorf("the JSON is %.40s, not an object", v.AppendJSON(nil))
+	}
+	p.LookIn(entries)
+	for i, at := range p.at {
+		row[at], _ = v.Reach(p.groups[i].name)
+	}
+	return nil
 }

@@ -1,0 +1,59 @@
+package kinds_test
+
+import (
+	"strings"
+	"testing"
+
+	"stormtui/engine/component"
+)
+
+const people = `{"user":{"id":1,"tags":["a","b"]},"n":5}
+{"user":null,"n":6}
+{"user":{"id":1},"n":7}
+`
+
+func TestFieldsThroughBolts(t *testing.T) {
+	for _, c := range []struct {
+		name, file, text, bolt string
+		want                   []string
+	}{
+		{"map keeps and replaces", "a.csv", "item,price\ntea,2\n", "kind: map, with: {keep: true, fields: {tax: price * 0.1, item: upper(item), was: item}}", []string{"TEA 2 0.2 tea"}},
+		{"split keeps", "a.csv", "id,text\n1,a b\n", "kind: split, with: {keep: true, field: text}", []string{"1 a b a", "1 a b b"}},
+		{"parse keeps", "a.csv", "id,text\n1,x=2\n", `kind: parse, with: {keep: true, field: text, pattern: '=(?P<text:int>\d)'}`, []string{"1 2"}},
+		{"split a list inside a field", "a.jsonl", people, "kind: split, with: {keep: true, field: user.tags}, outputs: [n, word]", []string{"5 a", "5 b"}},
+		{"count by a dotted name", "a.jsonl", people, "kind: count, with: {by: user.id, sum: n, emit: final}", []string{"1 12", " 6"}},
+		{"a dotted name in an expression", "a.jsonl", people, "kind: filter, with: {expr: user.id > 0}, outputs: [n]", []string{"5", "7"}},
+		{"a column with a dot", "a.csv", "user.id\n4\n", "kind: map, with: {fields: {n: user.id + 1}}", []string{"5"}},
+		{"a name under outputs keeps its meaning", "a.csv", "city\nRome\nRome\n", "kind: count, with: {emit: final}, outputs: [total, city]", []string{"2 Rome"}},
+		{"every digit", "a.jsonl", `{"n":18446744073709551615}`, "kind: map, with: {fields: {n: n + 1}}", []string{"18446744073709551616"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := through(c.file, c.text, c.bolt).run(t)
+			r.printed(t, c.want...)
+			r.counted(t, "it", component.Rejected, 0)
+		})
+	}
+}
+
+func TestADottedNameThatNeverMatchesIsReported(t *testing.T) {
+	for _, c := range [][2]string{
+		{"a.jsonl", "kind: filter, parallelism: 2, with: {expr: user.idd == 1}"},
+		{"a.jsonl", "kind: split, with: {field: user.idd}"},
+		{"a.txt", "kind: parse, with: {preset: json, fields: [n, user.idd]}"},
+	} {
+		r := through(c[0], people, c[1]).try(t)
+		r.counted(t, "it", component.Rejected, 1)
+		mentions(t, r.logs(), "user.idd is in no row")
+	}
+	rare := through("a.jsonl", strings.Repeat(`{"user":{}}`+"\n", 9)+people, "kind: split, parallelism: 4, with: {field: user.tags}")
+	rare.run(t).counted(t, "it", component.Rejected, 0)
+}
+
+func TestRejectedRowsGoOnTheirStream(t *testing.T) {
+	r := trial{files: map[string]string{"a.csv": "item,amount\ntea,2\njam,some\n"}, yaml: `spouts: [{id: in, kind: file, with: {path: a.csv}}]
+bolts:
+  - {id: it, kind: map, with: {fields: {tax: amount * 0.13}}, inputs: [in]}
+  - {id: why, kind: map, with: {fields: {item: row.item, error: }}, inputs: [{from: it, stream: rejected}]}
+  - {id: shown, kind: write, with: {path: '-', format: lines}, inputs: [why]}` + printer}.run(t)
+	r.printed(t, "0.26", `jam tax: amount is the text "some", so amount * 0.13 has no value`)
+}
