@@ -7,7 +7,7 @@ import (
 	"fmt"
 )
 
-// replayStormTopology offers a bolt more than it can take, with no pending cap,
+// replayStormTopology offers a bolt more than it can take, with no pending limit,
 // so that its queue outgrows the timeout and every tuple is replayed.
 const replayStormTopology = `name: bench
 conf: {topology.message.timeout.secs: 5, topology.executor.receive.buffer.size: 32768}

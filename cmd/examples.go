@@ -50,7 +50,8 @@ func (a *program) listExamples() {
 	}
 	var rows [][]string
 	for _, e := range app.Examples() {
-		list.Examples, rows = append(list.Examples, example{e.Name, e.About}), append(rows, []string{e.Name, e.About})
+		list.Examples = append(list.Examples, example{e.Name, e.About})
+		rows = append(rows, []string{e.Name, e.About})
 	}
 	if a.json {
 		a.printJSON(list)

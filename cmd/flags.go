@@ -76,7 +76,8 @@ func (a *program) engineOn(stdin io.Reader, stdout io.Writer) (*app.Engine, erro
 	s.Stdin, s.Stdout = stdin, stdout
 	for _, pair := range a.conf {
 		key, text, ok := strings.Cut(pair, "=")
-		if key = strings.TrimSpace(key); !ok || key == "" {
+		key = strings.TrimSpace(key)
+		if !ok || key == "" {
 			return nil, fmt.Errorf("-c %s: write it as key=value", pair)
 		}
 		s.Conf = s.Conf.With(key, app.ParseOption(text))

@@ -14,7 +14,8 @@ func survivePipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 // onInterrupt returns a channel that the first Ctrl-C closes; the second calls stop.
 func onInterrupt(ctx context.Context, stop func()) <-chan struct{} {
-	signals, first := make(chan os.Signal, 2), make(chan struct{})
+	signals := make(chan os.Signal, 2)
+	first := make(chan struct{})
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		defer signal.Stop(signals)

@@ -51,7 +51,8 @@ func stateAfter(ctx context.Context, on lasting, name string) topologyState {
 }
 
 func (a *program) printChange(result changed, format string, args ...any) {
-	if result.OK = true; a.json {
+	result.OK = true
+	if a.json {
 		a.printJSON(result)
 	} else {
 		a.say(format, args...)
@@ -153,7 +154,8 @@ func (a *program) updateCommand() *cobra.Command {
 	c.PreRunE = func(c *cobra.Command, args []string) error {
 		for i, pair := range append(args[1:len(args):len(args)], a.conf...) {
 			key, text, ok := strings.Cut(pair, "=")
-			if key = strings.TrimSpace(key); !ok || key == "" {
+			key = strings.TrimSpace(key)
+			if !ok || key == "" {
 				return fmt.Errorf("setting %d is not written as key=value", i+1)
 			}
 			conf = conf.With(key, app.ParseOption(text))

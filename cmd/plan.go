@@ -41,7 +41,8 @@ func (a *program) plan(ctx context.Context, files []string, explain bool, report
 	}
 	var like *cluster.Snapshot
 	if !app.IsEmbedded(a.cluster) {
-		if like, err = a.look(ctx, e); err != nil {
+		like, err = a.look(ctx, e)
+		if err != nil {
 			return err
 		}
 	}

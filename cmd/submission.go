@@ -82,12 +82,15 @@ func submissionResult(file string, p cluster.Progress, explain bool) submission 
 		}
 		result := stepResult{Name: step.Name, OK: step.State != cluster.StepFailed, Seconds: step.Took.Seconds()}
 		if explain {
-			result.Explanation, result.Source = explanation(step), step.Source
+			result.Explanation = explanation(step)
+			result.Source = step.Source
 		}
 		s.Steps = append(s.Steps, result)
 	}
 	if s.OK {
-		s.ID, s.Tasks, s.Workers = p.ID, append([]cluster.Task{}, p.Plan.Tasks...), workerResults(p.Plan)
+		s.ID = p.ID
+		s.Tasks = append([]cluster.Task{}, p.Plan.Tasks...)
+		s.Workers = workerResults(p.Plan)
 	}
 	return s
 }

@@ -75,7 +75,8 @@ func runCases(ctx context.Context, e *app.Engine, file string, o app.Testing) (t
 	if err == nil {
 		outcome.TestReport, err = e.Test(ctx, doc, o)
 	}
-	if outcome.Error = refusal(err); err != nil || len(outcome.Findings) > 0 {
+	outcome.Error = refusal(err)
+	if err != nil || len(outcome.Findings) > 0 {
 		return outcome, exitUnusable
 	}
 	if slices.ContainsFunc(outcome.Cases, func(c app.CaseResult) bool { return !c.OK }) {
@@ -95,7 +96,8 @@ func (a *program) printTestOutcome(o testOutcome) {
 	}
 	passed := 0
 	for _, c := range o.Cases {
-		if a.printCase(o.File, c); c.OK {
+		a.printCase(o.File, c)
+		if c.OK {
 			passed++
 		}
 	}

@@ -61,7 +61,8 @@ func (e *Engine) Test(ctx context.Context, doc document.Document, o Testing) (Te
 		return report, err
 	}
 	var text []byte
-	if report.File, text, err = e.readCases(doc, o.Update); err != nil {
+	report.File, text, err = e.readCases(doc, o.Update)
+	if err != nil {
 		return report, err
 	}
 	file, problems := cases.Parse(report.File, text, e.kinds, e.kinds.Resolve(req.Topology, req.Dir), o.Update)
@@ -74,7 +75,8 @@ func (e *Engine) Test(ctx context.Context, doc document.Document, o Testing) (Te
 	for _, c := range file.Cases {
 		result := e.runCase(ctx, req, c, o.Timeout)
 		if o.Update && result.Error == "" {
-			if result.Updated, err = file.Record(c); err != nil {
+			result.Updated, err = file.Record(c)
+			if err != nil {
 				return report, fmt.Errorf("cannot record case %q: %w", c.Name, err)
 			}
 			result.OK = true
@@ -114,7 +116,9 @@ func (e *Engine) runCase(ctx context.Context, req cluster.Request, c *cases.Case
 	defer cancel(nil)
 
 	settings := e.settings
-	settings.Stdin, settings.Stdout, settings.Seed = strings.NewReader(""), io.Discard, cmp.Or(settings.Seed, 1)
+	settings.Stdin = strings.NewReader("")
+	settings.Stdout = io.Discard
+	settings.Seed = cmp.Or(settings.Seed, 1)
 	req.Topology, settings.Registry = c.Rig(settings.Registry, func() {
 		cancel(fmt.Errorf("a stream has more than %d tuples; %s", cases.MostTuples, hint))
 	})

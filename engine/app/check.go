@@ -191,7 +191,9 @@ func locate(doc document.Document, problems []document.Problem) {
 	for i := range problems {
 		if p := &problems[i]; p.Line == 0 {
 			at := doc.Locate(p.Path)
-			p.File, p.Line, p.Column = cmp.Or(at.File, doc.File()), max(at.Line, 1), max(at.Column, 1)
+			p.File = cmp.Or(at.File, doc.File())
+			p.Line = max(at.Line, 1)
+			p.Column = max(at.Column, 1)
 		}
 	}
 	order := map[topology.Severity]int{topology.Error: 0, topology.Warning: 1, topology.Note: 2}

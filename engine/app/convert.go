@@ -37,7 +37,8 @@ func (e *Engine) Export(doc document.Document, format string) (text []byte, lost
 			return nil, nil, unread
 		}
 		t := e.kinds.Resolve(req.Topology, req.Dir)
-		t.Conf, t.ConfFiles = submitted(req.Layers), nil
+		t.Conf = submitted(req.Layers)
+		t.ConfFiles = nil
 		text, lost = flux.Export(t)
 	}
 	return text, lost, nil

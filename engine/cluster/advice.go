@@ -29,7 +29,7 @@ const (
 	TipSkew TipKind = "skew"
 	// TipTimeouts is more tuples in flight than can finish within the timeout.
 	TipTimeouts TipKind = "timeouts"
-	// TipThrottled is a pending cap that holds the spouts back while bolts idle.
+	// TipThrottled is a pending limit that holds the spouts back while bolts idle.
 	TipThrottled TipKind = "throttled"
 )
 
@@ -53,7 +53,7 @@ type Tip struct {
 type Proposal struct {
 	// Parallelism is the executors of each bolt to resize.
 	Parallelism map[string]int
-	// MaxPending is the cap of each spout task, and Timeout the message timeout in seconds.
+	// MaxPending is the limit of each spout task, and Timeout the message timeout in seconds.
 	MaxPending, Timeout int
 	// PartialKey is the bolt whose fields groupings become partial_key.
 	PartialKey string

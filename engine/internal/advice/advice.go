@@ -39,7 +39,8 @@ func Advise(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metric
 	advice.Tips = slices.Concat(p.timeoutTips(), p.bottleneckTips(), p.skewTips(), p.throttleTips())
 	for i := range advice.Tips {
 		tip := &advice.Tips[i]
-		if tip.Change = describe(tip.Proposal); written != nil {
+		tip.Change = describe(tip.Proposal)
+		if written != nil {
 			tip.Edits = p.edits(tip.Proposal, written)
 		}
 	}
@@ -54,7 +55,7 @@ func Advise(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metric
 	return advice
 }
 
-func (p *profile) rests(b *stage) bool {
+func (p *profile) reliesOnGuess(b *stage) bool {
 	return b.guessed || slices.ContainsFunc(p.spouts, func(s *stage) bool { return s.guessed })
 }
 
@@ -99,7 +100,7 @@ func (p *profile) bottleneckTips() []cluster.Tip {
 		return nil
 	}
 	tip := cluster.Tip{
-		Kind: cluster.TipBottleneck, Component: worst.ID, Guessed: p.rests(worst),
+		Kind: cluster.TipBottleneck, Component: worst.ID, Guessed: p.reliesOnGuess(worst),
 		Title: fmt.Sprintf("%s is the bottleneck: it can take %s, and is offered %s", worst.ID, perSecond(worst.demand/worst.need()), perSecond(worst.demand)),
 	}
 	sizes := map[string]int{}
@@ -167,25 +168,27 @@ func (b *stage) skewTip() cluster.Tip {
 }
 
 // inFlight returns the most trees that can wait for b, and what bounds them.
-func (p *profile) inFlight(b *stage) (trees float64, capped bool) {
+func (p *profile) inFlight(b *stage) (trees float64, limited bool) {
 	seen := map[*stage]bool{b: true}
-	pending, capped := 0.0, true
+	pending, limited := 0.0, true
 	for queue := []*stage{b}; len(queue) > 0; queue = queue[1:] {
 		s := queue[0]
 		if len(s.in) == 0 {
 			limit := p.maxPending(s)
-			pending, capped = pending+float64(limit*p.tasks(s)), capped && limit > 0
+			pending += float64(limit * p.tasks(s))
+			limited = limited && limit > 0
 			continue
 		}
 		size := cmp.Or(s.now.QueueSize, p.rules.Int(p.conf, rules.ReceiveBuffer))
 		trees += float64(size) / s.top * p.offered() / s.demand
 		for _, f := range s.in {
 			if !seen[f.from] && f.gain > 0 && f.from.demand > 0 {
-				seen[f.from], queue = true, append(queue, f.from)
+				seen[f.from] = true
+				queue = append(queue, f.from)
 			}
 		}
 	}
-	if capped && pending < trees {
+	if limited && pending < trees {
 		return pending, true
 	}
 	return trees, false
@@ -205,21 +208,23 @@ func (p *profile) timeoutTips() []cluster.Tip {
 		}}
 	}
 	if worst.need() > 1 {
-		trees, capped := p.inFlight(worst)
+		trees, limited := p.inFlight(worst)
 		if throughput := p.offered() / worst.need(); trees/throughput > timeout.Seconds() {
-			return []cluster.Tip{p.pendingTip(worst, trees, throughput, capped)}
+			return []cluster.Tip{p.pendingTip(worst, trees, throughput, limited)}
 		}
 	}
 	return p.unackedTips()
 }
 
 // pendingTip is Little's law: the trees in flight over the throughput is the wait.
-func (p *profile) pendingTip(worst *stage, trees, throughput float64, capped bool) cluster.Tip {
+func (p *profile) pendingTip(worst *stage, trees, throughput float64, limited bool) cluster.Tip {
 	timeout, wait := p.timeout(), seconds(trees/throughput)
-	cause, bound := "With no pending cap that binds, the queues", fmt.Sprintf("the queues up to %s hold %s trees", worst.ID, amount(trees))
+	cause := "With no pending limit that binds, the queues"
+	bound := fmt.Sprintf("the queues up to %s hold %s trees", worst.ID, amount(trees))
 	verb := [...]string{"invite", "guarantee"}
-	if capped {
-		cause, bound = "The pending cap", fmt.Sprintf("%s lets %s trees be in flight", rules.MaxPending, amount(trees))
+	if limited {
+		cause = "The pending limit"
+		bound = fmt.Sprintf("%s lets %s trees be in flight", rules.MaxPending, amount(trees))
 		verb = [...]string{"invites", "guarantees"}
 	}
 	tasks := 0
@@ -230,13 +235,13 @@ func (p *profile) pendingTip(worst *stage, trees, throughput float64, capped boo
 	sure := min(int(wait/(2*timeout)), 1)
 	limit := max(int(throughput*timeout.Seconds()/3)/tasks, 1)
 	return cluster.Tip{
-		Kind: cluster.TipTimeouts, Component: worst.ID, Guessed: p.rests(worst), Proposal: cluster.Proposal{MaxPending: limit},
+		Kind: cluster.TipTimeouts, Component: worst.ID, Guessed: p.reliesOnGuess(worst), Proposal: cluster.Proposal{MaxPending: limit},
 		Title: fmt.Sprintf("%s %s timeouts: a tuple waits %s for %s, and has %s", cause, verb[sure], short(wait), worst.ID, timeout),
 		Why: []string{
 			fmt.Sprintf("%s finishes %s of the spouts' tuples, and %s are offered, so its queue fills", worst.ID, perSecond(throughput), perSecond(p.offered())),
 			fmt.Sprintf("%s, which at %s take %s", bound, perSecond(throughput), short(wait)),
 			"a tree that times out is replayed while its first copy still waits, so the queue never drains",
-			fmt.Sprintf("a cap of %d, times %s, keeps the wait to %s", limit, rules.Plural(tasks, "spout task"), short(seconds(float64(limit*tasks)/throughput))),
+			fmt.Sprintf("a limit of %d, times %s, keeps the wait to %s", limit, rules.Plural(tasks, "spout task"), short(seconds(float64(limit*tasks)/throughput))),
 		},
 	}
 }
@@ -258,7 +263,7 @@ func (p *profile) unackedTips() []cluster.Tip {
 	}}
 }
 
-// throttled reports whether the pending cap, and no bolt, is what holds s back.
+// throttled reports whether the pending limit, and no bolt, is what holds s back.
 func (p *profile) throttled(s *stage) bool {
 	idle := !slices.ContainsFunc(p.bolts, func(b *stage) bool { return b.busy(b.rate) > comfortable })
 	return idle && s.now.MaxPending > 0 && s.now.Pending >= s.now.MaxPending && s.demand > 1.2*s.rate && s.timedOut == 0 && s.now.Mean > 0
@@ -273,7 +278,7 @@ func (p *profile) throttleTips() []cluster.Tip {
 	limit := p.maxPending(s)
 	return []cluster.Tip{{
 		Kind: cluster.TipThrottled, Component: s.ID, Guessed: s.guessed,
-		Title: fmt.Sprintf("The pending cap holds %s to %s while the bolts have time to spare", s.ID, perSecond(s.rate)),
+		Title: fmt.Sprintf("The pending limit holds %s to %s while the bolts have time to spare", s.ID, perSecond(s.rate)),
 		Why: []string{
 			fmt.Sprintf("a tree takes %s, and %s lets %d be open at once, which allows %s",
 				short(s.now.Mean), rules.MaxPending, s.now.MaxPending, perSecond(float64(s.now.MaxPending)/s.now.Mean.Seconds())),

@@ -165,7 +165,7 @@ bolts: [{id: slow, with: {cost: 20ms}, inputs: [{from: in}]}]
 func TestPendingCapThatGuaranteesTimeouts(t *testing.T) {
 	r := run(t, replayStorm, 30*time.Second)
 	tip := r.firstTip(t, cluster.TipTimeouts, "slow")
-	if !strings.Contains(tip.Title, "pending cap guarantees") {
+	if !strings.Contains(tip.Title, "pending limit guarantees") {
 		t.Errorf("title: %s", tip.Title)
 	}
 	trial := r.try(t, tip)

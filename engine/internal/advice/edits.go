@@ -39,7 +39,8 @@ func (p *profile) edits(change cluster.Proposal, written *topology.Topology) []d
 	for i, b := range written.Bolts {
 		path := document.Section(topology.Bolt).Index(i)
 		if n, ok := change.Parallelism[b.ID]; ok {
-			edits, most = append(edits, p.resize(path, &b, n)...), max(most, n)
+			edits = append(edits, p.resize(path, &b, n)...)
+			most = max(most, n)
 		}
 		for k, in := range b.Inputs {
 			if b.ID == change.PartialKey && in.Grouping == topology.Fields {
@@ -47,7 +48,7 @@ func (p *profile) edits(change cluster.Proposal, written *topology.Topology) []d
 			}
 		}
 	}
-	if limit, capped := p.rules.LookupInt(p.conf, rules.MaxParallelism); capped && limit < most {
+	if limit, limited := p.rules.LookupInt(p.conf, rules.MaxParallelism); limited && limit < most {
 		edits = append(edits, set(conf.Key(rules.MaxParallelism), most))
 	}
 	if change.Timeout > 0 {
@@ -70,7 +71,7 @@ func (p *profile) resize(path document.Path, b *topology.Component, n int) []doc
 	if hints, _ := p.conf.Get(rules.BoltParallelism).AsMap(); !hints.Get(b.ID).IsNull() {
 		edits = append(edits, document.Set(document.Path{"conf", rules.BoltParallelism}, topology.Object(hints.With(b.ID, topology.Int(int64(n))))))
 	}
-	if limit, capped := p.rules.LookupInt(b.Conf, rules.MaxParallelism); capped && limit < n {
+	if limit, limited := p.rules.LookupInt(b.Conf, rules.MaxParallelism); limited && limit < n {
 		edits = append(edits, set(path.Key("conf", rules.MaxParallelism), n))
 	}
 	if tasks, fixed := p.rules.LookupInt(p.rules.ComponentConf(p.conf, b), rules.Tasks); fixed && tasks < n && !p.rules.Key(rules.Tasks).Inert {

@@ -37,7 +37,8 @@ type output struct {
 // model returns a topology that behaves as p was measured to, with change made.
 func (p *profile) model(change cluster.Proposal) (*topology.Topology, *component.Registry) {
 	t := &topology.Topology{Name: "trial", Conf: p.modelConf(change)}
-	parts, inputs := map[string]*part{}, map[*stage][]topology.Input{}
+	parts := map[string]*part{}
+	inputs := map[*stage][]topology.Input{}
 	for _, s := range slices.Concat(p.spouts, p.bolts) {
 		parts[s.ID] = &part{rate: s.demand, cost: s.cost, failing: s.failing}
 	}
@@ -58,7 +59,8 @@ func (p *profile) model(change cluster.Proposal) (*topology.Topology, *component
 			c.Conf = c.Conf.With(rules.MaxPending, topology.Int(int64(limit*p.tasks(s)/s.executors)))
 		}
 		if len(c.Outputs) == 0 {
-			c.Outputs, parts[s.ID].outputs = []topology.Stream{{ID: topology.DefaultStream}}, []output{{stream: topology.DefaultStream, gain: 1}}
+			c.Outputs = []topology.Stream{{ID: topology.DefaultStream}}
+			parts[s.ID].outputs = []output{{stream: topology.DefaultStream, gain: 1}}
 		}
 		t.Spouts = append(t.Spouts, c)
 	}
@@ -97,21 +99,31 @@ func (p *profile) workers() int {
 func (pt *part) connect(c *topology.Component, f *flow, change cluster.Proposal) topology.Input {
 	i := slices.IndexFunc(pt.outputs, func(o output) bool { return o.stream == f.Stream })
 	if i < 0 {
-		i, pt.outputs, c.Outputs = len(pt.outputs), append(pt.outputs, output{stream: f.Stream}), append(c.Outputs, topology.Stream{ID: f.Stream})
+		i = len(pt.outputs)
+		pt.outputs = append(pt.outputs, output{stream: f.Stream})
+		c.Outputs = append(c.Outputs, topology.Stream{ID: f.Stream})
 	}
-	o, key := &pt.outputs[i], "key"+strconv.Itoa(len(pt.outputs[i].hot))
-	in, gain, hot := topology.Input{From: c.ID, Stream: f.Stream, Grouping: f.Grouping}, f.gain, f.to.hot()
+	o := &pt.outputs[i]
+	key := "key" + strconv.Itoa(len(pt.outputs[i].hot))
+	in := topology.Input{From: c.ID, Stream: f.Stream, Grouping: f.Grouping}
+	gain := f.gain
+	hot := f.to.hot()
 	switch f.Grouping {
 	case topology.All:
 		gain /= float64(f.to.executors)
 	case topology.PartialKey:
-		hot, in.Fields = min(2*hot, 1), []string{key} // each of its two tasks saw half
+		hot = min(2*hot, 1) // each of its two tasks saw half
+		in.Fields = []string{key}
 	case topology.Fields, topology.Direct, topology.Custom:
-		if in.Grouping, in.Fields = topology.Fields, []string{key}; change.PartialKey == f.to.ID && f.Grouping == topology.Fields {
+		in.Grouping = topology.Fields
+		in.Fields = []string{key}
+		if change.PartialKey == f.to.ID && f.Grouping == topology.Fields {
 			in.Grouping = topology.PartialKey
 		}
 	}
-	o.gain, o.hot, c.Outputs[i].Fields = max(o.gain, gain), append(o.hot, hot), append(c.Outputs[i].Fields, key)
+	o.gain = max(o.gain, gain)
+	o.hot = append(o.hot, hot)
+	c.Outputs[i].Fields = append(c.Outputs[i].Fields, key)
 	return in
 }
 
@@ -123,7 +135,10 @@ type task struct {
 	values []topology.Value
 }
 
-func (t *task) start(ctx component.Context) { t.ctx, t.part = ctx, t.parts[ctx.Component().ID] }
+func (t *task) start(ctx component.Context) {
+	t.ctx = ctx
+	t.part = t.parts[ctx.Component().ID]
+}
 
 func (t *task) keys(o output) []topology.Value {
 	t.values = t.values[:0]
@@ -148,7 +163,9 @@ type spout struct {
 
 func (s *spout) Open(ctx component.Context, out *component.SpoutCollector) error {
 	s.start(ctx)
-	s.out, s.due, s.interval = out, ctx.Now(), max(seconds(float64(len(ctx.Tasks(ctx.Component().ID)))/s.rate), 1)
+	s.out = out
+	s.due = ctx.Now()
+	s.interval = max(seconds(float64(len(ctx.Tasks(ctx.Component().ID)))/s.rate), 1)
 	return nil
 }
 
@@ -165,7 +182,8 @@ func (s *spout) NextTuple() error {
 	if earliest := s.ctx.Now().Add(-8 * s.interval); s.due.Before(earliest) {
 		s.due = earliest
 	}
-	s.due, s.sent = s.due.Add(s.interval), s.sent+1
+	s.due = s.due.Add(s.interval)
+	s.sent++
 	o := s.pick()
 	s.out.EmitTo(component.Route{Stream: o.stream}, s.sent, s.keys(o)...)
 	return nil
@@ -175,7 +193,8 @@ func (s *spout) NextTuple() error {
 func (s *spout) pick() output {
 	chosen, total := s.outputs[0], 0.0
 	for _, o := range s.outputs {
-		if total += o.gain; s.ctx.Rand().Float64()*total < o.gain {
+		total += o.gain
+		if s.ctx.Rand().Float64()*total < o.gain {
 			chosen = o
 		}
 	}

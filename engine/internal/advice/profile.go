@@ -111,7 +111,8 @@ func measure(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metri
 	if err != nil || t.Graph == nil || t.Metrics == nil || t.Metrics.Uptime <= 0 || progress(t.Metrics) == 0 {
 		return nil
 	}
-	p, s := &profile{rules: set, conf: t.Conf}, newSpan(t.Metrics, earlier)
+	p := &profile{rules: set, conf: t.Conf}
+	s := newSpan(t.Metrics, earlier)
 	executors := map[string][]cluster.Executor{}
 	for _, e := range t.Plan.Executors {
 		executors[e.Component] = append(executors[e.Component], e)
@@ -123,12 +124,14 @@ func measure(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metri
 		}
 		now, then := s.of(c.ID)
 		st := &stage{Component: c, plan: catalog.Plan(c, role), now: now.Counts, executors: len(executors[c.ID])}
-		if stages[c.ID] = st; role == topology.Bolt {
+		stages[c.ID] = st
+		if role == topology.Bolt {
 			p.bolts = append(p.bolts, st)
 			p.measureBolt(st, s)
 		} else {
 			p.spouts = append(p.spouts, st)
-			st.rate, st.timedOut = float64(max(now.Emitted-then.Emitted, 0))/s.seconds, now.TimedOut-then.TimedOut
+			st.rate = float64(max(now.Emitted-then.Emitted, 0)) / s.seconds
+			st.timedOut = now.TimedOut - then.TimedOut
 		}
 	}
 	for _, bolt := range p.bolts {
@@ -149,7 +152,8 @@ func (p *profile) guess(format string, args ...any) {
 func (p *profile) measureBolt(b *stage, s span) {
 	now, then := s.of(b.ID)
 	executed := float64(max(now.Executed-then.Executed, 0))
-	b.rate, b.cost = executed/s.seconds, now.Mean
+	b.rate = executed / s.seconds
+	b.cost = now.Mean
 	if executed > 0 {
 		b.failing = min(float64(max(now.Failed-then.Failed, 0))/executed, 1)
 		// Mean covers the whole run. What it has gained tells the recent cost.
@@ -187,7 +191,8 @@ func (b *stage) connect(stages map[string]*stage, s span) {
 		if from.rate > 0 {
 			f.gain = float64(max(s.sent[cluster.Edge{From: in.From, Stream: in.Stream, To: b.ID}], 0)) / s.seconds / from.rate
 		}
-		b.in, from.out = append(b.in, f), append(from.out, f)
+		b.in = append(b.in, f)
+		from.out = append(from.out, f)
 	}
 }
 
@@ -197,10 +202,12 @@ func (b *stage) measureSpread(s span, executors []cluster.Executor) {
 	now, then := s.of(b.ID)
 	executed, queued := map[int]int64{}, map[int]int{}
 	for _, t := range now.Tasks {
-		executed[t.Task], queued[t.Task] = t.Executed, t.Queued
+		executed[t.Task] = t.Executed
+		queued[t.Task] = t.Queued
 	}
 	for _, t := range then.Tasks {
-		executed[t.Task], queued[t.Task] = executed[t.Task]-t.Executed, queued[t.Task]-t.Queued
+		executed[t.Task] -= t.Executed
+		queued[t.Task] -= t.Queued
 	}
 	var total, most float64
 	for _, e := range executors {
@@ -208,7 +215,8 @@ func (b *stage) measureSpread(s span, executors []cluster.Executor) {
 		for task := e.First; task <= e.Last; task++ {
 			arrived += float64(executed[task])
 		}
-		if total += max(arrived, 0); arrived > most {
+		total += max(arrived, 0)
+		if arrived > most {
 			most, b.topTask = arrived, e.First
 		}
 	}
@@ -255,7 +263,8 @@ func (p *profile) findDemand(over bool) {
 		case paced && written > 0:
 			s.demand = written
 		case waiting || (need >= saturated && need < 1.1):
-			s.demand, s.guessed = 2*s.rate/max(need, 1), true
+			s.demand = 2 * s.rate / max(need, 1)
+			s.guessed = true
 			p.guess("%s is held back, so how fast it could go is not known: %s is a guess, twice what gets through", s.ID, perSecond(s.demand))
 		}
 	}
@@ -276,7 +285,8 @@ func (p *profile) propagate() {
 				demand += f.from.demand * f.gain
 			}
 			demand = min(demand, 1e12) // a loop that multiplies never settles
-			changed, b.demand = changed || demand > b.demand*1.0001, demand
+			changed = changed || demand > b.demand*1.0001
+			b.demand = demand
 		}
 	}
 }
@@ -293,7 +303,7 @@ func (p *profile) timeout() time.Duration { return p.rules.Seconds(p.conf, rules
 
 func (p *profile) expires() bool { return p.rules.AckerCount(p.conf) > 0 && p.rules.TimeoutsOn(p.conf) }
 
-// maxPending returns the cap of each of a spout's tasks, or 0.
+// maxPending returns the limit of each of a spout's tasks, or 0.
 func (p *profile) maxPending(s *stage) int {
 	return p.rules.Int(p.rules.ComponentConf(p.conf, s.Component), rules.MaxPending)
 }

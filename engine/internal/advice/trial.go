@@ -30,10 +30,12 @@ func Try(ctx context.Context, catalog *kinds.Catalog, t *cluster.Topology, earli
 	}
 	trial := cluster.Trial{Length: p.trialLength(change), Guesses: p.modelGuesses()}
 	var err error
-	if trial.Before, err = p.run(ctx, cluster.Proposal{}, trial.Length, seed); err != nil {
+	trial.Before, err = p.run(ctx, cluster.Proposal{}, trial.Length, seed)
+	if err != nil {
 		return cluster.Trial{}, fmt.Errorf("running the model as it is: %w", err)
 	}
-	if trial.After, err = p.run(ctx, change, trial.Length, seed); err != nil {
+	trial.After, err = p.run(ctx, change, trial.Length, seed)
+	if err != nil {
 		return cluster.Trial{}, fmt.Errorf("running the model with the change: %w", err)
 	}
 	trial.Verdict = verdict(trial.Before, trial.After)
@@ -89,7 +91,8 @@ func (p *profile) run(ctx context.Context, change cluster.Proposal, length time.
 	}
 	var samples [2]*cluster.Metrics
 	for i, d := range []time.Duration{length / 3, length - length/3} {
-		if samples[i], err = advance(ctx, c, d); err != nil {
+		samples[i], err = advance(ctx, c, d)
+		if err != nil {
 			return run, err
 		}
 	}
@@ -115,8 +118,10 @@ func (p *profile) outcome(warm, end *cluster.Metrics) (run cluster.TrialRun) {
 	for _, spout := range p.spouts {
 		now, then := s.of(spout.ID)
 		run.Throughput += float64(now.Acked-then.Acked) / s.seconds
-		run.Failed, run.TimedOut = run.Failed+now.Failed, run.TimedOut+now.TimedOut
-		run.Mean, run.P99 = max(run.Mean, now.Mean), max(run.P99, now.P99)
+		run.Failed += now.Failed
+		run.TimedOut += now.TimedOut
+		run.Mean = max(run.Mean, now.Mean)
+		run.P99 = max(run.P99, now.P99)
 	}
 	for _, b := range p.bolts {
 		now, then := s.of(b.ID)

@@ -162,7 +162,7 @@ var cases = map[string]struct {
 		sketch: sketch{conf: "topology.message.timeout.secs: null"},
 		jstorm: clean, storm: "error conf-range", mentions: "topology.message.timeout.secs",
 	},
-	"cap of zero": {
+	"limit of zero": {
 		sketch: sketch{conf: "topology.max.task.parallelism: 0"},
 		jstorm: "error conf-range", mentions: "topology.max.task.parallelism",
 	},
@@ -274,7 +274,7 @@ var cases = map[string]struct {
 		sketch: sketch{conf: "topology.workers: 2", bolts: "{id: out, parallelism: 4, inputs: [{from: in, grouping: local_or_shuffle}]}"},
 		jstorm: "warning idle-tasks", mentions: "out local_or_shuffle",
 	},
-	"capped": {
+	"limited": {
 		sketch: sketch{conf: "topology.max.task.parallelism: 2", bolts: "{id: out, parallelism: 8, inputs: [{from: in}]}"},
 		jstorm: "warning parallelism-capped", mentions: "out 8 topology.max.task.parallelism 2",
 	},
@@ -298,7 +298,7 @@ var cases = map[string]struct {
 		sketch: sketch{conf: "topology.bolt.parallelism: {uot: 2}"},
 		jstorm: "warning conf-ignored", storm: "note conf-ignored", mentions: "topology.bolt.parallelism",
 	},
-	"cap with no ackers": {
+	"limit with no ackers": {
 		sketch: sketch{conf: "topology.acker.executors: 0, topology.max.spout.pending: 5"},
 		jstorm: "warning ackers-off", mentions: "topology.acker.executors topology.max.spout.pending",
 	},
@@ -306,7 +306,7 @@ var cases = map[string]struct {
 		sketch: sketch{conf: "topology.acker.executors: 0", bolts: "{id: out, stateful: true, inputs: [{from: in}]}"},
 		jstorm: "warning ackers-off", mentions: "out",
 	},
-	"cap with no timeouts": {
+	"limit with no timeouts": {
 		sketch: sketch{conf: "topology.enable.message.timeouts: false, topology.max.spout.pending: 5"},
 		jstorm: "warning conf-ignored", storm: "warning timeouts-off", mentions: "topology.enable.message.timeouts",
 	},
@@ -338,7 +338,7 @@ var cases = map[string]struct {
 		sketch: sketch{spouts: "{id: in, kind: java, with: {class: a.B}}", bolts: "{id: out, inputs: [{from: in, stream: any, grouping: fields, fields: [x]}]}"},
 		jstorm: "note not-checked", mentions: "in out",
 	},
-	"cap on a bolt": {
+	"limit on a bolt": {
 		sketch: sketch{bolts: "{id: out, conf: {topology.max.spout.pending: 5}, inputs: [{from: in}]}"},
 		jstorm: "note pending-on-bolt",
 	},

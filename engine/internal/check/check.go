@@ -45,7 +45,9 @@ func Run(in Input) Result {
 	c := inspect(in)
 	r := Result{Topology: c.resolved, Tasks: c.totals.Tasks, Executors: c.totals.Executors, Workers: c.totals.Workers}
 	if len(c.nodes) == 0 {
-		r.Tasks, r.Executors, r.Workers = 0, 0, 0
+		r.Tasks = 0
+		r.Executors = 0
+		r.Workers = 0
 	}
 	for _, f := range c.findings {
 		if !c.silenced(f) {

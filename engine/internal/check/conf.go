@@ -166,7 +166,7 @@ func (c *checker) checkHeeded(s setting, key *rules.Key) bool {
 		c.reportAt(confIgnored, s, "%s has no effect: %s reads that key only from a component's conf", s, engine).
 			hint("set it on each component whose tasks must be on different hosts")
 	case s.Key == rules.MaxPending && s.node != nil && s.node.role == topology.Bolt && !windowed(s.node):
-		c.reportAt(pendingOnBolt, s, "%s throttles nothing: only spouts have a pending cap", s).hint("set it on a spout, or in the topology's conf")
+		c.reportAt(pendingOnBolt, s, "%s throttles nothing: only spouts have a pending limit", s).hint("set it on a spout, or in the topology's conf")
 		return true
 	default:
 		return true
@@ -195,7 +195,7 @@ func (c *checker) checkValue(s setting, key *rules.Key) {
 	if misfit == nil {
 		return
 	}
-	// Nimbus vets only the topology's conf, but JStorm's must read a component's cap.
+	// Nimbus vets only the topology's conf, but JStorm's must read a component's limit.
 	lenient := confType.severity(c.Rules) != fail
 	refused := misfit.Refused && (s.node == nil || (lenient && s.Key == rules.MaxParallelism))
 	code, what := confRange, s.shown()
@@ -206,7 +206,8 @@ func (c *checker) checkValue(s setting, key *rules.Key) {
 		}
 	}
 	f := c.reportAt(code, s, "%s is %s, but must be %s", s, what, misfit.Want).hint("%s refuses it", c.Rules.Engine)
-	if f.Severity = fail; !refused {
+	f.Severity = fail
+	if !refused {
 		f.Severity = warn
 		f.hint("%s's nimbus lets it pass, and its workers may then fail on it", c.Rules.Engine)
 	}

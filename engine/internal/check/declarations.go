@@ -96,7 +96,8 @@ func (c *checker) checkID(n *node) {
 	if code == nil {
 		return
 	}
-	if better = cmp.Or(better, string(n.role)); c.byID[better] != nil {
+	better = cmp.Or(better, string(n.role))
+	if c.byID[better] != nil {
 		better = c.freeID(better, 2)
 	}
 	edits := []document.Edit{document.Set(n.path("id"), topology.String(better))}
@@ -124,7 +125,8 @@ func idRune(r rune) bool {
 // vetID returns what is wrong with a component or stream id, and a like one that is right.
 func (c *checker) vetID(id string) (code *Code, message, better string) {
 	bad := strings.IndexFunc(id, func(r rune) bool { return !idRune(r) })
-	if better = id; bad >= 0 && c.applies(idChars) {
+	better = id
+	if bad >= 0 && c.applies(idChars) {
 		better = replaceRunes(id, idRune)
 	}
 	better = strings.TrimLeft(better, "_")

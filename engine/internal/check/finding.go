@@ -36,9 +36,13 @@ func (c *checker) applies(code *Code) bool { return code.severity(c.Rules) != no
 // report adds a finding about n, or about the whole topology if n is nil.
 func (c *checker) report(code *Code, n *node, path document.Path, format string, args ...any) *finding {
 	f := &finding{code: code}
-	f.Path, f.Code, f.Severity, f.Message = path, code.Name, code.severity(c.Rules), fmt.Sprintf(format, args...)
+	f.Path = path
+	f.Code = code.Name
+	f.Severity = code.severity(c.Rules)
+	f.Message = fmt.Sprintf(format, args...)
 	if n != nil {
-		f.Component, f.about = n.ID, []*node{n}
+		f.Component = n.ID
+		f.about = []*node{n}
 	}
 	c.findings = append(c.findings, f)
 	return f

@@ -34,7 +34,7 @@ func (c *checker) checkFlow() {
 func (c *checker) checkReach(groups [][]*node) {
 	fed := slices.Clone(c.spouts)
 	for _, n := range c.bolts {
-		if n.adrift || c.Rules.Int(c.confFor(n, rules.TickFreq), rules.TickFreq) > 0 {
+		if n.readsOutside || c.Rules.Int(c.confFor(n, rules.TickFreq), rules.TickFreq) > 0 {
 			fed = append(fed, n)
 		}
 	}
@@ -86,7 +86,7 @@ func (c *checker) checkConsumed(n *node) {
 		c.report(notChecked, n, n.path("id"), "the outputs of %s are hidden in its class, so the streams and fields that %s read from it were not checked",
 			n.name(), listed(n.readers, func(e edge) string { return e.to.name() })).hint("declare its outputs to have them checked")
 	}
-	if n.twinned || len(c.bolts) == 0 {
+	if n.sharesID || len(c.bolts) == 0 {
 		return
 	}
 	for _, s := range n.Outputs {
@@ -133,7 +133,8 @@ func (c *checker) checkKeyed(n *node) {
 		} else if !n.Stateful {
 			continue
 		}
-		how, offered := string(e.Grouping)+" grouping", e.fieldsOffered()
+		how := string(e.Grouping) + " grouping"
+		offered := e.fieldsOffered()
 		switch {
 		case e.from == nil:
 			continue
@@ -155,19 +156,23 @@ func (c *checker) checkKeyed(n *node) {
 }
 
 func (c *checker) checkIdle(n *node) {
-	global, local, senders := true, true, 0
+	global := true
+	local := true
+	senders := 0
 	for _, e := range n.inputs {
 		if e.from == nil {
 			return
 		}
-		global, local = global && e.Grouping == topology.Global, local && isLocal(e.Grouping)
+		global = global && e.Grouping == topology.Global
+		local = local && isLocal(e.Grouping)
 		senders += e.from.size.Executors
 	}
 	workers := c.totals.Workers
 	if c.totals.MasterAlone {
 		workers--
 	}
-	first, sources := n.inputs[0], func(e edge) string { return e.from.name() }
+	first := n.inputs[0]
+	sources := func(e edge) string { return e.from.name() }
 	switch spread := min(workers, n.size.Executors); {
 	case global:
 		f := c.report(idleTasks, n, n.path("parallelism"), "%s has %d tasks, but reads %s only by global grouping, which sends everything to the lowest one",

@@ -19,15 +19,15 @@ type node struct {
 	// index is its place in its section of the file.
 	index int
 	size  rules.Size
-	// twinned is set when another component has its id.
-	twinned bool
+	// sharesID is set when another component has its id.
+	sharesID bool
 
 	// inputs are those in force. readers are all that name it, in force or not.
 	inputs, readers []edge
 	// read holds the streams that have a subscriber, or were meant to.
 	read map[string]bool
-	// adrift is set when an input leads out of the graph, to nothing or to the system.
-	adrift bool
+	// readsOutside is set when an input leads out of the graph, to nothing or to the system.
+	readsOutside bool
 }
 
 // edge is an input of to. from is nil if it names no component of the file.
@@ -83,7 +83,8 @@ func newGraph(written, resolved *topology.Topology, sizer *rules.Sizer) graph {
 		originals = append(originals, c)
 	}
 	g := graph{byID: make(map[string]*node, len(originals))}
-	nodes, counts := make([]node, len(originals)), map[topology.Role]int{}
+	nodes := make([]node, len(originals))
+	counts := map[topology.Role]int{}
 	for role, c := range resolved.Components() {
 		n := &nodes[len(g.nodes)]
 		*n = node{Component: c, written: originals[len(g.nodes)], role: role, index: counts[role], size: sizer.Size(role, c)}
@@ -104,7 +105,7 @@ func newGraph(written, resolved *topology.Topology, sizer *rules.Sizer) graph {
 func (g *graph) add(n *node) {
 	g.nodes = append(g.nodes, n)
 	if first := g.byID[n.ID]; first != nil {
-		first.twinned, n.twinned = true, true
+		first.sharesID, n.sharesID = true, true
 	} else {
 		g.byID[n.ID] = n
 	}
@@ -134,7 +135,8 @@ func flood(seen map[*node]bool, starts ...*node) []*node {
 	for i := 0; i < len(queue); i++ {
 		for _, e := range queue[i].readers {
 			if !seen[e.to] {
-				seen[e.to], queue = true, append(queue, e.to)
+				seen[e.to] = true
+				queue = append(queue, e.to)
 			}
 		}
 	}
@@ -151,7 +153,8 @@ func (g *graph) groups() [][]*node {
 	var visit func(n *node) int
 	visit = func(n *node) (low int) {
 		stack = append(stack, n)
-		depth[n.index], low = len(stack), len(stack)
+		depth[n.index] = len(stack)
+		low = len(stack)
 		for _, e := range n.inputs {
 			switch {
 			case e.from == nil || e.from.role != topology.Bolt || depth[e.from.index] == done:
@@ -166,7 +169,8 @@ func (g *graph) groups() [][]*node {
 			for _, member := range group {
 				depth[member.index] = done
 			}
-			groups, stack = append(groups, group), stack[:low-1]
+			groups = append(groups, group)
+			stack = stack[:low-1]
 		}
 		return low
 	}

@@ -86,14 +86,15 @@ func (e edge) fieldsOffered() []string {
 
 // findStream returns the stream that e reads, if that exists and can be known.
 func (c *checker) findStream(e edge) (topology.Stream, bool) {
-	if e.from != nil && (e.from.twinned || e.from.UnknownOutputs) {
+	if e.from != nil && (e.from.sharesID || e.from.UnknownOutputs) {
 		return topology.Stream{}, false
 	}
 	var source *topology.Component
 	if e.from != nil {
 		source = e.from.Component
 	} else {
-		source, e.to.adrift = c.systemComponent(e.From), true
+		source = c.systemComponent(e.From)
+		e.to.readsOutside = true
 	}
 	if source == nil {
 		c.reportUnknownComponent(e)
@@ -139,7 +140,8 @@ func (c *checker) reportUnknownComponent(e edge) {
 // meantSource guesses at a misspelt id or else, as after a rename, at the only
 // component whose stream of that name nobody reads.
 func (c *checker) meantSource(e edge) *node {
-	if c.guesses++; c.guesses > maxGuesses {
+	c.guesses++
+	if c.guesses > maxGuesses {
 		return nil
 	}
 	others := slices.DeleteFunc(slices.Clone(c.nodes), func(n *node) bool { return n == e.to })

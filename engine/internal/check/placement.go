@@ -43,7 +43,8 @@ func (c *checker) checkWishes(hosts []cluster.Supervisor, known bool) []cluster.
 	isolation, err := rules.Isolation(c.conf)
 	if s := c.setting(nil, rules.IsolationHosts); err != nil {
 		f := c.reportAt(unplaceable, s, "%v", err).hint("write it as [node1, node2]")
-		if f.late = true; s.Value.Type() == topology.StringType {
+		f.late = true
+		if s.Value.Type() == topology.StringType {
 			f.fixBySetting(s, topology.List(s.Value))
 		}
 	}
@@ -98,7 +99,8 @@ func (c *checker) checkApart(n *node, hosts []cluster.Supervisor) {
 		room--
 	}
 	if len(hosts) > 0 && len(hosts) < room {
-		room, what = len(hosts), "host"
+		room = len(hosts)
+		what = "host"
 	}
 	if s := c.setting(n, rules.DifferNode); n.size.Tasks > room {
 		c.reportAt(unplaceable, s, "%s needs a host and a worker for each of its %d tasks, but the topology has %s", s, n.size.Tasks, rules.Plural(room, what)).
@@ -109,7 +111,8 @@ func (c *checker) checkApart(n *node, hosts []cluster.Supervisor) {
 func (c *checker) checkSlots(hosts []cluster.Supervisor) {
 	free, usable := 0, make(map[string]bool, len(hosts))
 	for _, s := range hosts {
-		free, usable[s.Host] = free+len(s.Free), true
+		free += len(s.Free)
+		usable[s.Host] = true
 	}
 	// A topology of this name must go first, and its slots with it.
 	if live := c.Cluster.Topology(c.Topology.Name); live != nil {
@@ -122,7 +125,9 @@ func (c *checker) checkSlots(hosts []cluster.Supervisor) {
 	if c.totals.Slots <= free {
 		return
 	}
-	s, master, where := c.setting(nil, rules.Workers), "", "the cluster has"
+	s := c.setting(nil, rules.Workers)
+	master := ""
+	where := "the cluster has"
 	if c.totals.MasterAlone {
 		master = ", one for the topology master"
 	}
@@ -134,7 +139,8 @@ func (c *checker) checkSlots(hosts []cluster.Supervisor) {
 	if c.totals.MasterAlone {
 		free--
 	}
-	if f.late = true; free > 0 {
+	f.late = true
+	if free > 0 {
 		f.fixBySetting(s, integer(free))
 	}
 }

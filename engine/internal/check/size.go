@@ -24,7 +24,8 @@ func (c *checker) checkSizes() bool {
 		if largest == nil || n.size.Tasks > largest.size.Tasks {
 			largest = n
 		}
-		if sound = sound && n.Parallelism > 0; n.Parallelism > 0 {
+		sound = sound && n.Parallelism > 0
+		if n.Parallelism > 0 {
 			c.checkCapped(n)
 		}
 	}
@@ -75,7 +76,8 @@ func (c *checker) checkHintMap(key string, nodes []*node, role string) {
 		s := c.setting(nil, key)
 		f := c.reportAt(confIgnored, s, "%s has an entry for %q, which is no %s, so it has no effect", s, e.Key, role).
 			hint("the %ss are: %s", role, listed(nodes, (*node).name))
-		if c.guesses++; c.guesses > maxGuesses || !s.written() {
+		c.guesses++
+		if c.guesses > maxGuesses || !s.written() {
 			continue
 		}
 		if meant, ok := near.Nearest(e.Key, names(nodes, func(n *node) string { return n.ID })); ok && entries.Get(meant).IsNull() {
@@ -102,13 +104,17 @@ func (c *checker) checkResources() {
 }
 
 func (c *checker) checkHeap() {
-	limit, reported := c.Rules.Float(c.conf, rules.MaxHeap), false
+	limit := c.Rules.Float(c.conf, rules.MaxHeap)
+	reported := false
 	for _, n := range c.nodes {
-		onHeap, offHeap := c.Rules.Float(c.confFor(n, rules.OnHeap), rules.OnHeap), c.Rules.Float(c.confFor(n, rules.OffHeap), rules.OffHeap)
+		onHeap := c.Rules.Float(c.confFor(n, rules.OnHeap), rules.OnHeap)
+		offHeap := c.Rules.Float(c.confFor(n, rules.OffHeap), rules.OffHeap)
 		if onHeap+offHeap <= limit {
 			continue
 		}
-		at, most, who := c.setting(n, rules.OnHeap), c.setting(nil, rules.MaxHeap), n.name()
+		at := c.setting(n, rules.OnHeap)
+		most := c.setting(nil, rules.MaxHeap)
+		who := n.name()
 		if off := c.setting(n, rules.OffHeap); at.node == nil && (off.node != nil || at.layer == topology.LayerDefaults) {
 			at = off
 		}
@@ -119,7 +125,8 @@ func (c *checker) checkHeap() {
 			if reported {
 				continue
 			}
-			reported, who = true, "each of "+listed(c.nodes, (*node).name)
+			reported = true
+			who = "each of " + listed(c.nodes, (*node).name)
 		}
 		c.reportAt(heapExceeded, at, "%s needs %g MB, but %s is %g", who, onHeap+offHeap, most, limit).
 			hint("that is %s %g + %s %g; raise the limit, or ask for less", rules.OnHeap, onHeap, rules.OffHeap, offHeap).
@@ -128,11 +135,13 @@ func (c *checker) checkHeap() {
 }
 
 func (c *checker) checkBatch(batchKey, bufferKey string) {
-	batch, buffer := c.Rules.Int(c.conf, batchKey), c.Rules.Int(c.conf, bufferKey)
+	batch := c.Rules.Int(c.conf, batchKey)
+	buffer := c.Rules.Int(c.conf, bufferKey)
 	if batch <= buffer/2 || buffer == 0 {
 		return
 	}
-	s, size := c.setting(nil, batchKey), c.setting(nil, bufferKey)
+	s := c.setting(nil, batchKey)
+	size := c.setting(nil, bufferKey)
 	at := s
 	if s.layer == topology.LayerDefaults {
 		at = size

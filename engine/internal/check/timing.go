@@ -22,17 +22,18 @@ func (c *checker) intFor(n *node, key string) (int, bool) {
 
 func millis(n int) time.Duration { return time.Duration(n) * time.Millisecond }
 
-// checkTiming checks how long tuples are held against the timeout and the pending cap.
+// checkTiming checks how long tuples are held against the timeout and the pending limit.
 func (c *checker) checkTiming() {
-	capped := slices.IndexFunc(c.spouts, func(n *node) bool { _, set := c.intFor(n, rules.MaxPending); return set })
+	limited := slices.IndexFunc(c.spouts, func(n *node) bool { _, set := c.intFor(n, rules.MaxPending); return set })
 	acking := c.Rules.AckerCount(c.conf) > 0
 	if !acking && c.Rules.Vet(c.Rules.Key(rules.Workers), c.conf.Get(rules.Workers)) == nil {
-		c.checkAckersOff(capped)
+		c.checkAckersOff(limited)
 	}
 	expiring := acking && c.Rules.TimeoutsOn(c.conf)
-	if acking && !expiring && capped >= 0 && c.applies(timeoutsOff) {
-		s, pending := c.setting(nil, rules.EnableTimeouts), c.setting(c.spouts[capped], rules.MaxPending)
-		c.reportAt(timeoutsOff, s, "%s is false and %s is %s: a tuple that is lost stays pending for ever, until the spout stops at its cap", s, pending, pending.shown()).
+	if acking && !expiring && limited >= 0 && c.applies(timeoutsOff) {
+		s := c.setting(nil, rules.EnableTimeouts)
+		pending := c.setting(c.spouts[limited], rules.MaxPending)
+		c.reportAt(timeoutsOff, s, "%s is false and %s is %s: a tuple that is lost stays pending for ever, until the spout stops at its limit", s, pending, pending.shown()).
 			hint("turn timeouts on, and raise %s if tuples take long", rules.MessageTimeout).fixBySetting(s, topology.Bool(true))
 	}
 	c.checkTick(c.setting(nil, rules.TickFreq), expiring)
@@ -55,12 +56,13 @@ func (c *checker) checkTiming() {
 	}
 }
 
-func (c *checker) checkAckersOff(capped int) {
+func (c *checker) checkAckersOff(limited int) {
 	var losses []string
 	var about []*node
-	if capped >= 0 {
-		pending := c.setting(c.spouts[capped], rules.MaxPending)
-		losses, about = append(losses, fmt.Sprintf("the cap of %s in %s has no effect", pending.shown(), pending)), append(about, c.spouts[capped])
+	if limited >= 0 {
+		pending := c.setting(c.spouts[limited], rules.MaxPending)
+		losses = append(losses, fmt.Sprintf("the limit of %s in %s has no effect", pending.shown(), pending))
+		about = append(about, c.spouts[limited])
 	}
 	if len(c.stateful) > 0 {
 		losses = append(losses, fmt.Sprintf("the stateful %s gets no replay after a rollback", listed(c.stateful, (*node).name)))
@@ -97,11 +99,13 @@ func (c *checker) checkTick(s setting, expiring bool) {
 }
 
 func (c *checker) checkCheckpoints() {
-	interval, timeout := c.Rules.Int(c.conf, rules.CheckpointInterval), c.Rules.Int(c.conf, rules.MessageTimeout)
+	interval := c.Rules.Int(c.conf, rules.CheckpointInterval)
+	timeout := c.Rules.Int(c.conf, rules.MessageTimeout)
 	if interval < 1000*timeout {
 		return
 	}
-	s, limit := c.setting(nil, rules.CheckpointInterval), c.setting(nil, rules.MessageTimeout)
+	s := c.setting(nil, rules.CheckpointInterval)
+	limit := c.setting(nil, rules.MessageTimeout)
 	at := s
 	if s.layer == topology.LayerDefaults {
 		at = limit
@@ -132,7 +136,8 @@ func (c *checker) extent(n *node, keys ...string) (sum int, terms string) {
 	var parts []string
 	for _, key := range keys {
 		if v, set := c.intFor(n, key); set {
-			sum, parts = sum+v, append(parts, fmt.Sprintf("%s %d", key, v))
+			sum += v
+			parts = append(parts, fmt.Sprintf("%s %d", key, v))
 		}
 	}
 	return sum, strings.Join(parts, " + ")
@@ -144,7 +149,8 @@ func (c *checker) checkWindowTimeout(n *node) {
 	if held <= 1000*timeout || !c.Rules.Bool(c.confFor(n, rules.EnableTimeouts), rules.EnableTimeouts) {
 		return
 	}
-	s, seconds := c.setting(n, rules.MessageTimeout), (held+999)/1000
+	s := c.setting(n, rules.MessageTimeout)
+	seconds := (held + 999) / 1000
 	c.report(windowTimeout, n, windowPath(n, rules.WindowLengthMs, rules.WindowSlideMs),
 		"the window of %s holds a tuple for up to %s, its length and slide, but %s is %d, so the bolt dies at start", n.name(), millis(held), s, timeout).
 		hint("raise the timeout past %d, or shorten the window (%s)", seconds, terms).fixBySetting(s, integer(seconds+min(seconds, 30)))
@@ -153,16 +159,17 @@ func (c *checker) checkWindowTimeout(n *node) {
 func (c *checker) checkWindowPending(n *node) {
 	held, terms := c.extent(n, rules.WindowLengthCount, rules.WindowSlideCount)
 	if slide, _ := c.extent(n, rules.WindowSlideCount, rules.WindowSlideMs); slide == 0 && held > 0 {
-		held, terms = held+1, terms+" + a slide of 1"
+		held++
+		terms += " + a slide of 1"
 	}
-	pending, capped := c.intFor(n, rules.MaxPending)
-	if !capped || held <= pending {
+	pending, limited := c.intFor(n, rules.MaxPending)
+	if !limited || held <= pending {
 		return
 	}
 	s := c.setting(n, rules.MaxPending)
 	c.report(windowPending, n, windowPath(n, rules.WindowLengthCount, rules.WindowSlideCount),
 		"the window of %s holds up to %d tuples, its length and slide, but %s is %d, so the bolt dies at start", n.name(), held, s, pending).
-		hint("raise the cap to %d or more, or shorten the window (%s)", held, terms).fixBySetting(s, integer(2*held))
+		hint("raise the limit to %d or more, or shorten the window (%s)", held, terms).fixBySetting(s, integer(2*held))
 }
 
 // mostInFlight returns how many trees the spouts may have open, or 0 for no limit.
@@ -171,8 +178,8 @@ func (c *checker) mostInFlight() (total int) {
 		if len(n.readers) == 0 {
 			continue
 		}
-		pending, capped := c.intFor(n, rules.MaxPending)
-		if !capped {
+		pending, limited := c.intFor(n, rules.MaxPending)
+		if !limited {
 			return 0
 		}
 		total += pending * min(n.size.Tasks, limits.Tasks)
@@ -194,6 +201,6 @@ func (c *checker) checkWindowRate(n *node, inFlight int) {
 	f := c.report(windowThrottled, n, windowPath(n, rules.WindowLengthMs),
 		"%s acks a tuple only when it leaves its %s window, and %s is %s: with %d pending in all, the spouts can emit only %.3g tuples a second",
 		n.name(), millis(length), s, s.shown(), inFlight, rate).
-		hint("raise the cap for %s, or shorten the window (%s %d)", spout.name(), rules.WindowLengthMs, length)
+		hint("raise the limit for %s, or shorten the window (%s %d)", spout.name(), rules.WindowLengthMs, length)
 	f.fixBySetting(s, integer(slowRate*((length+999)/1000)))
 }

@@ -33,7 +33,8 @@ func NewVirtual(origin time.Time) *Loop {
 }
 
 func start(l *Loop) *Loop {
-	l.wake, l.done = make(chan struct{}, 1), make(chan struct{})
+	l.wake = make(chan struct{}, 1)
+	l.done = make(chan struct{})
 	guard.Go(l.run)
 	return l
 }

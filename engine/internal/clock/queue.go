@@ -63,7 +63,8 @@ func (h *entries[T]) Less(i, j int) bool {
 func (h *entries[T]) Swap(i, j int) {
 	s := *h
 	s[i], s[j] = s[j], s[i]
-	s[i].place, s[j].place = i+1, j+1
+	s[i].place = i + 1
+	s[j].place = j + 1
 }
 
 func (h *entries[T]) Push(x any) {
@@ -76,6 +77,8 @@ func (h *entries[T]) Push(x any) {
 func (h *entries[T]) Pop() any {
 	s, last := *h, len(*h)-1
 	e := s[last]
-	s[last], *h, e.place = nil, s[:last], 0
+	s[last] = nil
+	*h = s[:last]
+	e.place = 0
 	return e
 }

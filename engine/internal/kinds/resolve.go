@@ -84,7 +84,8 @@ func (r *resolver) fill(n *node) {
 	*c = n.written
 	k := r.find(c.Kind, n.role)
 	if k == nil {
-		c.UnknownOutputs, n.done = c.UnknownOutputs || len(c.Outputs) == 0 && !kit.IsSystem(c.Kind), true
+		c.UnknownOutputs = c.UnknownOutputs || len(c.Outputs) == 0 && !kit.IsSystem(c.Kind)
+		n.done = true
 		return
 	}
 	all := r.graph.Inputs(c)
@@ -95,7 +96,9 @@ func (r *resolver) fill(n *node) {
 	})
 	settings := &component.Reader{Component: c, Dir: r.dir, Inputs: ready}
 	b := k.read(settings)
-	n.wants, n.passes, n.done = settings.Wants(), b.PassesFields, !b.UnknownFields || len(ready) == count
+	n.wants = settings.Wants()
+	n.passes = b.PassesFields
+	n.done = !b.UnknownFields || len(ready) == count
 	n.sides = b.SideStreams
 	if b.Conf != nil {
 		c.Conf = b.Conf.Merge(c.Conf)

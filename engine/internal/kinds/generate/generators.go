@@ -78,7 +78,8 @@ func uniform(c *kit.Call) (Generator, error) {
 
 // zipf gives ranks from 1, or those with a prefix, or the values at those ranks.
 func zipf(c *kit.Call) (Generator, error) {
-	values, prefix := coerce.List(c.Option("values", "of")), c.Option("prefix")
+	values := coerce.List(c.Option("values", "of"))
+	prefix := c.Option("prefix")
 	n, err := c.Whole(cmp.Or(int64(len(values)), 1000), 1, cmp.Or(int64(len(values)), mostRanks), "n", "keys", "max", "size", "count")
 	rank, skewErr := ranks(n, c.Take("s", "skew", "exponent", "alpha"), 1)
 	return func(d *Draw) topology.Value {
@@ -97,7 +98,8 @@ func zipf(c *kit.Call) (Generator, error) {
 func ranks(n int64, written topology.Value, skew float64) (func(*rand.Rand) int, error) {
 	if !written.IsNull() {
 		var ok bool
-		if skew, ok = coerce.Float(written); !ok || skew < 0 {
+		skew, ok = coerce.Float(written)
+		if !ok || skew < 0 {
 			return nil, fmt.Errorf("the skew must be a number, 0 or more, not %s", written)
 		}
 	}
@@ -146,10 +148,13 @@ func weighted(r *rand.Rand, sums []float64) int {
 
 // choice takes values, values with weights, or a map from value to weight.
 func choice(c *kit.Call) (Generator, error) {
-	values, weights := slices.Concat(c.Args, coerce.List(c.Option("values", "choices", "of", "from", "options"))), coerce.List(c.Option("weights"))
-	if c.Args = nil; len(values) == 0 {
+	values := slices.Concat(c.Args, coerce.List(c.Option("values", "choices", "of", "from", "options")))
+	weights := coerce.List(c.Option("weights"))
+	c.Args = nil
+	if len(values) == 0 {
 		for _, e := range c.Named {
-			values, weights = append(values, topology.String(e.Key)), append(weights, e.Value)
+			values = append(values, topology.String(e.Key))
+			weights = append(weights, e.Value)
 		}
 		c.Named = nil
 	}
@@ -174,7 +179,8 @@ func choice(c *kit.Call) (Generator, error) {
 // sentence takes a vocabulary as its size or as its words.
 func sentence(c *kit.Call) (Generator, error) {
 	if len(c.Args) > 1 && c.Args[0].Type() == topology.StringType { // just the words
-		c.Named, c.Args = c.Named.With("vocabulary", topology.List(c.Args...)), nil
+		c.Named = c.Named.With("vocabulary", topology.List(c.Args...))
+		c.Args = nil
 	}
 	length, err := c.Whole(10, 1, 10_000, "words", "length")
 	vocabulary := c.Take("vocabulary", "vocab", "from")

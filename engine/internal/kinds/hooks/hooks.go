@@ -112,7 +112,7 @@ func (h *execHook) run(argv []string) (*process.Process, error) {
 	}
 	p.Stop(0)
 	if errors.Is(err, process.ErrRunning) {
-		return nil, fmt.Errorf("%s took longer than its timeout of %s%s", argv[0], h.timeout, p.LastWords())
+		return nil, fmt.Errorf("%s took longer than its timeout of %s%s", argv[0], h.timeout, p.StderrTail())
 	}
-	return nil, fmt.Errorf("%s failed: %w%s", argv[0], err, p.LastWords())
+	return nil, fmt.Errorf("%s failed: %w%s", argv[0], err, p.StderrTail())
 }

@@ -16,7 +16,7 @@ import (
 	"stormtui/engine/internal/guard"
 )
 
-// tailLines is how much of a child's last words an error quotes.
+// tailLines is how much of a child's stderr an error quotes.
 const tailLines = 6
 
 // Command is a program to start.
@@ -121,31 +121,31 @@ func (p *Process) readErrors(report func(string)) {
 	}
 }
 
-// ErrRunning is what Wait returns when its patience ends first.
+// ErrRunning is what Wait returns when its timeout passes first.
 var ErrRunning = errors.New("still running")
 
 // Wait returns nil once the child has exited with status 0, or says how it ended.
-func (p *Process) Wait(patience time.Duration) error {
+func (p *Process) Wait(timeout time.Duration) error {
 	select {
 	case <-p.exited:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		return ErrRunning
 	}
 	select {
 	case <-p.drained:
-	case <-time.After(min(patience, 200*time.Millisecond)): // something that it started holds the pipe
+	case <-time.After(min(timeout, 200*time.Millisecond)): // something that it started holds the pipe
 	}
 	return p.exit
 }
 
-// LastWords returns the end of its stderr, ready to follow a message.
-func (p *Process) LastWords() string {
+// StderrTail returns the end of its stderr, ready to follow a message.
+func (p *Process) StderrTail() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if len(p.tail) == 0 {
 		return ""
 	}
-	return "; its last words:\n" + strings.Join(p.tail, "\n")
+	return "; last lines of stderr:\n" + strings.Join(p.tail, "\n")
 }
 
 // Stop ends its input, gives it grace to leave, and then kills it and all that it started.

@@ -226,7 +226,7 @@ func (c *child) receive(m *multilang.Message) error {
 func (c *child) fail(cause error) {
 	if cause != nil && !c.failed {
 		c.failed = true
-		c.ctx.Abort(fmt.Errorf("%s %w%s", c.name(), cause, c.process.LastWords()))
+		c.ctx.Abort(fmt.Errorf("%s %w%s", c.name(), cause, c.process.StderrTail()))
 	}
 }
 
