@@ -13,35 +13,42 @@ import (
 // Reset ends a style.
 const Reset = "\x1b[0m"
 
-// Style is an escape sequence worked out once, so that using it is a
-// concatenation. The zero Style changes nothing. Styles are comparable.
+// Style is a role's lipgloss style. It is comparable, so that a canvas can draw
+// equal neighbours as one run. The zero Style changes nothing.
 type Style struct {
-	open    string
-	reverse bool
+	gloss *lipgloss.Style
+	// open starts the style again after an inner style's reset, which lipgloss does not do.
+	open string
 }
 
-// Render returns plain text in this style.
-func (s Style) Render(text string) string {
-	if s.open == "" || text == "" {
-		return text
+// Gloss returns the style for lipgloss and bubbles to build on.
+func (s Style) Gloss() lipgloss.Style {
+	if s.gloss == nil {
+		return lipgloss.NewStyle()
 	}
-	return s.open + text + Reset
+	return *s.gloss
 }
 
-// Open returns the sequence that starts the style, for those who write runs
-// themselves and end them with Reset. It is empty for the zero Style.
-func (s Style) Open() string { return s.open }
-
-// With returns s with over laid on top.
-func (s Style) With(over Style) Style { return Style{s.open + over.open, s.reverse || over.reverse} }
+// Render returns one line of plain text in this style.
+func (s Style) Render(text string) string {
+	switch {
+	case s.open == "" || text == "":
+		return text
+	case s.gloss.GetUnderline(): // lipgloss would style each rune, and so split a grapheme
+		return s.open + text + Reset
+	}
+	return s.gloss.Render(text)
+}
 
 // Over lays s under text that has styles of its own, whose resets would end it.
 func (s Style) Over(text string) string {
-	if s.reverse {
-		// Reversed, each inner colour would become a patch of background.
-		return s.Render(ansi.Strip(text))
+	switch {
+	case s.open == "" || text == "":
+		return text
+	case s.gloss.GetReverse(): // each inner colour would become a patch of background
+		text = ansi.Strip(text)
 	}
-	return s.Render(strings.ReplaceAll(text, Reset, Reset+s.open))
+	return s.open + strings.ReplaceAll(text, Reset, Reset+s.open) + Reset
 }
 
 // compile reads a style such as "bold #ffaa00 on 236".
@@ -76,7 +83,7 @@ func compile(r *lipgloss.Renderer, spec string, coloured bool) (Style, error) {
 		}
 	}
 	open, _, _ := strings.Cut(style.Render("x"), "x")
-	return Style{open, style.GetReverse()}, nil
+	return Style{&style, open}, nil
 }
 
 var (

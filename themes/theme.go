@@ -3,6 +3,8 @@
 // stays the terminal's own. It serves the application and is not a stable API.
 package themes
 
+import "github.com/charmbracelet/lipgloss"
+
 // Theme is a style for every role. It is immutable, so its address can key a cache.
 type Theme struct {
 	Name string
@@ -28,6 +30,7 @@ type Theme struct {
 	Edge, Label Style
 
 	series [6]Style
+	plain  lipgloss.Style
 }
 
 // Series returns one of a few colours that tell neighbours apart.
@@ -47,3 +50,6 @@ func (t *Theme) roles() map[string]*Style {
 		"series4": &t.series[3], "series5": &t.series[4], "series6": &t.series[5],
 	}
 }
+
+// Plain returns a style that changes nothing, for the colours of this terminal.
+func (t *Theme) Plain() lipgloss.Style { return t.plain }

@@ -20,15 +20,15 @@ func TestEveryBuiltInShowsTheSelectionOnEveryTerminal(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if theme.Selected.Open() == "" || theme.Cursor.Open() == "" || theme.Tab.Open() == "" {
+				if theme.Selected.open == "" || theme.Cursor.open == "" || theme.Tab.open == "" {
 					t.Errorf("%s at depth %d hides the selection, the cursor or the tab", name, colours)
 				}
 				for role, style := range theme.roles() {
-					if (colours == NoColours || name == Colourless) && colour.MatchString(style.Open()) {
-						t.Errorf("%s at depth %d colours %s: %q", name, colours, role, style.Open())
+					if (colours == NoColours || name == Colourless) && colour.MatchString(style.open) {
+						t.Errorf("%s at depth %d colours %s: %q", name, colours, role, style.open)
 					}
 				}
-				if theme.Text.Open() != "" {
+				if theme.Text.open != "" {
 					t.Errorf("%s paints plain text", name)
 				}
 			}
@@ -39,7 +39,7 @@ func TestEveryBuiltInShowsTheSelectionOnEveryTerminal(t *testing.T) {
 func TestOverSurvivesInnerResets(t *testing.T) {
 	theme := Default(Terminal{})
 	got := theme.Selected.Over("a" + theme.Error.Render("b") + "c")
-	if want := Reset + theme.Selected.Open() + "c"; !strings.Contains(got, want) {
+	if want := Reset + theme.Selected.open + "c"; !strings.Contains(got, want) {
 		t.Errorf("%q lacks %q", got, want)
 	}
 }
@@ -84,7 +84,7 @@ func TestThemeFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	base, _ := Load(Light, "", Terminal{Colours: TrueColours})
-	if !strings.Contains(theme.Accent.Open(), "255;0;0") || !strings.Contains(theme.Edge.Open(), "5;33") || theme.Error != base.Error || !theme.ASCII {
+	if !strings.Contains(theme.Accent.open, "255;0;0") || !strings.Contains(theme.Edge.open, "5;33") || theme.Error.open != base.Error.open || !theme.ASCII {
 		t.Errorf("the file was not laid over its base: %+v", theme)
 	}
 	if !slices.Contains(Names(dir), "mine") {
@@ -128,8 +128,8 @@ func FuzzThemeFile(f *testing.F) {
 			return
 		}
 		for role, style := range theme.roles() {
-			if !onlyStyles.MatchString(style.Open()) {
-				t.Errorf("%s is %q", role, style.Open())
+			if !onlyStyles.MatchString(style.open) {
+				t.Errorf("%s is %q", role, style.open)
 			}
 		}
 	})

@@ -2,13 +2,15 @@ package tui_test
 
 import (
 	"fmt"
-	"io"
+	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"stormtui/tui"
+	"stormtui/tui/internal/shell"
 	"stormtui/tui/internal/tuitest"
 )
 
@@ -40,20 +42,77 @@ func BenchmarkKeystroke(b *testing.B) {
 		{"type a name", []string{"r", "end"}, []string{"x", "y", "\x7f", "\x7f"}},
 	} {
 		b.Run(c.name, func(b *testing.B) {
+			out := &stopwatch{}
 			d := tuitest.Start(b, tuitest.Config{
-				Options: tui.Options{File: "large.yaml", Width: 200, Height: 50, Output: io.Discard},
+				Options: tui.Options{File: "large.yaml", Width: 200, Height: 50, Output: out},
 				Files:   map[string]string{"large.yaml": large(200)},
 			})
 			d.Press("/").Pick("b100").Press(c.setUp...)
-			var took []time.Duration
-			b.ReportAllocs()
-			for b.Loop() {
-				start := time.Now()
-				d.Stroke(c.keys[len(took)%len(c.keys)])
-				took = append(took, time.Since(start))
-			}
-			slices.Sort(took)
-			b.ReportMetric(float64(took[len(took)*99/100])/1e6, "p99-ms")
+			out.time(b, d, c.keys...)
 		})
 	}
+}
+
+// stopwatch is a terminal that tells when each write came.
+type stopwatch struct {
+	mu     sync.Mutex
+	writes []write
+}
+
+type write struct {
+	at   time.Time
+	text string
+}
+
+func (s *stopwatch) Write(b []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writes = append(s.writes, write{time.Now(), string(b)})
+	return len(b), nil
+}
+
+// await returns when the text was written, and forgets all writes.
+func (s *stopwatch) await(text string) (at time.Time, ok bool) {
+	for deadline := time.Now().Add(time.Second); !ok && time.Now().Before(deadline); time.Sleep(time.Millisecond) {
+		s.mu.Lock()
+		if i := slices.IndexFunc(s.writes, func(w write) bool { return strings.Contains(w.text, text) }); i >= 0 {
+			at, ok = s.writes[i].at, true
+		}
+		s.writes = nil
+		s.mu.Unlock()
+	}
+	return at, ok
+}
+
+// time presses the keys in turn. It reports how long each took until the renderer
+// wrote the first line that it changed, which includes the wait for the renderer's tick.
+func (s *stopwatch) time(b *testing.B, d *tuitest.Driver, keys ...string) {
+	frame := func() (lines []string) {
+		d.Look(func(s shell.Status) { lines = strings.Split(s.Frame, "\n") })
+		return lines
+	}
+	var took []time.Duration
+	for n := 0; b.Loop(); n++ {
+		time.Sleep(20*time.Millisecond + rand.N(20*time.Millisecond)) // out of step with the renderer
+		before, start := frame(), time.Now()
+		s.mu.Lock()
+		s.writes = nil
+		s.mu.Unlock()
+		d.Stroke(keys[n%len(keys)])
+		for i, line := range frame() {
+			if line == before[i] {
+				continue
+			}
+			if at, ok := s.await(line); ok { // else a later frame took its place unwritten
+				took = append(took, at.Sub(start))
+			}
+			break
+		}
+	}
+	if len(took) == 0 {
+		b.Fatal("no key changed the screen")
+	}
+	slices.Sort(took)
+	b.ReportMetric(float64(took[len(took)/2]), "ns/op")
+	b.ReportMetric(float64(took[len(took)*99/100])/1e6, "p99-ms")
 }

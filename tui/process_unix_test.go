@@ -221,3 +221,8 @@ func TestAnUnsavedDraftIsEditedInACopy(t *testing.T) {
 	must(t, err)
 	same(t, string(text), pipeline)
 }
+
+// The program leads its session here, as under ssh -t or docker run, so no shell could bring it back.
+func TestSuspendWithoutJobControlComesBack(t *testing.T) {
+	launch(t, demoDir(t), "demo.yaml").see("lines · spout").send("\x1a").see("no job control").send("l").see("split · bolt")
+}

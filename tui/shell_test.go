@@ -7,14 +7,17 @@ import (
 	"sync/atomic"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/vt"
 
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/themes"
 	"stormtui/tui"
+	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/shell"
 	"stormtui/tui/internal/tuitest"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
@@ -51,10 +54,7 @@ func TestAnUnchangedFrameIsNotPainted(t *testing.T) {
 	}
 }
 
-func theme(d *tuitest.Driver) (name string) {
-	d.Do(func(s *shell.Session) { name = s.Theme.Name })
-	return name
-}
+func theme(d *tuitest.Driver) string { return d.State().Theme.Name }
 
 func TestThemeFollowsTheTerminalUntilOneIsChosen(t *testing.T) {
 	t.Parallel()
@@ -101,13 +101,13 @@ func TestWideNamesLineUpAndEscapesStayText(t *testing.T) {
 }
 
 func TestAPanicAnywhereRestoresTheTerminalAndKeepsTheDraft(t *testing.T) {
-	for name, crash := range map[string]func(*shell.Session){
-		"update": func(*shell.Session) { panic("boom") },
-		"view":   func(s *shell.Session) { s.SetBanner(func(int) []string { panic("boom") }) },
-		"job":    func(s *shell.Session) { s.Go(func(context.Context) func() { panic("boom") }) },
+	for name, crash := range map[string]tea.Cmd{
+		"update": ui.Send(shell.Inspect(func(shell.Status) { panic("boom") })),
+		"view":   ui.Open(&widget.Text{Lines: func(*themes.Theme, int) []string { panic("boom") }}),
+		"job":    ui.Go(func(context.Context) tea.Cmd { panic("boom") }),
 	} {
 		t.Run(name, func(t *testing.T) {
-			crashed(t, open(t, pipeline).Press("r").Type("half-typed").Do(crash))
+			crashed(t, open(t, pipeline).Press("r").Type("half-typed").Run(crash))
 		})
 	}
 }
@@ -148,7 +148,7 @@ bolts:
   - {id: save, kind: write, with: {path: total.jsonl}, inputs: [{from: total}]}
 `).Press("s")
 	d.Until("a tuple to be counted", func() (acked bool) {
-		d.Do(func(s *shell.Session) {
+		d.Look(func(s shell.Status) {
 			if running := s.Snapshot.Topology("slow"); running != nil && running.Metrics != nil {
 				acked = running.Metrics.Component("total").Executed > 0
 			}
@@ -162,12 +162,12 @@ bolts:
 
 func TestClustersAreSwappedAndAFailureLeavesTheCurrentOne(t *testing.T) {
 	d := open(t, pipeline).Press("s").See("●")
-	connect := func(target string) { d.Do(func(s *shell.Session) { s.Connect(target, nil) }) }
+	connect := func(target string) { d.Run(control.Connect(target)) }
 	connect("elsewhere")
 	d.See("out of this test's reach", "local")
 	connect(app.Virtual)
 	d.See("virtual 12/12").Press("1").Gone("●")
-	d.Do(func(s *shell.Session) { s.Disconnect(app.Virtual) }).See("●", "local")
+	d.Run(ui.Send(control.DisconnectMsg(app.Virtual))).See("●", "local")
 }
 
 func TestAClusterThatIsAwayAtTheStartIsTriedAgain(t *testing.T) {
@@ -188,7 +188,7 @@ func TestAClusterThatIsAwayAtTheStartIsTriedAgain(t *testing.T) {
 
 func TestConfirmingByName(t *testing.T) {
 	d := open(t, pipeline)
-	d.Do(func(s *shell.Session) { s.Open(widget.ConfirmName("Sure?", "", "demo", func() { s.Say("confirmed") })) })
+	d.Run(ui.Open(widget.ConfirmName("Sure?", "", "demo", ui.Say("confirmed"))))
 	d.Press("enter").Pick("dem").See("not demo yet").Pick("o").See("confirmed")
 }
 

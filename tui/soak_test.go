@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"stormtui/tui"
-	"stormtui/tui/internal/console"
 	"stormtui/tui/internal/shell"
 	"stormtui/tui/internal/tuitest"
 	"stormtui/tui/internal/widget"
@@ -45,7 +44,16 @@ func TestSoak(t *testing.T) {
 				default:
 					d.Press(soakKeys[random.IntN(len(soakKeys))])
 				}
-				d.Do(func(s *shell.Session) { checkSession(t, s, size[0], size[1]) })
+				choosing := false
+				d.Look(func(s shell.Status) {
+					checkStatus(t, s, size[0], size[1])
+					picker, ok := s.Dialog.(*widget.Picker)
+					choosing = ok && strings.HasPrefix(picker.Title, "Open")
+				})
+				if choosing {
+					size = [2]int{80, 24}
+					d.Resize(size[0], size[1]).Press("esc")
+				}
 				if t.Failed() {
 					t.Fatalf("at step %d:\n%s", step, d.Screen())
 				}
@@ -54,9 +62,9 @@ func TestSoak(t *testing.T) {
 	}
 }
 
-func checkSession(t *testing.T, s *shell.Session, width, height int) {
+func checkStatus(t *testing.T, s shell.Status, width, height int) {
 	// The lines are taken before the last cut to size, which would hide an overflow.
-	lines := shell.NewModel(s, console.NewPainter(nil), width, height).Lines()
+	lines := s.Lines()
 	if len(lines) != height {
 		t.Errorf("%d lines on a terminal of %d", len(lines), height)
 	}
@@ -65,14 +73,11 @@ func checkSession(t *testing.T, s *shell.Session, width, height int) {
 			t.Errorf("%d cells on a terminal of %d: %q", views.Width(line), width, line)
 		}
 	}
-	if kept := s.Keeper.Latest(); s.Dirty() && !s.Busy() && (kept == nil || !bytes.Equal(kept.Text, s.Doc.Text())) {
+	if kept := s.Kept; s.Dirty && !s.Busy && (kept == nil || !bytes.Equal(kept.Text, s.Doc.Text())) {
 		t.Errorf("the draft is not kept:\n%s", s.Doc.Text())
 	}
-	if s.Dialog() == nil && s.Settled() != s.Doc {
+	if !s.Modal && s.Settled != s.Doc {
 		t.Error("a preview outlived its form")
-	}
-	if picker, ok := s.Dialog().(*widget.Picker); ok && strings.HasPrefix(picker.Title, "Open") {
-		s.Close(picker)
 	}
 }
 

@@ -3,7 +3,6 @@ package tui_test
 import (
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,10 +90,7 @@ func TestAFailingBoltIsNamedByItsTraces(t *testing.T) {
 
 func TestVirtualTimePausesAndSteps(t *testing.T) {
 	d := open(t, flowing).Press("C").Pick("virtual").Press("s").See("✓ start").Press("4", "space").See("paused")
-	elapsed := func() (e time.Duration) {
-		d.Do(func(s *shell.Session) { e = s.Snapshot.Clock.Elapsed })
-		return e
-	}
+	elapsed := func() time.Duration { return d.State().Snapshot.Clock.Elapsed }
 	d.Press(",")
 	before := elapsed()
 	d.Press(".").Until("one second to pass", func() bool { return elapsed() == before+time.Second })
@@ -146,13 +142,14 @@ func BenchmarkKeystrokeUnderLoad(b *testing.B) {
 	text := "name: load\nconf: {topology.workers: 100, topology.max.spout.pending: 1000}\n" +
 		"spouts: [{id: s, parallelism: 8, with: {rate: 20000}, outputs: {default: [n]}}]\nbolts:\n" +
 		"  - {id: b, parallelism: 9990, inputs: [{from: s}]}\n"
+	out := &stopwatch{}
 	d := tuitest.Start(b, tuitest.Config{
-		Options:  tui.Options{File: "load.yaml", Width: 200, Height: 50, Output: io.Discard},
+		Options:  tui.Options{File: "load.yaml", Width: 200, Height: 50, Output: out},
 		Settings: app.Settings{Supervisors: "node1=40,node2=40,node3=40"},
 		Files:    map[string]string{"load.yaml": text},
 	})
 	d.Press("s").Until("tuples to flow", func() (flowing bool) {
-		d.Do(func(s *shell.Session) {
+		d.Look(func(s shell.Status) {
 			t := s.Snapshot.Topology("load")
 			flowing = t != nil && t.Metrics != nil && t.Metrics.Component("s").Acked > 20000
 		})
@@ -164,16 +161,7 @@ func BenchmarkKeystrokeUnderLoad(b *testing.B) {
 	}{{"cluster", []string{"3", "tab", "tab"}}, {"run", []string{"4", "down", "tab"}}, {"store", []string{"5"}}} {
 		d.Press(screen.keys...)
 		b.Run(screen.name, func(b *testing.B) {
-			var took []time.Duration
-			for b.Loop() {
-				time.Sleep(5 * time.Millisecond) // so that the keys meet many snapshots
-				start := time.Now()
-				d.Stroke([]string{"j", "j", "k", "k"}[len(took)%4])
-				took = append(took, time.Since(start))
-			}
-			slices.Sort(took)
-			b.ReportMetric(float64(took[len(took)/2]), "ns/op")
-			b.ReportMetric(float64(took[len(took)*99/100])/1e6, "p99-ms")
+			out.time(b, d, "j", "j", "k", "k")
 		})
 	}
 }
@@ -193,7 +181,7 @@ func BenchmarkStoreScreen(b *testing.B) {
 			})
 			d.Press("s", "5")
 			for b.Loop() {
-				d.Stroke("5")
+				d.Press("5")
 			}
 		})
 	}

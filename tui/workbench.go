@@ -1,5 +1,5 @@
-// Package tui is the workbench: it puts the screens on the shell and runs them
-// in a terminal. It serves the application and is not a stable API.
+// Package tui is the workbench: it runs the root model in a terminal, and
+// sees to signals and panics. It serves the application and is not a stable API.
 package tui
 
 import (
@@ -26,12 +26,17 @@ import (
 	"stormtui/engine/userfiles"
 	"stormtui/themes"
 	"stormtui/tui/internal/console"
+	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/shell"
 	"stormtui/views"
 )
 
 // drainTime bounds the drain when nobody is left to press ctrl+c.
 const drainTime = 10 * time.Second
+
+// framesPerSecond is how often the renderer looks for a new frame. A key waits for
+// it, and each look costs a little even while nothing happens.
+const framesPerSecond = 80
 
 // headroom is never touched, so it takes no memory itself, but the collector
 // counts it. Without it the heap is so small that a large draft starts a
@@ -62,13 +67,12 @@ type Options struct {
 // Workbench is the running program.
 type Workbench struct {
 	options Options
-	session *shell.Session
-	painter *console.Painter
+	model   *shell.Model
 	program *tea.Program
-	// ready is closed once program is set.
-	ready   chan struct{}
 	crash   atomic.Pointer[error]
 	stopped atomic.Bool
+	// lent is set while an editor has the terminal, and its ctrl+c.
+	lent atomic.Bool
 }
 
 // Run opens the workbench, and returns when the user leaves it.
@@ -87,55 +91,33 @@ func Run(o Options) error {
 func New(o Options) (*Workbench, error) {
 	onTerminal := o.Output == nil
 	o.fillIn()
-	w := &Workbench{options: o, painter: console.NewPainter(o.Output), ready: make(chan struct{})}
+	w := &Workbench{options: o}
 	config := shell.Config{
-		Engine: o.Engine, Dial: o.Dial, Keeper: drafts.NewKeeper(o.StateDir), Terminal: themes.Detect(o.Getenv),
-		ThemeName: o.Theme, ConfigDir: o.ConfigDir, Dir: o.Dir, Editor: editor(o.Getenv), Interactive: onTerminal,
-		Send: w.send, Crash: w.crashed,
+		Engine: o.Engine, Dial: o.Dial, File: o.File, Cluster: o.Cluster,
+		Draft:    draft.Config{Keeper: drafts.NewKeeper(o.StateDir), Lent: &w.lent},
+		Terminal: themes.Detect(o.Getenv), ThemeName: o.Theme, ConfigDir: o.ConfigDir, Dir: o.Dir,
+		Width: o.Width, Height: o.Height, Interactive: onTerminal, Crash: w.crashed,
 	}
-	s, err := newSession(config)
+	if onTerminal {
+		config.Draft.Editor = editor(o.Getenv)
+	}
+	var err error
+	w.model, err = shell.New(config)
 	if err != nil {
 		return nil, err
 	}
-	w.session = s
-	addScreens(s)
-	// One frame a second is the slowest that Bubble Tea's renderer goes; the painter does the painting.
 	options := []tea.ProgramOption{
-		tea.WithOutput(w.painter), tea.WithFPS(1), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler(),
+		tea.WithOutput(o.Output), tea.WithFPS(framesPerSecond), tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler(),
 	}
 	if o.Input != nil {
 		options = append(options, tea.WithInput(o.Input))
 	}
-	w.program = tea.NewProgram(&root{shell.NewModel(s, w.painter, o.Width, o.Height), w}, options...)
-	close(w.ready)
-	if err := w.open(); err != nil {
-		w.Stop()
-		_, _ = s.End(context.Background()) // nothing has been edited or run
-		return nil, err
+	var model tea.Model = w.model
+	if runtime.GOOS != "windows" && config.Terminal.Colours <= themes.TrueColours {
+		model = askingBackground{model, o.Output}
 	}
+	w.program = tea.NewProgram(model, options...)
 	return w, nil
-}
-
-// newSession tries the theme last chosen, whose file may be gone by now.
-func newSession(c shell.Config) (*shell.Session, error) {
-	if last := c.Keeper.Recall().Theme; c.ThemeName == "" && last != "" {
-		themed := c
-		themed.ThemeName = last
-		if s, err := shell.NewSession(themed); err == nil {
-			return s, nil
-		}
-	}
-	return shell.NewSession(c)
-}
-
-func (w *Workbench) open() error {
-	if w.options.File == "" {
-		w.session.Show(shell.StartScreen)
-	} else if err := w.session.OpenAtStart(w.options.File); err != nil {
-		return err
-	}
-	w.session.Connect(w.options.Cluster, nil)
-	return nil
 }
 
 func (o *Options) fillIn() {
@@ -176,29 +158,21 @@ func editor(getenv func(string) string) string {
 	return cmp.Or(strings.TrimSpace(getenv("VISUAL")), strings.TrimSpace(getenv("EDITOR")), usual)
 }
 
-// root asks about the background once the terminal is raw, so that the answer
-// is not echoed.
-type root struct {
-	*shell.Model
-	w *Workbench
+// askingBackground asks for the terminal's colour once that is raw, so that the
+// answer is not echoed, and before the first frame is written.
+type askingBackground struct {
+	tea.Model
+	terminal io.Writer
 }
 
-func (r *root) Init() tea.Cmd {
-	terminal := r.w.session.Terminal
-	if runtime.GOOS != "windows" && terminal.Colours <= themes.TrueColours {
-		_, _ = io.WriteString(r.w.painter, console.BackgroundQuery)
-	}
-	return r.Model.Init()
-}
-
-func (w *Workbench) send(msg tea.Msg) {
-	<-w.ready
-	w.program.Send(msg)
+func (a askingBackground) Init() tea.Cmd {
+	_, _ = io.WriteString(a.terminal, console.BackgroundQuery) // without an answer the theme stays dark
+	return a.Model.Init()
 }
 
 func (w *Workbench) crashed(err error) {
 	w.crash.CompareAndSwap(nil, &err)
-	<-w.ready
+
 	w.Stop()
 }
 
@@ -214,7 +188,6 @@ func (w *Workbench) Run() error {
 	defer signal.Stop(signals)
 	stopped := make(chan struct{})
 	go w.obey(ending, signals, stopped, stop)
-	go w.painter.Run(stopped)
 
 	_, err := w.program.Run()
 	close(stopped)
@@ -225,7 +198,7 @@ func (w *Workbench) Run() error {
 		err = *crash
 	}
 	defer time.AfterFunc(drainTime, stop).Stop()
-	notice, endErr := w.session.End(ending)
+	notice, endErr := w.model.End(ending)
 	if notice != "" {
 		fmt.Fprintln(w.options.Notices, strings.Join(views.Lines(notice), "\n"))
 	}
@@ -246,7 +219,7 @@ func (w *Workbench) obey(ending context.Context, signals <-chan os.Signal, stopp
 					stopDrain()
 				}
 			default:
-				if sig != os.Interrupt || !w.session.Lent() {
+				if sig != os.Interrupt || !w.lent.Load() {
 					w.Stop()
 				}
 			}
@@ -260,21 +233,8 @@ func (w *Workbench) Stop() {
 	w.program.Kill()
 }
 
-// Resize tells a workbench whose Output is not a terminal its new size.
-func (w *Workbench) Resize(width, height int) {
-	w.send(tea.WindowSizeMsg{Width: width, Height: height})
-}
-
-// Do runs f, which may be nil, on the program's goroutine after the input read
-// so far, and paints what follows. Once the program has ended it does nothing.
-func (w *Workbench) Do(f func(*shell.Session)) {
-	if f != nil {
-		w.session.Post(func() { f(w.session) })
-	}
-	// A message is taken only when the one before has been handled and drawn.
-	w.send(shell.Barrier{})
-	w.painter.Flush()
-}
+// Send delivers a message to the program, unless that has ended. Tests use it.
+func (w *Workbench) Send(msg tea.Msg) { w.program.Send(msg) }
 
 // Actions returns every action of every screen, for the manual.
 func Actions(e *app.Engine) ([]shell.ActionGroup, error) {
@@ -282,8 +242,7 @@ func Actions(e *app.Engine) ([]shell.ActionGroup, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups := w.session.ActionGroups()
-	w.Stop()
-	_, err = w.session.End(context.Background())
+	groups := w.model.ActionGroups()
+	_, err = w.model.End(context.Background())
 	return groups, err
 }

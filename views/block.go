@@ -1,8 +1,11 @@
 package views
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/lipgloss"
 
 	"stormtui/themes"
 )
@@ -42,28 +45,25 @@ func Block(lines []string, width, height int) []string {
 	return block
 }
 
-// Beside joins blocks of one height from left to right; empty ones are skipped.
-// To stack blocks, use slices.Concat.
-func Beside(blocks ...[]string) []string {
-	var joined []string
-	for _, block := range blocks {
-		for i, line := range block {
-			if i == len(joined) {
-				joined = append(joined, "")
-			}
-			joined[i] += line
-		}
-	}
-	return joined
+// Beside joins boxes from left to right, and skips the empty ones.
+func Beside(boxes ...string) string { return lipgloss.JoinHorizontal(lipgloss.Top, drawn(boxes)...) }
+
+// Stack joins boxes from top to bottom, and skips the empty ones.
+func Stack(boxes ...string) string { return lipgloss.JoinVertical(lipgloss.Left, drawn(boxes)...) }
+
+func drawn(boxes []string) []string {
+	return slices.DeleteFunc(boxes, func(box string) bool { return box == "" })
+}
+
+// Box returns lines as one string of exactly that size.
+func Box(lines []string, width, height int) string {
+	return strings.Join(Block(lines, width, height), "\n")
 }
 
 // Middle returns a block with lines in its centre, for an empty pane's message.
 func Middle(lines []string, width, height int) []string {
-	padded := make([]string, max((height-len(lines))/2, 0))
-	for _, line := range lines {
-		padded = append(padded, Center(line, width))
-	}
-	return Block(padded, width, height)
+	text := lipgloss.JoinVertical(lipgloss.Center, lines...)
+	return Block(strings.Split(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, text), "\n"), width, height)
 }
 
 // Overlay returns base with the block top laid over it at x, y.

@@ -12,7 +12,8 @@ var (
 	levels  = []rune("▁▂▃▄▅▆")
 )
 
-// Bar draws a fraction from 0 to 1 in width cells. Anything above 0 shows.
+// Bar draws a fraction from 0 to 1 in width cells. Anything above 0 shows,
+// in eighths of a cell, which the progress bar of bubbles would round away.
 func Bar(t *themes.Theme, style themes.Style, fraction float64, width int) string {
 	width = max(width, 0)
 	n := 0

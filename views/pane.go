@@ -3,6 +3,8 @@ package views
 import (
 	"strings"
 
+	"github.com/charmbracelet/lipgloss"
+
 	"stormtui/themes"
 )
 
@@ -17,29 +19,26 @@ type Pane struct {
 	Top, Total int
 }
 
-// Draw returns a block of that size with the first lines of body inside it.
+// Draw returns a box of that size with the first lines of body inside it.
 // Rect.Inner tells how much room they have.
-func (p Pane) Draw(t *themes.Theme, body []string, width, height int) []string {
+func (p Pane) Draw(t *themes.Theme, body []string, width, height int) string {
 	if width < 5 || height < 3 {
-		return Block(body, width, height)
+		return Box(body, width, height)
 	}
 	border, title := t.Border, t.Title
 	if p.Focused {
 		border, title = t.Focus, t.FocusTitle
 	}
 	rows := height - 2
-	left, right, thumb := border.Render("│")+" ", " "+border.Render("│"), " "+border.Render("┃")
+	edges := lipgloss.RoundedBorder()
 	from, to := p.thumb(rows)
-	block := make([]string, 0, height)
-	block = append(block, rule(border, "╭", caption(title, p.Title), caption(t.Muted, p.Note), "╮", width))
-	for i, line := range Block(body, width-4, rows) {
-		if i >= from && i < to {
-			block = append(block, left+line+thumb)
-		} else {
-			block = append(block, left+line+right)
-		}
-	}
-	return append(block, rule(border, "╰", "", caption(t.Muted, p.Foot), "╯", width))
+	// lipgloss deals a side's glyphs out row by row, which draws the scroll thumb.
+	edges.Right = strings.Repeat(edges.Left, from) + strings.Repeat("┃", to-from) + strings.Repeat(edges.Left, rows-to)
+	sides := t.Plain().Border(edges, false, true).Padding(0, 1).
+		BorderForeground(border.Gloss().GetForeground()).BorderBackground(border.Gloss().GetBackground())
+	return rule(border, edges.TopLeft, caption(title, p.Title), caption(t.Muted, p.Note), edges.TopRight, width) + "\n" +
+		sides.Render(Box(body, width-4, rows)) + "\n" +
+		rule(border, edges.BottomLeft, "", caption(t.Muted, p.Foot), edges.BottomRight, width)
 }
 
 func (p Pane) thumb(rows int) (from, to int) {
@@ -58,7 +57,8 @@ func caption(style themes.Style, text string) string {
 	return style.Over(" " + text + " ")
 }
 
-// rule draws a top or bottom border. The right caption gives way to the left.
+// rule draws a top or bottom border, since those of lipgloss hold no captions.
+// The right caption gives way to the left.
 func rule(border themes.Style, start, left, right, end string, width int) string {
 	left = Truncate(left, width-3)
 	room := width - 3 - Width(left)

@@ -38,6 +38,8 @@ type Column struct {
 }
 
 // Table is rows in columns. Only the visible rows are ever asked for.
+// The table of bubbles does not serve: it cuts coloured cells short, holds every
+// row as text, and has no columns that give way.
 type Table struct {
 	// Columns without any title get no heading line.
 	Columns []Column

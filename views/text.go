@@ -1,6 +1,6 @@
 // Package views draws: data, a size and a theme in, lines of text out. A block
-// is a []string whose lines are all equally wide, so that blocks join by
-// concatenation. Text from outside goes through Clean or Lines before it is
+// is a []string whose lines are all equally wide, and a box is a finished pane as
+// one string, which lipgloss joins to others. Text from outside goes through Clean or Lines before it is
 // styled; everything else here takes text that may already be styled.
 // It serves the application and is not a stable API.
 package views
@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
 	"stormtui/themes"
@@ -143,7 +144,9 @@ func FitRight(s string, width int) string {
 }
 
 // Center is Fit with the padding on both sides.
-func Center(s string, width int) string { return Fit(Spaces((width-Width(s))/2)+s, width) }
+func Center(s string, width int) string {
+	return Fit(lipgloss.PlaceHorizontal(width, lipgloss.Center, s), width)
+}
 
 // Spread puts left and right at the two ends of width cells. Left gives way.
 func Spread(left, right string, width int) string {

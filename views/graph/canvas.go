@@ -140,21 +140,15 @@ func (c *canvas) lines() []string {
 
 // paint writes cells in runs of one style. At a crossing the vertical passes over.
 func paint(b *strings.Builder, cells []cell) {
-	var style themes.Style
-	for _, c := range cells {
-		if c.style != style {
-			if style.Open() != "" {
-				b.WriteString(themes.Reset)
-			}
-			style = c.style
-			b.WriteString(style.Open())
-		}
+	var run strings.Builder
+	for i, c := range cells {
 		if c.down != 0 && c.across != c.down {
 			c.ways &= north | south
 		}
-		b.WriteString(lineGlyphs[c.ways])
-	}
-	if style.Open() != "" {
-		b.WriteString(themes.Reset)
+		run.WriteString(lineGlyphs[c.ways])
+		if i+1 == len(cells) || cells[i+1].style != c.style {
+			b.WriteString(c.style.Render(run.String()))
+			run.Reset()
+		}
 	}
 }

@@ -4,9 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/catalog"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
@@ -34,7 +37,8 @@ func (c confScope) setKeys() []string {
 	for _, layer := range slices.Backward(c.layers) {
 		for _, e := range layer.Conf {
 			if layer.Name != topology.LayerDefaults && !seen[e.Key] {
-				keys, seen[e.Key] = append(keys, e.Key), true
+				keys = append(keys, e.Key)
+				seen[e.Key] = true
 			}
 		}
 	}
@@ -64,7 +68,7 @@ func (b *Screen) confKey(name string) (catalog.ConfKey, bool) {
 }
 
 // pickConf lists the keys that are set, then the others that have an effect there.
-func (b *Screen) pickConf(n *node) {
+func (b *Screen) pickConf(n *node) tea.Cmd {
 	scope := b.confScope(n)
 	keys := scope.setKeys()
 	for _, k := range b.s.Engine.ConfKeys(b.s.Report.Rules) {
@@ -74,7 +78,7 @@ func (b *Screen) pickConf(n *node) {
 	}
 	item := func(key string) widget.Item {
 		k, _ := b.confKey(key)
-		return widget.Item{Label: key, Detail: scope.account(key), Help: settingHelp(k.Setting), Pick: func() { b.editConf(n, key) }}
+		return widget.Item{Label: key, Detail: scope.account(key), Help: settingHelp(k.Setting), Pick: func() tea.Cmd { return b.editConf(n, key) }}
 	}
 	picker := &widget.Picker{Title: "Conf of " + scope.name, Placeholder: "type to search, or type a key of your own"}
 	for _, key := range keys {
@@ -91,13 +95,16 @@ func (b *Screen) pickConf(n *node) {
 	if n != nil {
 		picker.Items = append(picker.Items, widget.Item{
 			Label: "the topology's conf", Detail: "workers, ackers, timeouts", Help: "Keys that hold for the whole topology.",
-			Pick: func() { b.showTopology(); b.pickConf(nil) },
+			Pick: func() tea.Cmd {
+				b.showTopology()
+				return b.pickConf(nil)
+			},
 		})
 	}
-	b.s.Open(picker)
+	return ui.Open(picker)
 }
 
-func (b *Screen) editConf(n *node, key string) {
+func (b *Screen) editConf(n *node, key string) tea.Cmd {
 	scope := b.confScope(n)
 	known, _ := b.confKey(key)
 	c, field := settingField(known.Setting, nil)
@@ -105,7 +112,7 @@ func (b *Screen) editConf(n *node, key string) {
 	if known.Type != catalog.Text && !field.Closed {
 		c = yamlValue
 	}
-	b.open(&form{
+	return b.open(&form{
 		title: key + " in " + scope.name, label: "set " + key, path: scope.path, old: topology.Object(scope.written),
 		bind: func(bd *binder) { bd.field(document.Path{key}, c, field) },
 		edits: func(now topology.Value) []document.Edit {

@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"slices"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/catalog"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
+	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views/graph"
 )
@@ -38,9 +42,9 @@ func (b *Screen) offeredKinds(role topology.Role) []catalog.Kind {
 func (b *Screen) kindItems(role topology.Role) []widget.Item {
 	var items []widget.Item
 	for _, k := range b.offeredKinds(role) {
-		item := widget.Item{Tag: roleName(role), Label: k.Name, Detail: k.Help, Help: k.Help, Pick: func() { b.addComponent(role, k) }}
+		item := widget.Item{Tag: roleName(role), Label: k.Name, Detail: k.Help, Help: k.Help, Pick: func() tea.Cmd { return b.addComponent(role, k) }}
 		if role == "" {
-			item.Tag, item.Pick = "hook", func() { b.addHook(k.Name) }
+			item.Tag, item.Pick = "hook", func() tea.Cmd { return b.addHook(k.Name) }
 		} else if k.Outputs != "" {
 			item.Help += ". Outputs: " + k.Outputs
 		}
@@ -50,53 +54,51 @@ func (b *Screen) kindItems(role topology.Role) []widget.Item {
 }
 
 // add offers spouts first until there is one, and bolts from then on.
-func (b *Screen) add() {
+func (b *Screen) add() tea.Cmd {
 	first, second := b.kindItems(topology.Bolt), b.kindItems(topology.Spout)
 	if b.model.count(topology.Spout) == 0 {
 		first, second = second, first
 	}
 	stateSpout := widget.Item{
 		Tag: "spout", Label: "state spout", Detail: "any kind of spout, declared as a state spout",
-		Pick: func() { b.pickKind("Add a state spout", topology.StateSpout) },
+		Pick: func() tea.Cmd { return b.pickKind("Add a state spout", topology.StateSpout) },
 	}
 	items := slices.Concat(first, second)
 	if len(b.offeredKinds(topology.StateSpout)) > 0 {
 		items = append(items, stateSpout)
 	}
-	b.s.Open(&widget.Picker{Title: "Add", Items: append(items, b.kindItems("")...)})
+	return ui.Open(&widget.Picker{Title: "Add", Items: append(items, b.kindItems("")...)})
 }
 
-func (b *Screen) pickKind(title string, role topology.Role) {
+func (b *Screen) pickKind(title string, role topology.Role) tea.Cmd {
 	if items := b.kindItems(role); len(items) > 0 {
-		b.s.Open(&widget.Picker{Title: title, Items: items})
-	} else {
-		b.s.Warn("A Flux file holds only Java hooks; e opens it in your editor")
+		return ui.Open(&widget.Picker{Title: title, Items: items})
 	}
+	return ui.Warn("A Flux file holds only Java hooks; e opens it in your editor")
 }
 
-func (b *Screen) pickDisconnect() {
+func (b *Screen) pickDisconnect() tea.Cmd {
 	in, out := b.model.touching(b.selected)
 	var items []widget.Item
 	for _, l := range slices.Concat(in, out) {
-		items = append(items, widget.Item{Label: b.linkName(l), Detail: graph.Label(*l.Input), Pick: func() { b.disconnect(l) }})
+		items = append(items, widget.Item{Label: b.linkName(l), Detail: graph.Label(*l.Input), Pick: func() tea.Cmd { return b.disconnect(l) }})
 	}
 	if len(items) == 0 {
-		b.s.Warn(b.node().ID + " is not connected to anything")
-		return
+		return ui.Warn(b.node().ID + " is not connected to anything")
 	}
-	b.s.Open(&widget.Picker{Title: "Disconnect", Items: items})
+	return ui.Open(&widget.Picker{Title: "Disconnect", Items: items})
 }
 
 func (b *Screen) linkName(l link) string { return l.From + " → " + b.model.nodes[l.to].ID }
 
-func (b *Screen) disconnect(l link) { b.remove(b.linkName(l), document.Delete(l.path)) }
+func (b *Screen) disconnect(l link) tea.Cmd { return b.remove(b.linkName(l), document.Delete(l.path)) }
 
 // remove asks nothing, since undo takes it back.
-func (b *Screen) remove(what string, edits ...document.Edit) {
-	b.s.Edit("delete "+what, edits, func() { b.s.Say("Deleted " + what + "; u brings it back") })
+func (b *Screen) remove(what string, edits ...document.Edit) tea.Cmd {
+	return draft.Edit("delete "+what, edits, ui.Say("Deleted "+what+"; u brings it back"))
 }
 
-func (b *Screen) deleteComponent() {
+func (b *Screen) deleteComponent() tea.Cmd {
 	n := b.node()
 	var edits []document.Edit
 	if b.onlyHolder(n) {
@@ -105,7 +107,7 @@ func (b *Screen) deleteComponent() {
 			edits = append(edits, document.Delete(l.path))
 		}
 	}
-	b.remove(n.ID, append(edits, document.Delete(n.path))...)
+	return b.remove(n.ID, append(edits, document.Delete(n.path))...)
 }
 
 // onlyHolder reports whether n alone has its id. If not, subscribers stay with the id.
@@ -113,24 +115,19 @@ func (b *Screen) onlyHolder(n *node) bool {
 	return !slices.ContainsFunc(b.model.nodes, func(other node) bool { return other.ID == n.ID && other.Component != n.Component })
 }
 
-func (b *Screen) duplicate() {
+func (b *Screen) duplicate() tea.Cmd {
 	n := b.node()
 	twin := *n.Component
 	twin.ID = b.model.freeID(n.ID)
 	section := document.Section(n.role)
 	path := section.Index(b.model.count(n.role))
-	add := func() {
-		b.s.Edit("duplicate "+n.ID, []document.Edit{document.Append(section, brief(componentValue(&twin)))}, func() {
-			b.selectPath(path)
-			b.s.Say("Added " + twin.ID + ", a copy of " + n.ID)
-		})
-	}
+	then := tea.Batch(ui.Send(selectMsg(path)), ui.Say("Added "+twin.ID+", a copy of "+n.ID))
+	add := draft.Edit("duplicate "+n.ID, []document.Edit{document.Append(section, brief(componentValue(&twin)))}, then)
 	if origin := b.originWithin(n.path, componentValue(n.Component)); origin != "" {
 		body := n.ID + " takes something from " + origin + ". The copy would have today's value written out, even if it is a secret."
-		b.s.Open(widget.Confirm("Duplicate?", body, "copy the values", add))
-		return
+		return ui.Open(widget.Confirm("Duplicate?", body, "copy the values", add))
 	}
-	add()
+	return add
 }
 
 // originWithin returns the first placeholder or include that any part of v, at path, comes from.
@@ -147,8 +144,8 @@ func (b *Screen) originWithin(path document.Path, v topology.Value) string {
 	return origin
 }
 
-func (b *Screen) resize(by int) {
+func (b *Screen) resize(by int) tea.Cmd {
 	n := b.node()
 	edit := document.Set(n.path.Key("parallelism"), topology.Int(int64(max(n.Parallelism+by, 1))))
-	b.s.Edit("change the parallelism of "+n.ID, []document.Edit{edit}, nil)
+	return draft.Edit("change the parallelism of "+n.ID, []document.Edit{edit}, nil)
 }

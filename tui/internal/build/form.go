@@ -5,9 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
+	"stormtui/engine/app"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
@@ -27,14 +31,20 @@ type form struct {
 	edits func(now topology.Value) []document.Edit
 	// remarks, if set, adds notes about the draft as it would be.
 	remarks func() []widget.Note
-	// tried, if set, runs after each change and after Enter.
-	tried func()
+	// selects is set when the part is a component, which is selected while it is edited.
+	selects bool
 
 	bindings []binding
 	dropped  []document.Path
 	folders  folders
 	// known holds the problems that were there before the form opened.
 	known map[string]bool
+	// refused is why the latest edits could not be tried.
+	refused error
+	dialog  *widget.Form
+	// selected and onTopology are what Esc goes back to.
+	selected   int
+	onTopology bool
 }
 
 // binding ties a field to a place in the part.
@@ -87,32 +97,61 @@ func hasChoice(choices []widget.Choice, value string) bool {
 	return slices.ContainsFunc(choices, func(c widget.Choice) bool { return c.Value == value })
 }
 
-func (b *Screen) open(f *form) {
-	f.folders = folders{b.s.Engine.Dir(b.s.Doc), map[string][]string{}}
+// open shows the form in the inspector's place.
+func (b *Screen) open(f *form) tea.Cmd {
+	f.folders = folders{base: b.s.DocDir, names: map[string][]string{}}
 	f.known = map[string]bool{}
 	for _, p := range b.s.Report.Problems {
 		f.known[problemKey(&p)] = true
 	}
-	selected, onTopology := b.selected, b.onTopology
-	dialog := &widget.Form{
-		Title: f.title, Verb: "done",
+	f.selected, f.onTopology = b.selected, b.onTopology
+	var then tea.Cmd
+	if f.selects {
+		then = ui.Send(selectMsg(f.path))
+	}
+	f.dialog = &widget.Form{
+		Title: f.title, Verb: "done", Docked: true,
 		Fields: func(changed widget.Values) []widget.Field { return f.fields(changed, b.origin) },
-		Check:  func(values widget.Values) []widget.Note { return f.try(b.s, values) },
-		Accept: func(values widget.Values) {
+		Check:  func(values widget.Values) []widget.Note { return f.notes(b.s.Report, values) },
+		Change: func(values widget.Values) tea.Cmd {
 			edits, _ := f.editsFor(values)
-			b.s.Edit(f.label, edits, f.tried)
+			return tea.Batch(draft.Try(edits), f.folders.read())
 		},
-		Cancel: func() {
-			b.s.EndPreview()
-			b.selectNode(selected)
-			b.onTopology = onTopology
+		Accept: func(values widget.Values) tea.Cmd {
+			edits, _ := f.editsFor(values)
+			return draft.Edit(f.label, edits, then)
 		},
+		Cancel: tea.Sequence(draft.EndTrial(), ui.Send(cancelledMsg{f})),
 	}
-	if f.fields(nil, b.origin); f.focus != nil {
-		dialog.Focus = f.keyAt(f.focus)
+	f.fields(nil, b.origin)
+	if f.focus != nil {
+		f.dialog.Focus = f.keyAt(f.focus)
 	}
-	dialog.Start()
-	b.s.Open(dialog)
+	b.form = f
+	return f.dialog.Init()
+}
+
+// cancelledMsg says that the draft is as it was before that form.
+type cancelledMsg struct{ form *form }
+
+func (b *Screen) updateForm(msg tea.Msg) tea.Cmd {
+	f := b.form
+	switch msg := msg.(type) {
+	case draft.TriedMsg:
+		f.refused = msg.Err
+		if f.selects {
+			b.selectPath(f.path)
+		}
+		f.dialog.Refresh()
+	case folderMsg:
+		f.folders.names[msg.folder] = msg.names
+		f.dialog.Refresh()
+	}
+	cmd, done := f.dialog.Update(msg)
+	if done {
+		b.form = nil
+	}
+	return cmd
 }
 
 func problemKey(p *document.Problem) string { return p.Code + "\x00" + fieldKey(p.Path) }
@@ -159,18 +198,14 @@ func blocking(key, text string) widget.Note {
 	return widget.Note{Key: key, Severity: topology.Error, Text: text, Blocks: true}
 }
 
-// try previews the values, and returns the findings in the part and the new ones elsewhere.
-func (f *form) try(s *shell.Session, values widget.Values) []widget.Note {
-	edits, notes := f.editsFor(values)
-	doc, err := s.Settled().Apply(shell.Forced(edits)...)
-	if err != nil {
-		return append(notes, blocking("", err.Error()))
+// notes returns the findings in the part, and the new ones elsewhere.
+func (f *form) notes(report *app.Report, values widget.Values) []widget.Note {
+	_, notes := f.editsFor(values)
+	if f.refused != nil {
+		return append(notes, blocking("", f.refused.Error()))
 	}
-	if s.Preview(doc); f.tried != nil {
-		f.tried()
-	}
-	for i := range s.Report.Problems {
-		if note, ok := f.note(&s.Report.Problems[i], values); ok {
+	for i := range report.Problems {
+		if note, ok := f.note(&report.Problems[i], values); ok {
 			notes = append(notes, note)
 		}
 	}
@@ -189,7 +224,8 @@ func (f *form) note(p *document.Problem, values widget.Values) (widget.Note, boo
 		return widget.Note{}, false
 	}
 	note := widget.Note{Key: key, Severity: p.Severity, Text: p.Message}
-	switch note.Fix = f.fixValues(p.Fix, values); {
+	note.Fix = f.fixValues(p.Fix, values)
+	switch {
 	case note.Fix != nil:
 		note.FixLabel = p.Fix.Label
 	case p.Code == "inputs-invalid":

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/catalog"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
@@ -14,24 +16,23 @@ import (
 
 // addComponent opens the form of a new component. A bolt reads the selection,
 // or failing that the last component that emits anything.
-func (b *Screen) addComponent(role topology.Role, kind catalog.Kind) {
+func (b *Screen) addComponent(role topology.Role, kind catalog.Kind) tea.Cmd {
 	c := topology.Component{ID: b.model.freeID(kind.Name), Kind: kind.Name, Parallelism: 1}
 	if source := b.likelySource(); role == topology.Bolt && source != nil {
 		c.Inputs = []topology.Input{{From: source.ID, Stream: b.model.firstStream(source.ID), Grouping: topology.Shuffle}}
 	}
 	f := b.componentForm(role, &c, document.Section(role).Index(b.model.count(role)), true)
 	f.title, f.label = "New "+roleName(role), "add a "+kind.Name+" "+roleName(role)
-	b.focus = graphPane
-	b.open(f)
+	b.SetFocus(b.panes.graph)
+	return b.open(f)
 }
 
 func (b *Screen) likelySource() *node {
-	emits := func(n *node) bool { return len(n.resolved.Outputs) > 0 || n.resolved.UnknownOutputs }
-	if n := b.node(); n == nil || emits(n) || n.role != topology.Bolt {
+	if n := b.node(); n == nil || n.emits() {
 		return n
 	}
 	for i := range slices.Backward(b.model.nodes) {
-		if emits(&b.model.nodes[i]) {
+		if b.model.nodes[i].emits() {
 			return &b.model.nodes[i]
 		}
 	}
@@ -48,18 +49,18 @@ func (b *Screen) firstError(n *node) document.Path {
 	return nil
 }
 
-func (b *Screen) editComponent(n *node, focus document.Path) {
+func (b *Screen) editComponent(n *node, focus document.Path) tea.Cmd {
 	f := b.componentForm(n.role, n.Component, n.path, false)
 	f.title, f.label, f.focus, f.edits = "Edit "+n.ID, "edit "+n.ID, focus, b.withFollowers(n, f)
-	b.open(f)
+	return b.open(f)
 }
 
-func (b *Screen) rename() {
+func (b *Screen) rename() tea.Cmd {
 	n, m := b.node(), b.model
-	f := &form{title: "Rename " + n.ID, label: "rename " + n.ID, path: n.path, old: componentValue(n.Component)}
+	f := &form{title: "Rename " + n.ID, label: "rename " + n.ID, path: n.path, old: componentValue(n.Component), selects: true}
 	f.bind = func(bd *binder) { bindID(bd, &m, n.ID) }
-	f.edits, f.tried = b.withFollowers(n, f), func() { b.selectPath(n.path) }
-	b.open(f)
+	f.edits = b.withFollowers(n, f)
+	return b.open(f)
 }
 
 // withFollowers makes a component's subscribers follow a change of its id.
@@ -96,7 +97,7 @@ func bindID(bd *binder, m *model, own string) {
 
 func (b *Screen) componentForm(role topology.Role, c *topology.Component, path document.Path, isNew bool) *form {
 	m := b.model // as it is now: previews replace the screen's
-	f := &form{path: path, isNew: isNew, old: componentValue(c), tried: func() { b.selectPath(path) }}
+	f := &form{path: path, isNew: isNew, old: componentValue(c), selects: true}
 	f.bind = func(bd *binder) {
 		bindID(bd, &m, c.ID)
 		kind := b.bindKind(bd, role, c.Kind, c.With)

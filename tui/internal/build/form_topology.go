@@ -1,18 +1,20 @@
 package build
 
 import (
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/widget"
 )
 
-func (b *Screen) editTopology(focus string) {
+func (b *Screen) editTopology(focus string) tea.Cmd {
 	t := b.s.Doc.Topology()
 	old := object(
 		entry("name", topology.String(t.Name)), entry("rules", topology.String(t.Rules)), entry("resources", topology.String(t.Resources)),
 		entry("conf_files", topology.Strings(t.ConfFiles...)), entry("ignore", topology.Strings(t.Ignore...)),
 	)
-	b.open(&form{
+	return b.open(&form{
 		title: "Topology", label: "edit the topology", old: old, focus: document.Path{focus},
 		bind: func(bd *binder) {
 			bd.field(document.Path{"name"}, requiredText, widget.Field{Help: "What it is submitted as. A cluster runs one topology of each name."})
@@ -29,17 +31,17 @@ func (b *Screen) editTopology(focus string) {
 	})
 }
 
-func (b *Screen) addHook(kind string) {
+func (b *Screen) addHook(kind string) tea.Cmd {
 	f := b.hookForm(topology.Hook{Kind: kind}, len(b.s.Doc.Topology().Hooks))
 	f.title, f.label, f.isNew = "New worker hook", "add a "+kind+" hook", true
 	b.showTopology()
-	b.open(f)
+	return b.open(f)
 }
 
-func (b *Screen) editHook(i int) {
+func (b *Screen) editHook(i int) tea.Cmd {
 	f := b.hookForm(b.s.Doc.Topology().Hooks[i], i)
 	f.title, f.label = "Worker hook", "edit a hook"
-	b.open(f)
+	return b.open(f)
 }
 
 func (b *Screen) hookForm(hook topology.Hook, i int) *form {

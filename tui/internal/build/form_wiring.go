@@ -7,23 +7,25 @@ import (
 	"strconv"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/catalog"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/widget"
 )
 
-func (b *Screen) addInput(from, to *node) {
+func (b *Screen) addInput(from, to *node) tea.Cmd {
 	in := topology.Input{From: from.ID, Stream: b.model.firstStream(from.ID), Grouping: topology.Shuffle}
 	f := b.inputForm(in, to.path.Key("inputs").Index(len(to.Inputs)))
 	f.title, f.label, f.isNew = "New input of "+to.ID, "connect "+from.ID+" to "+to.ID, true
-	b.open(f)
+	return b.open(f)
 }
 
-func (b *Screen) editInput(l link) {
+func (b *Screen) editInput(l link) tea.Cmd {
 	f := b.inputForm(*l.Input, l.path)
 	f.title, f.label = "Input of "+b.model.nodes[l.to].ID, "edit "+b.linkName(l)
-	b.open(f)
+	return b.open(f)
 }
 
 func (b *Screen) inputForm(in topology.Input, path document.Path) *form {
@@ -122,7 +124,7 @@ func (b *Screen) bindGrouping(bd *binder, at document.Path, g topology.Grouping,
 
 // editStream opens the form of a declared stream, or with no id of a new one.
 // Subscribers follow a change of its name.
-func (b *Screen) editStream(n *node, id string) {
+func (b *Screen) editStream(n *node, id string) tea.Cmd {
 	stream, exists := n.Output(id)
 	f := &form{title: "Stream of " + n.ID, label: "edit a stream of " + n.ID, path: n.path.Key("outputs")}
 	if !exists {
@@ -146,7 +148,7 @@ func (b *Screen) editStream(n *node, id string) {
 		to := topology.Stream{ID: m.Get("name").String(), Fields: widget.SplitList(formatNames(m.Get("fields"))), Direct: !m.Get("direct").IsNull()}
 		return streamEdits(f.path, stream, to, exists, readers)
 	}
-	b.open(f)
+	return b.open(f)
 }
 
 func freeStream(c *topology.Component) string {

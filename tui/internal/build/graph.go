@@ -39,7 +39,8 @@ type graphView struct {
 }
 
 func (g *graphView) moved() {
-	if g.panned = false; g.neighbours {
+	g.panned = false
+	if g.neighbours {
 		g.layout = nil
 	}
 }
@@ -52,7 +53,7 @@ func (g *graphView) place(node int) int {
 	return -1
 }
 
-func (b *Screen) listed() bool { return (b.width > 0 && b.width < listBelow) != b.graph.otherForm }
+func (b *Screen) listed() bool { return (b.s.Width < listBelow) != b.graph.otherForm }
 
 func (b *Screen) toggleNeighbours() {
 	b.graph.neighbours = !b.graph.neighbours
@@ -124,19 +125,20 @@ func (b *Screen) graphHeight() int {
 	return h
 }
 
-func (b *Screen) drawGraph(width, height int) []string {
-	t, g := b.s.Theme, &b.graph
-	inner := views.Rect{W: width, H: height}.Inner()
-	p := views.Pane{Title: "Graph", Focused: b.focus == graphPane}
+func (b *Screen) drawGraph() string {
+	t, g, at := b.s.Theme, &b.graph, b.panes.graph.At
+	width, height, inner := at.W, at.H, at.Inner()
+	p := b.panes.graph.Frame("")
 	if len(b.model.nodes) == 0 {
 		return p.Draw(t, b.emptyGraph(inner.W, inner.H), width, height)
 	}
 	if b.listed() {
-		return b.drawOutline(width, height)
+		return b.drawOutline()
 	}
 	layout := b.layout()
 	g.window.W, g.window.H = inner.W, inner.H
-	if g.window = layout.Clamp(g.window); !g.panned {
+	g.window = layout.Clamp(g.window)
+	if !g.panned {
 		g.window = layout.Reveal(g.window, g.place(b.selected))
 	}
 	w, h := layout.Size()
@@ -212,7 +214,7 @@ func (b *Screen) emptyGraph(width, height int) []string {
 }
 
 func (b *Screen) graphKey(k tea.KeyMsg) bool {
-	if len(b.model.nodes) == 0 {
+	if len(b.model.nodes) == 0 || b.listed() {
 		return false
 	}
 	switch g := &b.graph; k.String() {
@@ -251,11 +253,19 @@ func (g *graphView) pan(dx, dy int) {
 	g.window.X, g.window.Y, g.panned = g.window.X+dx, g.window.Y+dy, true
 }
 
-// graphMouse reports a click on the box that was selected already.
-func (b *Screen) graphMouse(m tea.MouseMsg, inner views.Rect) (again bool) {
-	if len(b.model.nodes) == 0 {
-		return false
+// graphMouse takes a click on what was selected already as Enter.
+func (b *Screen) graphMouse(m tea.MouseMsg) tea.Cmd {
+	switch {
+	case len(b.model.nodes) == 0:
+		return nil
+	case b.listed() && b.panes.graph.Click(m), !b.listed() && b.clickBox(m):
+		return b.enter()
 	}
+	return nil
+}
+
+func (b *Screen) clickBox(m tea.MouseMsg) (again bool) {
+	inner := b.panes.graph.At.Inner()
 	g, layout := &b.graph, b.layout()
 	_, h := layout.Size()
 	switch rows := widget.Wheel(m); {
@@ -267,11 +277,16 @@ func (b *Screen) graphMouse(m tea.MouseMsg, inner views.Rect) (again bool) {
 		g.pan(3*rows, 0)
 	case rows != 0:
 		g.pan(0, rows)
-	default:
+	case widget.Clicked(m):
 		if i := layout.At(m.X-inner.X+g.drawn.X, m.Y-inner.Y+g.drawn.Y); i >= 0 {
 			again = g.shown[i] == b.selected && !b.onTopology
 			b.selectNode(g.shown[i])
 		}
 	}
 	return again
+}
+
+func (b *Screen) toggleList() {
+	b.graph.otherForm = !b.graph.otherForm
+	b.panes.graph.Scrolls = !b.listed()
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
 	"stormtui/engine/app"
@@ -26,7 +27,7 @@ type row struct {
 	// path is where it is written, or would be.
 	path document.Path
 	// edit answers Enter, and remove, which may be nil, answers Delete.
-	edit, remove func()
+	edit, remove func() tea.Cmd
 }
 
 func (r row) text() string { return r.label + " " + ansi.Strip(r.value+" "+r.note) }
@@ -49,27 +50,32 @@ func (b *Screen) rows() []row {
 // row returns the one under the cursor.
 func (b *Screen) row() (row, bool) {
 	rows := b.rows()
-	if i, ok := b.inspector.Selected(); ok && i < len(rows) {
+	if i, ok := b.panes.inspector.List.Selected(); ok && i < len(rows) {
 		return rows[i], true
 	}
 	return row{}, false
 }
 
-func (b *Screen) drawInspector(width, height int) []string {
-	t, rows, focused := b.s.Theme, b.rows(), b.focus == inspectorPane
-	inner := views.Rect{W: width, H: height}.Inner()
-	b.inspector.SetItems(len(rows), func(i int) string { return rows[i].text() })
-	b.inspector.SetHeight(inner.H)
+func (b *Screen) drawInspector() string {
+	p := b.panes.inspector
+	if b.form != nil {
+		return b.form.dialog.View(b.s.Theme, p.At.W, p.At.H)
+	}
+	t, rows, focused := b.s.Theme, b.listRows(), p.Focused()
+	inner := p.At.Inner()
+
+	p.List.SetHeight(inner.H)
 	labelWidth, confWidth := 0, 0
 	for _, r := range rows {
-		if labelWidth = max(labelWidth, min(views.Width(r.label), inner.W/4)); r.label == confLabel {
+		labelWidth = max(labelWidth, min(views.Width(r.label), inner.W/4))
+		if r.label == confLabel {
 			confWidth = max(confWidth, views.Width(r.value))
 		}
 	}
 	room := inner.W - views.MarkerWidth - labelWidth - 3
 	var lines []string
-	for at := b.inspector.Top; at < min(b.inspector.Top+inner.H, b.inspector.Len()); at++ {
-		r := rows[b.inspector.Item(at)]
+	for at := p.List.Top; at < min(p.List.Top+inner.H, p.List.Len()); at++ {
+		r := rows[p.List.Item(at)]
 		if origin := b.origin(r.path); origin != "" {
 			r.note = t.Note.Render("from " + views.Clean(origin))
 		}
@@ -81,13 +87,13 @@ func (b *Screen) drawInspector(width, height int) []string {
 		valueWidth := max(column, min(views.Width(r.value), room-2-min(views.Width(r.note), room/4)))
 		mark := cmp.Or(b.mark(worstWithin(b.s.Report.Problems, r.path)), " ")
 		text := t.Muted.Render(views.Fit(views.Clean(r.label), labelWidth)) + " " + mark + " " + views.Fit(r.value, valueWidth) + "  " + t.Faint.Over(r.note)
-		lines = append(lines, views.Row(t, text, inner.W, focused && at == b.inspector.Cursor, true))
+		lines = append(lines, views.Row(t, text, inner.W, focused && at == p.List.Cursor, true))
 	}
 	title := "Topology"
 	if n := b.subject(); n != nil {
 		title = n.name() + " · " + roleName(n.role)
 	}
-	return b.inspector.Pane(t, title, focused).Draw(t, lines, width, height)
+	return p.Rows(title, "", lines)
 }
 
 func (b *Screen) origin(path document.Path) string {
@@ -97,17 +103,17 @@ func (b *Screen) origin(path document.Path) string {
 	return b.s.Doc.Origin(path)
 }
 
-func (b *Screen) remover(what string, path document.Path) func() {
-	return func() { b.remove(what, document.Delete(path)) }
+func (b *Screen) remover(what string, path document.Path) func() tea.Cmd {
+	return func() tea.Cmd { return b.remove(what, document.Delete(path)) }
 }
 
-func (b *Screen) adder(label, what string, add func()) row {
+func (b *Screen) adder(label, what string, add func() tea.Cmd) row {
 	return row{label: label, value: b.s.Theme.Faint.Render("+ " + what), edit: add}
 }
 
 func (b *Screen) ownRows(n *node) []row {
 	field := func(label, value string, at ...string) row {
-		return row{label: label, value: value, path: n.path.Key(at...), edit: func() { b.editComponent(n, at) }}
+		return row{label: label, value: value, path: n.path.Key(at...), edit: func() tea.Cmd { return b.editComponent(n, at) }}
 	}
 	kind := b.kind(n.Kind, n.role)
 	rows := []row{field("kind", views.Clean(n.Kind), "kind"), field("parallelism", strconv.Itoa(n.Parallelism), "parallelism")}
@@ -143,7 +149,7 @@ func (b *Screen) inputRows(n *node) []row {
 		rows = append(rows, row{
 			label: "input", value: views.Clean(l.From) + " " + t.Label.Render(graph.Label(*l.Input)), path: l.path,
 			note: carried(b.model.fields(l.From, l.Stream)),
-			edit: func() { b.editInput(l) }, remove: func() { b.disconnect(l) },
+			edit: func() tea.Cmd { return b.editInput(l) }, remove: func() tea.Cmd { return b.disconnect(l) },
 		})
 	}
 	if n.role == topology.Bolt && len(rows) == 0 {
@@ -169,30 +175,31 @@ func (b *Screen) outputRows(n *node) []row {
 			continue // the row about unknown outputs says all there is
 		}
 		r := row{label: "output", value: views.Clean(strings.Join(stream.Fields, ", ")), path: n.path.Key("outputs", stream.ID)}
-		if r.value = cmp.Or(r.value, t.Faint.Render("no fields")); stream.ID != topology.DefaultStream {
+		r.value = cmp.Or(r.value, t.Faint.Render("no fields"))
+		if stream.ID != topology.DefaultStream {
 			r.value = t.Label.Render(views.Clean(stream.ID)+":") + " " + r.value
 		}
 		if stream.Direct {
 			r.value += t.Muted.Render(" (direct)")
 		}
-		r.edit = func() { b.editComponent(n, nil) }
+		r.edit = func() tea.Cmd { return b.editComponent(n, nil) }
 		if inferred {
 			r.note = "judging by its subscribers"
 		} else if written {
-			r.edit, r.remove = func() { b.editStream(n, stream.ID) }, b.remover("stream "+stream.ID+" of "+n.ID, r.path)
+			r.edit, r.remove = func() tea.Cmd { return b.editStream(n, stream.ID) }, b.remover("stream "+stream.ID+" of "+n.ID, r.path)
 		}
 		rows = append(rows, r)
 	}
 	if n.resolved.UnknownOutputs {
-		rows = append(rows, row{label: "output", value: t.Muted.Render("unknown, so fields are not checked"), edit: func() { b.editStream(n, "") }})
+		rows = append(rows, row{label: "output", value: t.Muted.Render("unknown, so fields are not checked"), edit: func() tea.Cmd { return b.editStream(n, "") }})
 	} else if b.kind(n.Kind, n.role).Declared {
-		rows = append(rows, b.adder("output", "declare a stream", func() { b.editStream(n, "") }))
+		rows = append(rows, b.adder("output", "declare a stream", func() tea.Cmd { return b.editStream(n, "") }))
 	}
 	_, out := b.model.touching(b.selected)
 	for _, l := range out {
 		rows = append(rows, row{
 			label: "feeds", value: b.model.nodes[l.to].name() + " " + t.Label.Render(graph.Label(*l.Input)), path: l.path,
-			edit: func() { b.editInput(l) }, remove: func() { b.disconnect(l) },
+			edit: func() tea.Cmd { return b.editInput(l) }, remove: func() tea.Cmd { return b.disconnect(l) },
 		})
 	}
 	return rows
@@ -201,7 +208,7 @@ func (b *Screen) outputRows(n *node) []row {
 func (b *Screen) topologyRows() []row {
 	topo := b.s.Doc.Topology()
 	field := func(label, key, value, otherwise string) row {
-		r := row{label: label, value: views.Clean(value), path: document.Path{key}, edit: func() { b.editTopology(key) }}
+		r := row{label: label, value: views.Clean(value), path: document.Path{key}, edit: func() tea.Cmd { return b.editTopology(key) }}
 		if value == "" {
 			r.value = b.s.Theme.Faint.Render(otherwise)
 		} else if key != "name" {
@@ -222,13 +229,13 @@ func (b *Screen) hookRows() []row {
 	var rows []row
 	for i, hook := range b.s.Doc.Topology().Hooks {
 		path := document.Path{"hooks"}.Index(i)
-		r := row{label: "hook", value: views.Clean(hook.Kind), path: path, edit: func() { b.editHook(i) }, remove: b.remover("hook "+hook.Kind, path)}
+		r := row{label: "hook", value: views.Clean(hook.Kind), path: path, edit: func() tea.Cmd { return b.editHook(i) }, remove: b.remover("hook "+hook.Kind, path)}
 		if len(hook.With) > 0 {
 			r.value += " " + b.s.Theme.Muted.Render(shown("", topology.Object(hook.With)))
 		}
 		rows = append(rows, r)
 	}
-	return append(rows, b.adder("hook", "add a worker hook", func() { b.pickKind("Add a worker hook", "") }))
+	return append(rows, b.adder("hook", "add a worker hook", func() tea.Cmd { return b.pickKind("Add a worker hook", "") }))
 }
 
 // confRows lists the keys that something other than the defaults sets.
@@ -239,14 +246,14 @@ func (b *Screen) confRows(n *node) []row {
 		e, _ := scope.layers.Lookup(key)
 		r := row{
 			label: confLabel, value: views.Clean(key) + " " + b.s.Theme.Accent.Render(shown(key, e.Value)), note: views.Clean(scope.layerName(e.Origin)),
-			path: scope.path.Key(key), edit: func() { b.editConf(n, key) },
+			path: scope.path.Key(key), edit: func() tea.Cmd { return b.editConf(n, key) },
 		}
 		if _, written := scope.written.Lookup(key); written {
 			r.remove = b.remover(key, r.path)
 		}
 		rows = append(rows, r)
 	}
-	return append(rows, b.adder(confLabel, "set a key", func() { b.pickConf(n) }))
+	return append(rows, b.adder(confLabel, "set a key", func() tea.Cmd { return b.pickConf(n) }))
 }
 
 // defaultRows lists what is in effect without being written: the kind's other
@@ -260,7 +267,7 @@ func (b *Screen) defaultRows(n *node) []row {
 			if _, set := n.With.Lookup(s.Name); !set && !s.Required {
 				rows = append(rows, row{
 					label: s.Name, value: t.Faint.Render(cmp.Or(views.Clean(formatYAML(s.Default)), "not set")), note: views.Clean(s.Help),
-					edit: func() { b.editComponent(n, document.Path{"with", s.Name}) },
+					edit: func() tea.Cmd { return b.editComponent(n, document.Path{"with", s.Name}) },
 				})
 			}
 		}
@@ -269,7 +276,7 @@ func (b *Screen) defaultRows(n *node) []row {
 	for _, k := range known[:min(len(known), commonest)] {
 		if e, ok := scope.layers.Lookup(k.Name); ok && e.Layer == topology.LayerDefaults && !e.Value.IsNull() && (n == nil || k.PerComponent) {
 			rows = append(rows, row{
-				label: confLabel, value: t.Faint.Render(k.Name + " " + shown(k.Name, e.Value)), note: e.Layer, edit: func() { b.editConf(n, k.Name) },
+				label: confLabel, value: t.Faint.Render(k.Name + " " + shown(k.Name, e.Value)), note: e.Layer, edit: func() tea.Cmd { return b.editConf(n, k.Name) },
 			})
 		}
 	}

@@ -3,24 +3,25 @@ package build
 import (
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
+	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/graph"
 )
 
 // drawOutline draws the graph as a list: each component with what it reads.
-func (b *Screen) drawOutline(width, height int) []string {
-	t, focused := b.s.Theme, b.focus == graphPane
-	inner := views.Rect{W: width, H: height}.Inner()
-	b.outline.SetHeight(inner.H)
-	columns := []views.Column{{Width: 1}, {}, {Optional: true}, {Flex: true}}
-	table := b.outline.Table(columns, focused, func(i int) []string {
-		n := &b.model.nodes[i]
-		return []string{b.mark(n.worst), b.roleStyle(n.role).Render(n.name()), t.Muted.Render(n.detail()), b.sources(n)}
+func (b *Screen) drawOutline() string {
+	t := b.s.Theme
+	return b.panes.graph.Table(pane.Content{
+		Title: "Components", Note: b.summary(), Columns: []views.Column{{Width: 1}, {}, {Optional: true}, {Flex: true}},
+		Cells: func(i int) []string {
+			n := &b.model.nodes[i]
+			return []string{b.mark(n.worst), b.roleStyle(n.role).Render(n.name()), t.Muted.Render(n.detail()), b.sources(n)}
+		},
 	})
-	p := b.outline.Pane(t, "Components", focused)
-	p.Note = b.summary()
-	return p.Draw(t, table.Draw(t, inner.W, inner.H), width, height)
 }
 
 func (b *Screen) sources(n *node) string {
@@ -40,12 +41,12 @@ func (b *Screen) outlineText(i int) string {
 }
 
 // jump picks a component by name.
-func (b *Screen) jump() {
+func (b *Screen) jump() tea.Cmd {
 	picker := &widget.Picker{Title: "Jump to", Start: b.selected}
 	for i, n := range b.model.nodes {
 		picker.Items = append(picker.Items, widget.Item{
-			Label: n.ID, Detail: roleName(n.role) + " · " + n.detail(), Pick: func() { b.selectNode(i) },
+			Label: n.ID, Detail: roleName(n.role) + " · " + n.detail(), Pick: ui.Local(func() { b.selectNode(i) }),
 		})
 	}
-	b.s.Open(picker)
+	return ui.Open(picker)
 }

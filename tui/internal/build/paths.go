@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/tui/internal/widget"
 )
 
@@ -18,6 +20,13 @@ type folders struct {
 	// base is where relative paths start.
 	base  string
 	names map[string][]string
+	// wanted are the folders that have been typed and not yet read.
+	wanted []string
+}
+
+type folderMsg struct {
+	folder string
+	names  []string
 }
 
 // choices narrows as a name is typed, and widens again once it is whole, so
@@ -26,12 +35,18 @@ func (f *folders) choices(typed string) []widget.Choice {
 	folder, start := filepath.Split(typed)
 	var all, matching []widget.Choice
 	whole := false
-	for _, name := range f.list(folder) {
+	names, known := f.names[folder]
+	if !known {
+		f.names[folder] = nil
+		f.wanted = append(f.wanted, folder)
+	}
+	for _, name := range names {
 		if name[0] == '.' && !strings.HasPrefix(start, ".") {
 			continue
 		}
 		choice := widget.Choice{Value: folder + name}
-		all, whole = append(all, choice), whole || name == start
+		all = append(all, choice)
+		whole = whole || name == start
 		if strings.HasPrefix(name, start) {
 			matching = append(matching, choice)
 		}
@@ -43,13 +58,9 @@ func (f *folders) choices(typed string) []widget.Choice {
 }
 
 // list ends the names of folders in a slash. One that cannot be read is empty.
-func (f *folders) list(folder string) []string {
-	if names, ok := f.names[folder]; ok {
-		return names
-	}
-	path := folder
+func list(base, path string) []string {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(f.base, path)
+		path = filepath.Join(base, path)
 	}
 	var names []string
 	// The final dot fails on what is no folder; opening a named pipe would wait.
@@ -65,6 +76,17 @@ func (f *folders) list(folder string) []string {
 		}
 	}
 	slices.Sort(names)
-	f.names[folder] = names
+
 	return names
+}
+
+// read lists the folders that are wanted.
+func (f *folders) read() tea.Cmd {
+	var cmds []tea.Cmd
+	base := f.base
+	for _, folder := range f.wanted {
+		cmds = append(cmds, func() tea.Msg { return folderMsg{folder, list(base, folder)} })
+	}
+	f.wanted = nil
+	return tea.Batch(cmds...)
 }

@@ -12,25 +12,31 @@ import (
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
 
 // problemsView lists problems, each on as many lines as it needs.
 type problemsView struct {
-	list widget.List
 	// top is the first row drawn, and lineRows the row of each line drawn.
 	top      int
 	lineRows []int
 }
 
-func (v *problemsView) mouse(m tea.MouseMsg, inner views.Rect) (again bool) {
-	v.list.Move(widget.Wheel(m) / 3)
-	if line := m.Y - inner.Y; widget.Clicked(m) && line >= 0 && line < len(v.lineRows) {
-		again = v.lineRows[line] == v.list.Cursor
-		v.list.Move(v.lineRows[line] - v.list.Cursor)
+func (b *Screen) problemsMouse(m tea.MouseMsg) tea.Cmd {
+	list, rows := &b.panes.problems.List, b.problems.lineRows
+	list.Move(widget.Wheel(m) / 3)
+	line := m.Y - b.panes.problems.At.Inner().Y
+	if !widget.Clicked(m) || line < 0 || line >= len(rows) {
+		return nil
 	}
-	return again
+	if rows[line] == list.Cursor {
+		return b.enter()
+	}
+	list.Move(rows[line] - list.Cursor)
+	return nil
 }
 
 func (b *Screen) problemText(i int) string {
@@ -40,7 +46,7 @@ func (b *Screen) problemText(i int) string {
 
 // problem returns the one under the cursor, or nil.
 func (b *Screen) problem() *document.Problem {
-	if i, ok := b.problems.list.Selected(); ok {
+	if i, ok := b.panes.problems.List.Selected(); ok {
 		return &b.s.Report.Problems[i]
 	}
 	return nil
@@ -50,7 +56,7 @@ func (b *Screen) problem() *document.Problem {
 // in the Problems pane, and elsewhere the first that suits, the selected
 // component's before others of its severity.
 func (b *Screen) firstProblem(suits func(*document.Problem) bool) *document.Problem {
-	if b.focus == problemsPane {
+	if b.panes.problems.Focused() {
 		if p := b.problem(); p != nil && suits(p) {
 			return p
 		}
@@ -74,12 +80,12 @@ func (b *Screen) firstProblem(suits func(*document.Problem) bool) *document.Prob
 func fixable(p *document.Problem) bool   { return p.Fix != nil }
 func ignorable(p *document.Problem) bool { return p.Severity == topology.Warning }
 
-func (b *Screen) fix() {
+func (b *Screen) fix() tea.Cmd {
 	p := b.firstProblem(fixable)
-	b.s.Edit(p.Fix.Label, p.Fix.Edits, func() { b.s.Say("Fixed: " + p.Fix.Label) })
+	return draft.Edit(p.Fix.Label, p.Fix.Edits, ui.Say("Fixed: "+p.Fix.Label))
 }
 
-func (b *Screen) ignore() {
+func (b *Screen) ignore() tea.Cmd {
 	p := b.firstProblem(ignorable)
 	path, codes, where := document.Path{"ignore"}, b.s.Doc.Topology().Ignore, "the topology"
 	if i := b.model.owner(p); i >= 0 {
@@ -87,56 +93,55 @@ func (b *Screen) ignore() {
 		path, codes, where = n.path.Key("ignore"), n.Ignore, n.ID
 	}
 	edit := document.Set(path, topology.Strings(append(slices.Clone(codes), p.Code)...))
-	b.s.Edit("ignore "+p.Code, []document.Edit{edit}, func() { b.s.Say("Ignoring " + p.Code + " on " + where) })
+	return draft.Edit("ignore "+p.Code, []document.Edit{edit}, ui.Say("Ignoring "+p.Code+" on "+where))
 }
 
 // nextProblem goes to the Problems pane, and from there on round the list.
 func (b *Screen) nextProblem(by int) {
-	if list := &b.problems.list; b.focus == problemsPane && list.Len() > 0 {
+	if list := &b.panes.problems.List; b.panes.problems.Focused() && list.Len() > 0 {
 		list.Move((list.Cursor+by+list.Len())%list.Len() - list.Cursor)
 	}
-	b.focus = problemsPane
+	b.SetFocus(b.panes.problems)
 	b.followList()
 }
 
-// openProblem opens the form in which a problem can be mended.
-func (b *Screen) openProblem(p *document.Problem) {
+// openProblem opens the form in which a problem can be fixed.
+func (b *Screen) openProblem(p *document.Problem) tea.Cmd {
 	path := p.Path
 	if i := b.model.owner(p); i >= 0 {
 		n := &b.model.nodes[i]
 		if !path.Within(n.path) {
 			path = n.path
 		}
-		if at := path[len(n.path):]; len(at) > 1 && at[0] == "conf" {
-			b.editConf(n, at[1])
-		} else {
-			b.editComponent(n, at)
+		at := path[len(n.path):]
+		if len(at) > 1 && at[0] == "conf" {
+			return b.editConf(n, at[1])
 		}
-		return
+		return b.editComponent(n, at)
 	}
 	switch {
 	case len(path) > 1 && path[0] == "conf":
-		b.editConf(nil, path[1])
+		return b.editConf(nil, path[1])
 	case b.s.Report.Unreadable && len(b.model.nodes) == 0:
-		b.openEditor()
-	default:
-		b.showTopology()
-		b.list().Select(slices.IndexFunc(b.rows(), func(r row) bool { return r.path != nil && path.Within(r.path) }))
+		return b.openEditor()
 	}
+	b.showTopology()
+	b.panes.inspector.List.Select(slices.IndexFunc(b.rows(), func(r row) bool { return r.path != nil && path.Within(r.path) }))
+	return nil
 }
 
 func (b *Screen) problemsHeight(width, most int) int {
 	height := 2
-	for row := 0; row < b.problems.list.Len() && height < most; row++ {
+	for row := 0; row < b.panes.problems.List.Len() && height < most; row++ {
 		height += len(b.problemLines(row, width-4))
 	}
 	return max(height, 3)
 }
 
 func (b *Screen) problemLines(row, width int) []string {
-	t, list := b.s.Theme, &b.problems.list
+	t, list := b.s.Theme, &b.panes.problems.List
 	p := &b.s.Report.Problems[list.Item(row)]
-	selected := b.focus == problemsPane && row == list.Cursor
+	selected := b.panes.problems.Focused() && row == list.Cursor
 	text := views.Clean(p.Message)
 	if p.Hint != "" && (selected || p.Fix == nil || width > 110) {
 		text = strings.TrimSuffix(text, ".") + t.Muted.Render(views.Clean(hintAfter(p)))
@@ -153,7 +158,8 @@ func (b *Screen) problemLines(row, width int) []string {
 		lines = append(lines, views.FitRight(tag, width))
 	}
 	for i, line := range lines {
-		if lines[i] = views.Row(t, line, width+views.MarkerWidth, selected && i == 0, true); selected && i > 0 {
+		lines[i] = views.Row(t, line, width+views.MarkerWidth, selected && i == 0, true)
+		if selected && i > 0 {
 			lines[i] = t.Selected.Over(lines[i])
 		}
 	}
@@ -176,13 +182,13 @@ func (b *Screen) position(p *document.Problem) string {
 	return at
 }
 
-func (b *Screen) drawProblems(width, height int) []string {
-	t, v := b.s.Theme, &b.problems
-	inner := views.Rect{W: width, H: height}.Inner()
+func (b *Screen) drawProblems() string {
+	t, v, at := b.s.Theme, &b.problems, b.panes.problems.At
+	inner := at.Inner()
 	b.revealProblem(inner)
 	var lines []string
 	v.lineRows = v.lineRows[:0]
-	for row := v.top; row < v.list.Len() && len(lines) < inner.H; row++ {
+	for row := v.top; row < b.panes.problems.List.Len() && len(lines) < inner.H; row++ {
 		for _, line := range b.problemLines(row, inner.W) {
 			lines, v.lineRows = append(lines, line), append(v.lineRows, row)
 		}
@@ -190,28 +196,29 @@ func (b *Screen) drawProblems(width, height int) []string {
 	if len(b.s.Report.Problems) == 0 {
 		lines = []string{"  " + t.OK.Render(themes.GlyphOK) + " None. " + t.Muted.Render("The topology is ready to submit.")}
 	} else if len(lines) > 0 {
-		v.list.SetHeight(v.lineRows[min(len(lines), max(inner.H, 1))-1] - v.top + 1)
+		b.panes.problems.List.SetHeight(v.lineRows[min(len(lines), max(inner.H, 1))-1] - v.top + 1)
 	}
-	p := v.list.Pane(t, "Problems"+counts(t, b.s.Report), b.focus == problemsPane)
+	p := b.panes.problems.Frame("Problems" + counts(t, b.s.Report))
 	p.Top = v.top
-	return p.Draw(t, lines, width, height)
+	return p.Draw(t, lines, at.W, at.H)
 }
 
 // revealProblem scrolls to the cursor, or to what f would fix if the cursor is not shown.
 func (b *Screen) revealProblem(inner views.Rect) {
 	v := &b.problems
-	want := v.list.Cursor
-	if b.focus != problemsPane {
+	want := b.panes.problems.List.Cursor
+	if !b.panes.problems.Focused() {
 		v.top, want = 0, 0
-		if p := b.firstProblem(fixable); p != nil && v.list.Filter() == "" && p.Severity == b.s.Report.Problems[0].Severity {
+		if p := b.firstProblem(fixable); p != nil && b.panes.problems.List.Filter() == "" && p.Severity == b.s.Report.Problems[0].Severity {
 			for &b.s.Report.Problems[want] != p {
 				want++
 			}
 		}
 	}
 	used := 0
-	for row := want; row >= v.top && row < v.list.Len(); row-- {
-		if used += len(b.problemLines(row, inner.W)); used > inner.H {
+	for row := want; row >= v.top && row < b.panes.problems.List.Len(); row-- {
+		used += len(b.problemLines(row, inner.W))
+		if used > inner.H {
 			v.top = row + 1
 		}
 	}

@@ -1,68 +1,133 @@
 // Package build is the Build screen: the draft as a graph, an inspector, its
-// text and its problems, and the forms that change it. It serves the
+// rows, its text and its problems, and the forms that change it. It serves the
 // application and is not a stable API.
 package build
 
 import (
 	"bytes"
-	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
 
-// pane names a part of the screen, in the order of Tab.
-type pane uint8
-
-const (
-	graphPane pane = iota
-	inspectorPane
-	sourcePane
-	problemsPane
-	paneCount
-)
-
-// Screen is the Build screen.
+// Screen is the model of the Build screen.
 type Screen struct {
-	s     *shell.Session
+	*pane.Set
+	s     ui.State
 	model model
-	loads int
-	text  []byte
-	// selected indexes model.nodes, unless there are none.
+	panes struct{ graph, inspector, text, problems *pane.Pane }
+
+	// selected indexes model.nodes, unless there are none, and shared is the id that Run last heard of.
 	selected int
+	shared   string
 	// onTopology turns the inspector from the selected component to the topology.
 	onTopology bool
+	// form, while it is set, has the keys and the inspector's place.
+	form *form
 
-	focus  pane
-	zoomed bool
-	width  int
-	rects  [paneCount]views.Rect
-
-	graph     graphView
-	outline   widget.List
-	inspector widget.List
-	problems  problemsView
-	source    sourceView
+	graph    graphView
+	problems problemsView
+	source   sourceView
 }
 
-// New returns the screen, which follows the session's document from then on.
-func New(s *shell.Session) *Screen {
-	b := &Screen{s: s}
-	s.OnDocument(b.sync)
-	b.sync()
+// selectMsg selects the component at that path of the draft.
+type selectMsg document.Path
+
+// New returns the screen.
+func New() *Screen {
+	b := &Screen{}
+	b.reset()
 	return b
 }
 
-// sync keeps the selection on its component, wherever an edit moved it.
-func (b *Screen) sync() {
-	if b.loads != b.s.Loads() {
-		*b = Screen{s: b.s, loads: b.s.Loads(), width: b.width}
+func (b *Screen) reset() {
+	*b = Screen{}
+	p := &b.panes
+	p.graph = &pane.Pane{Name: "Graph", Draw: b.drawGraph, Key: b.graphKey, Mouse: b.graphMouse}
+	p.inspector = &pane.Pane{Name: "Settings", Draw: b.drawInspector, Enter: b.enter}
+	p.text = &pane.Pane{Name: "Text", Draw: b.drawSource, Key: b.source.key, Mouse: b.source.mouse, Scrolls: true}
+	p.problems = &pane.Pane{Name: "Problems", Draw: b.drawProblems, Mouse: b.problemsMouse}
+	b.Set = pane.NewSet(p.graph, p.inspector, p.text, p.problems)
+	b.MinWidth = 0 // its panes stack
+}
+
+// Update implements ui.Screen.
+func (b *Screen) Update(msg tea.Msg) tea.Cmd {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case ui.State:
+		b.follow(msg)
+	case selectMsg:
+		b.selectPath(document.Path(msg))
+	case cancelledMsg:
+		b.selectNode(msg.form.selected)
+		b.onTopology = msg.form.onTopology
+	case tea.KeyMsg, tea.MouseMsg:
+		cmd = b.input(msg)
+	default:
+		if b.form != nil {
+			cmd = b.updateForm(msg)
+		}
 	}
+	return tea.Batch(cmd, b.share())
+}
+
+func (b *Screen) input(msg tea.Msg) tea.Cmd {
+	if b.form == nil {
+		b.listRows()
+		cmd := b.Set.Update(msg)
+		b.followList()
+		return cmd
+	}
+	if m, ok := msg.(tea.MouseMsg); ok {
+		at := b.panes.inspector.At
+		m.X, m.Y = m.X-at.X, m.Y-at.Y
+		msg = m
+	}
+	return b.updateForm(msg)
+}
+
+// share tells Run of the selection.
+func (b *Screen) share() tea.Cmd {
+	n := b.node()
+	if n == nil || n.ID == b.shared || b.s.Screen != ui.BuildScreen {
+		return nil
+	}
+	b.shared = n.ID
+	return ui.Select(n.ID)
+}
+
+func (b *Screen) follow(s ui.State) {
+	if s.Loads != b.s.Loads {
+		b.reset()
+		b.s.Component = s.Component // it names a component of the draft before
+	}
+	was := b.s
+	b.s = s
+	b.Set.Update(s)
+	b.panes.graph.Scrolls = !b.listed()
+	if s.Report != was.Report {
+		b.index()
+	}
+	// A new verdict on the same text is no reason to lose one's place.
+	if s.Doc != was.Doc && (was.Doc == nil || !bytes.Equal(s.Doc.Text(), was.Doc.Text())) {
+		b.graph.panned = false
+		b.source.follow = true
+	}
+	if i, ok := b.model.byID[s.Component]; ok && s.Component != was.Component && s.Component != b.shared {
+		b.shared = s.Component
+		b.selectNode(i)
+	}
+}
+
+// index keeps the selection on its component, wherever an edit moved it.
+func (b *Screen) index() {
 	was := b.node()
 	b.model = newModel(b.s.Doc, b.s.Report)
 	b.selected = max(0, min(b.selected, len(b.model.nodes)-1))
@@ -71,14 +136,10 @@ func (b *Screen) sync() {
 			b.selected = i
 		}
 	}
-	b.outline.SetItems(len(b.model.nodes), b.outlineText)
-	b.outline.Select(b.selected)
-	b.problems.list.SetItems(len(b.s.Report.Problems), b.problemText)
+	b.panes.graph.List.SetItems(len(b.model.nodes), b.outlineText)
+	b.panes.graph.List.Select(b.selected)
+	b.panes.problems.List.SetItems(len(b.s.Report.Problems), b.problemText)
 	b.graph.layout = nil
-	// A new verdict on the same text is no reason to lose one's place.
-	if text := b.s.Doc.Text(); !bytes.Equal(text, b.text) {
-		b.text, b.graph.panned, b.source.follow = text, false, true
-	}
 }
 
 // node returns the selected component, or nil.
@@ -102,156 +163,66 @@ func (b *Screen) selectNode(i int) {
 		return
 	}
 	if i != b.selected || b.onTopology {
-		b.inspector = widget.List{}
+		b.panes.inspector.List = widget.List{}
 	}
-	b.selected, b.onTopology = i, false
-	b.outline.Select(i)
+	b.selected = i
+	b.onTopology = false
+	b.panes.graph.List.Select(i)
 	b.graph.moved()
 	b.source.follow = true
 }
 
 func (b *Screen) selectPath(path document.Path) { b.selectNode(b.model.at(path)) }
 
-// list returns the focused pane's list, if it has one.
-func (b *Screen) list() *widget.List {
-	switch {
-	case b.focus == inspectorPane:
-		rows := b.rows()
-		b.inspector.SetItems(len(rows), func(i int) string { return rows[i].text() })
-		return &b.inspector
-	case b.focus == problemsPane:
-		return &b.problems.list
-	case b.focus == graphPane && b.listed():
-		return &b.outline
-	}
-	return nil
-}
-
-// Typing implements shell.Typist.
-func (b *Screen) Typing() bool {
-	return b.outline.Typing() || b.inspector.Typing() || b.problems.list.Typing()
-}
-
-// Key implements shell.Screen.
-func (b *Screen) Key(k tea.KeyMsg) bool {
-	if list := b.list(); list != nil {
-		took := list.Key(k)
-		if took {
-			b.followList()
-		}
-		return took
-	}
-	if b.focus == sourcePane {
-		return b.source.key(k)
-	}
-	return b.graphKey(k)
+// listRows brings the inspector's list up to date, since keys may come faster than frames.
+func (b *Screen) listRows() []row {
+	rows := b.rows()
+	b.panes.inspector.List.SetItems(len(rows), func(i int) string { return rows[i].text() })
+	return rows
 }
 
 // followList selects the component of the row that a cursor moved to.
 func (b *Screen) followList() {
-	switch b.focus {
-	case graphPane:
-		if i, ok := b.outline.Selected(); ok {
+	switch b.Focus() {
+	case b.panes.graph:
+		if i, ok := b.panes.graph.List.Selected(); ok && b.listed() {
 			b.selectNode(i)
 		}
-	case problemsPane:
+	case b.panes.problems:
 		if p := b.problem(); p != nil {
 			b.selectNode(b.model.owner(p))
 		}
-	}
-	b.source.follow = true
-}
-
-// Mouse implements shell.Screen.
-func (b *Screen) Mouse(m tea.MouseMsg) {
-	i := slices.IndexFunc(b.rects[:], func(r views.Rect) bool { return r.Contains(m.X, m.Y) })
-	if i < 0 || b.Typing() || !widget.Clicked(m) && !tea.MouseEvent(m).IsWheel() {
-		return
-	}
-	had, inner := b.focus == pane(i), b.rects[i].Inner()
-	b.focus = pane(i)
-	again := false
-	switch list := b.list(); {
-	case b.focus == problemsPane:
-		again = b.problems.mouse(m, inner)
-		b.followList()
-	case list != nil:
-		again = list.Mouse(m, inner)
-		b.followList()
-	case b.focus == sourcePane:
-		b.source.scroll(widget.Wheel(m))
-	default:
-		again = b.graphMouse(m, inner)
-	}
-	if again && had {
-		b.enter()
+		b.source.follow = true
+	case b.panes.inspector:
+		b.source.follow = true
 	}
 }
 
-func (b *Screen) cycle(by pane) {
-	b.focus = (b.focus + by) % paneCount
-	b.source.follow = true
+// Typing implements ui.Screen.
+func (b *Screen) Typing() []widget.Hint {
+	if b.form != nil {
+		return b.form.dialog.Hints()
+	}
+	return b.Set.Typing()
 }
 
 // back undoes the narrowest of the things that Esc can.
 func (b *Screen) back() {
-	switch {
-	case b.zoomed:
-		b.zoomed = false
-	case b.focus != graphPane || b.onTopology:
-		b.focus = graphPane
-		b.selectNode(b.selected)
-	case b.graph.neighbours:
+	if !b.Narrowed() && !b.onTopology && b.graph.neighbours {
 		b.toggleNeighbours()
+	}
+	b.Back()
+	if b.panes.graph.Focused() {
+		b.selectNode(b.selected)
 	}
 }
 
 func (b *Screen) showTopology() {
-	b.onTopology, b.focus, b.inspector = true, inspectorPane, widget.List{}
+	b.onTopology = true
+	b.SetFocus(b.panes.inspector)
+	b.panes.inspector.List = widget.List{}
+	b.listRows()
 	b.source.follow = true
-}
-
-// View implements shell.Screen.
-func (b *Screen) View(width, height int) []string {
-	b.width = width
-	b.rects = b.arrange(views.Rect{W: width, H: height})
-	var blocks [paneCount][]string
-	for p, draw := range [paneCount]func(w, h int) []string{b.drawGraph, b.drawInspector, b.drawSource, b.drawProblems} {
-		if r := b.rects[p]; r.W > 0 && r.H > 0 {
-			blocks[p] = draw(r.W, r.H)
-		}
-	}
-	return slices.Concat(blocks[graphPane], views.Beside(blocks[inspectorPane], blocks[sourcePane]), blocks[problemsPane])
-}
-
-// arrange stacks the panes, since graphs are wide. The text sits beside the
-// inspector where there is room, and otherwise takes its place when focused.
-func (b *Screen) arrange(all views.Rect) (rects [paneCount]views.Rect) {
-	if b.zoomed || all.H < 15 {
-		rects[b.focus] = all
-		return rects
-	}
-	most := max(5, all.H/4)
-	if b.focus == problemsPane {
-		most = all.H / 2
-	}
-	upper, problems := all.CutTop(all.H - min(b.problemsHeight(all.W, most), most))
-	graphHeight := max(min(b.graphHeight()+2, upper.H*2/3), all.H/6*2)
-	if b.focus == inspectorPane || b.focus == sourcePane {
-		graphHeight = min(graphHeight, max(all.H/6*2, 6))
-	}
-	var middle views.Rect
-	rects[graphPane], middle = upper.CutTop(min(graphHeight, upper.H-3))
-	rects[problemsPane] = problems
-	switch {
-	case all.W >= 110:
-		rects[inspectorPane], rects[sourcePane] = middle.CutLeft(all.W / 2)
-	case b.focus == sourcePane:
-		rects[sourcePane] = middle
-	default:
-		rects[inspectorPane] = middle
-	}
-	return rects
 }
 
 // mark returns the glyph of a severity, or nothing.

@@ -15,6 +15,7 @@ import (
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
@@ -68,7 +69,8 @@ func (v *sourceView) inSecret(i int) bool {
 			if _, known := v.opens[above]; !known {
 				v.opens[above] = opensSecret(above)
 			}
-			if depth = at; v.opens[above] {
+			depth = at
+			if v.opens[above] {
 				return true
 			}
 		}
@@ -99,12 +101,12 @@ func (v *sourceView) scroll(rows int) { v.top = max(0, min(v.top+rows, len(v.lin
 func (b *Screen) cursorLine() int {
 	at := document.Position{File: b.s.Doc.File(), Line: 1}
 	p := b.problem()
-	if p != nil && (b.focus == problemsPane || len(b.model.nodes) == 0) {
+	if p != nil && (b.panes.problems.Focused() || len(b.model.nodes) == 0) {
 		at = document.Position{File: p.File, Line: p.Line}
 	} else if n := b.subject(); n != nil {
 		at = b.s.Doc.Locate(n.path)
 	}
-	if b.focus == inspectorPane {
+	if b.panes.inspector.Focused() {
 		if r, ok := b.row(); ok && r.path != nil {
 			at = b.s.Doc.Locate(r.path)
 		}
@@ -115,9 +117,10 @@ func (b *Screen) cursorLine() int {
 	return at.Line
 }
 
-func (b *Screen) openEditor() { b.s.OpenEditor(b.cursorLine()) }
+func (b *Screen) openEditor() tea.Cmd { return draft.OpenEditor(b.cursorLine()) }
 
-func (b *Screen) drawSource(width, height int) []string {
+func (b *Screen) drawSource() string {
+	width, height := b.panes.text.At.W, b.panes.text.At.H
 	t, v := b.s.Theme, &b.source
 	lines, cursor := v.text(b.s.Doc), b.cursorLine()
 	v.height = max(height-2, 1)
@@ -126,10 +129,9 @@ func (b *Screen) drawSource(width, height int) []string {
 	}
 	v.follow = false
 	v.scroll(0)
-	p := views.Pane{
-		Title: views.Clean(filepath.Base(b.s.Doc.File())), Focused: b.focus == sourcePane, Top: v.top, Total: len(lines),
-		Note: string(b.s.Doc.Format()),
-	}
+	p := b.panes.text.Frame(views.Clean(filepath.Base(b.s.Doc.File())))
+	p.Top, p.Total = v.top, len(lines)
+	p.Note = string(b.s.Doc.Format())
 	return p.Draw(t, b.excerpt(v.top, v.top+v.height, cursor, width-4), width, height)
 }
 
@@ -165,7 +167,7 @@ func (b *Screen) brokenFile(width, height int) []string {
 		context := max(1, min(4, height-len(lines)-4))
 		lines = slices.Concat(lines, []string{""}, b.excerpt(p.Line-context, p.Line, 0, width), []string{views.Spaces(indent) + t.Error.Render("^")})
 	}
-	return append(lines, "", widget.HintLine(t, widget.Hint{Key: "e", Label: "mend it in your editor; it is read again when saved"}))
+	return append(lines, "", widget.HintLine(t, widget.Hint{Key: "e", Label: "fix it in your editor; it is read again when saved"}))
 }
 
 var yamlKey = regexp.MustCompile(`([\w.\-/]+)["']?\s*(?::(?:\s|$)|:["'{\[]|=)`)
@@ -222,4 +224,9 @@ func colour(t *themes.Theme, line string) string {
 		}
 	}
 	return b.String() + line[done:] + comment
+}
+
+func (v *sourceView) mouse(m tea.MouseMsg) tea.Cmd {
+	v.scroll(widget.Wheel(m))
+	return nil
 }

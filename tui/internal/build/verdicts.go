@@ -2,27 +2,35 @@ package build
 
 import (
 	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/app"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
 
 // compareRules shows the draft's findings under both rule sets, side by side.
-func (b *Screen) compareRules() {
-	var reports [2]*app.Report
-	for i, rules := range []string{"jstorm", "storm"} {
-		reports[i] = b.s.CheckUnder(rules)
-	}
-	pairs, current := pairProblems(reports[0].Problems, reports[1].Problems), b.s.Report.Rules
-	b.s.Open(&widget.Text{Title: "Both rule sets", Width: 150, Lines: func(t *themes.Theme, width int) []string {
+func (b *Screen) compareRules() tea.Cmd {
+	s := b.s
+	return ui.Do(func() tea.Cmd {
+		return showVerdicts([2]*app.Report{s.Engine.CheckUnder("jstorm", s.Doc, s.Against), s.Engine.CheckUnder("storm", s.Doc, s.Against)}, s.Report.Rules)
+	})
+}
+
+func showVerdicts(reports [2]*app.Report, current string) tea.Cmd {
+	pairs := pairProblems(reports[0].Problems, reports[1].Problems)
+	return ui.Open(&widget.Text{Title: "Both rule sets", Width: 150, Lines: func(t *themes.Theme, width int) []string {
 		half := (width - 3) / 2
 		beside := func(left, right []string) []string {
 			h := max(len(left), len(right)) + 1
-			return views.Beside(views.Block(left, half, h), slices.Repeat([]string{t.Border.Render(" │ ")}, h), views.Block(right, half, h))
+			rule := views.Box(slices.Repeat([]string{t.Border.Render(" │ ")}, h), 3, h)
+			return strings.Split(views.Beside(views.Box(left, half, h), rule, views.Box(right, half, h)), "\n")
 		}
 		lines := beside(verdict(t, reports[0], current, half), verdict(t, reports[1], current, half))
 		for _, pair := range pairs {

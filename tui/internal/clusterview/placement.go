@@ -10,15 +10,15 @@ import (
 
 // drawPlacement sets the selected topology's components against its workers, so
 // that an uneven spread shows at a glance. It draws nothing unless all of it fits.
-func (m *Screen) drawPlacement(width, most int) []string {
+func (m *Screen) drawPlacement(width, most int) string {
 	const cellWidth = 12
 	t, top := m.s.Theme, m.table.of
 	if top == nil || len(top.Plan.Workers) == 0 || len(top.Plan.Workers) > width/cellWidth-2 || len(top.Plan.Executors) > 200 {
-		return nil
+		return ""
 	}
 	parts := account.ByComponent(top.Plan)
 	if len(parts)+3 > most {
-		return nil
+		return ""
 	}
 	table := views.Table{Columns: []views.Column{{Title: "component"}}, Rows: len(parts), Cursor: -1}
 	held := make([][]account.Component, len(top.Plan.Workers))

@@ -5,13 +5,17 @@ package clusterview
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
+	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/live"
 )
@@ -19,15 +23,13 @@ import (
 // Screen shows the current cluster.
 type Screen struct {
 	*pane.Set
-	s *shell.Session
-	c *control.Control
+	s ui.State
 
 	topologies, slots, tasks, timeline *pane.Pane
 
 	// snapshot is the one that the rows were made from.
 	snapshot *cluster.Snapshot
-	// cursor is the topology that was selected when last drawn.
-	cursor   int
+
 	slotRows []slotRow
 	table    taskTable
 	reasons  control.Reasons
@@ -52,61 +54,71 @@ func keyOf(t *cluster.Topology, w cluster.Worker) workerKey {
 }
 
 // New returns the screen.
-func New(s *shell.Session, c *control.Control) *Screen {
-	m := &Screen{s: s, c: c}
-	m.topologies = &pane.Pane{Name: "Topologies", Draw: m.drawTopologies, Enter: func() { s.Show(control.RunScreen) }}
+func New() *Screen {
+	m := &Screen{}
+	m.topologies = &pane.Pane{Name: "Topologies", Draw: m.drawTopologies, Enter: widget.Give(ui.Show(ui.RunScreen))}
 	m.slots = &pane.Pane{Name: "Supervisors", Draw: m.drawSlots, Enter: m.openWorker}
 	m.tasks = &pane.Pane{Name: "Tasks", Draw: m.drawTasks, Enter: m.explainTask}
-	m.timeline = pane.Timeline(s, func() string { return "" })
-	m.Set = pane.NewSet(s, m.topologies, m.slots, m.tasks, m.timeline)
-	s.OnUpdate(m.followCursor)
+	m.timeline = pane.Timeline(&m.s, func() string { return "" })
+	m.Set = pane.NewSet(m.topologies, m.slots, m.tasks, m.timeline)
+
 	return m
 }
 
-// followCursor selects the topology under the cursor, once the user has moved it.
-func (m *Screen) followCursor() {
-	if i, ok := m.topologies.List.Selected(); ok && m.snapshot != nil && i != m.cursor {
-		m.cursor = i
-		m.c.Select(m.snapshot.Topologies[i].Name)
+// Update implements ui.Screen. Rows are made only while the screen is in view.
+func (m *Screen) Update(msg tea.Msg) tea.Cmd {
+	cmds := []tea.Cmd{m.Set.Update(msg)}
+	switch msg := msg.(type) {
+	case ui.State:
+		m.s = msg
+		if msg.Screen == ui.ClusterScreen {
+			cmds = append(cmds, m.refresh(), m.followCursor())
+		}
+	case tea.KeyMsg, tea.MouseMsg:
+		cmds = append(cmds, m.followCursor())
 	}
+	top := cmp.Or(m.table.of, &cluster.Topology{})
+	row, _ := m.selectedTask()
+	return tea.Batch(append(cmds, m.reasons.Update(msg, top.Explainer, top.Plan, row.ID))...)
 }
 
-// refresh makes the rows, only while the screen is in view.
-func (m *Screen) refresh() {
-	snap := m.s.Snapshot
-	if snap != m.snapshot {
+// followCursor selects the topology under the cursor, which a key or a filter may have moved.
+func (m *Screen) followCursor() tea.Cmd {
+	if i, ok := m.topologies.List.Selected(); ok && m.snapshot.Topologies[i] != m.table.of {
+		return control.Watch(m.snapshot.Topologies[i].Name)
+	}
+	return nil
+}
+
+func (m *Screen) refresh() tea.Cmd {
+	var cmd tea.Cmd
+	if snap := m.s.Snapshot; snap != m.snapshot {
 		m.snapshot = snap
 		m.topologies.List.SetItems(len(snap.Topologies), func(i int) string {
 			t := snap.Topologies[i]
 			return t.Name + " " + string(t.Status) + " " + t.Owner
 		})
-		m.newTopologies.Begin()
-		m.newWorkers.Begin()
+		var ids []string
+		var workers []workerKey
 		for _, t := range snap.Topologies {
-			m.newTopologies.See(t.ID)
+			ids = append(ids, t.ID)
 			for _, w := range t.Plan.Workers {
-				m.newWorkers.See(keyOf(t, w))
+				workers = append(workers, keyOf(t, w))
 			}
 		}
-		m.newTopologies.End(m.s)
-		m.newWorkers.End(m.s)
+		cmd = tea.Batch(m.newTopologies.See(ids), m.newWorkers.See(workers))
 	}
-	m.topologies.List.Select(max(slices.Index(snap.Topologies, m.c.Topology()), 0))
-	if i, ok := m.topologies.List.Selected(); ok {
-		m.cursor = i
-		m.c.Select(snap.Topologies[i].Name) // a filter may hide the one that was selected
-	}
-	m.table.refresh(m.c.Topology(), &m.tasks.List)
+	m.topologies.List.Select(max(slices.Index(m.snapshot.Topologies, m.s.Topology()), 0))
+	m.table.refresh(m.s.Topology(), &m.tasks.List)
+	return cmd
 }
 
-// View implements shell.Screen.
-func (m *Screen) View(width, height int) []string {
-	m.refresh()
-	trouble := m.c.Trouble(width)
-	return append(trouble, m.Draw(views.Rect{Y: len(trouble), W: width, H: height - len(trouble)}, m.layout)...)
+// View implements ui.Screen.
+func (m *Screen) View() string {
+	return control.UnderTrouble(m.s, func(area views.Rect) string { return m.Draw(area, m.layout) })
 }
 
-func (m *Screen) layout(area views.Rect) []string {
+func (m *Screen) layout(area views.Rect) string {
 	top, rest := area.CutTop(min(max(len(m.snapshot.Topologies), 1)+3, area.H/3))
 	wanted := len(m.snapshot.Supervisors) + 2
 	for _, t := range m.snapshot.Topologies {
@@ -118,32 +130,32 @@ func (m *Screen) layout(area views.Rect) []string {
 			most = rest.H - 5
 		}
 		middle, bottom := rest.CutTop(min(max(wanted, 3), most))
-		return slices.Concat(pane.Place(top, m.topologies), pane.Place(middle, m.slots), pane.Place(bottom, m.tasks, m.timeline))
+		return views.Stack(pane.Place(top, m.topologies), pane.Place(middle, m.slots), pane.Place(bottom, m.tasks, m.timeline))
 	}
 	free, _ := m.snapshot.Slots()
 	left, right := rest.CutLeft(rest.W * 11 / 20)
 	slots, timeline := left.CutTop(min(max(wanted+free, 10), left.H*3/5))
 	tasks, why := right.CutTop(min(max(len(m.table.rows)+3, slots.H), right.H*2/3))
 	placement := m.drawPlacement(timeline.W, timeline.H/2)
-	_, timeline = timeline.CutTop(len(placement))
-	return slices.Concat(pane.Place(top, m.topologies), views.Beside(
-		slices.Concat(pane.Place(slots, m.slots), placement, pane.Place(timeline, m.timeline)),
-		slices.Concat(pane.Place(tasks, m.tasks), m.drawWhy(why)),
+	_, timeline = timeline.CutTop(strings.Count(placement, "\n") + min(len(placement), 1))
+	return views.Stack(pane.Place(top, m.topologies), views.Beside(
+		views.Stack(pane.Place(slots, m.slots), placement, pane.Place(timeline, m.timeline)),
+		views.Stack(pane.Place(tasks, m.tasks), m.drawWhy(why)),
 	))
 }
 
-func (m *Screen) drawTopologies() []string {
+func (m *Screen) drawTopologies() string {
 	t, snap := m.s.Theme, m.snapshot
 	note := live.Clock(t, snap)
 	if snap.Kind == cluster.ZooKeeper && snap.Host.Name != "" {
-		note = "host: " + views.Clean(snap.Host.Name) + shell.Unless(snap.Host.Self, " (this workbench)")
+		note = "host: " + views.Clean(snap.Host.Name) + ui.Unless(snap.Host.Self, " (this workbench)")
 	}
 	remarkWidth := 22
 	for _, top := range snap.Topologies {
 		remarkWidth = max(remarkWidth, min(views.Width(top.Trouble), m.topologies.At.W/2))
 	}
 	return m.topologies.Table(pane.Content{
-		Note: cmp.Or(note, shell.Unless(m.c.Locked() != "" && snap.Kind == cluster.Storm, "read-only")), Empty: "Nothing runs here yet. " + t.Key.Render("s") + " submits the draft.",
+		Note: cmp.Or(note, ui.Unless(m.s.Locked() != "" && snap.Kind == cluster.Storm, "read-only")), Empty: "Nothing runs here yet. " + t.Key.Render("s") + " submits the draft.",
 		Columns: []views.Column{
 			{Title: "name"}, {Title: "status"}, {Title: "tasks", Right: true}, {Title: "workers", Right: true}, {Title: "up", Right: true, Width: 6, Optional: true},
 			{Title: "owner", Optional: true}, {Title: "rules", Optional: true},
@@ -185,31 +197,33 @@ func spoutTotals(t *cluster.Topology) (sum cluster.Counts) {
 	return sum
 }
 
-func (m *Screen) drawWhy(at views.Rect) []string {
+func (m *Screen) drawWhy(at views.Rect) string {
 	t, inner := m.s.Theme, at.Inner()
 	lines := pane.Message(t, "Each task's place is explained here.", inner.W, inner.H)
 	frame := views.Pane{Title: "Why here?"}
-	if row, ok := m.selectedTask(); ok {
-		top := m.table.of
-		if lines = m.reasons.Lines(m.s, top.Explainer, top.Plan, row.ID, inner.W); len(lines) > inner.H {
-			frame.Foot = "w shows all of it"
-		}
+	switch _, selected := m.selectedTask(); {
+	case !selected:
+	case m.table.of.Explainer == nil:
+		lines = pane.Message(t, "Another process made this assignment, so its reasons are not known here.", inner.W, inner.H)
+	default:
+		lines = m.reasons.Lines(t, inner.W)
+		frame.Foot = ui.Unless(len(lines) > inner.H, "w shows all of it")
 	}
 	return frame.Draw(t, lines, at.W, at.H)
 }
 
-// Actions implements shell.Screen.
-func (m *Screen) Actions() []shell.Action {
-	cannotExplain := m.c.NoTopology()
-	if top := m.c.Topology(); top != nil {
+// Actions implements ui.Screen.
+func (m *Screen) Actions() []ui.Action {
+	cannotExplain := m.s.NoTopology()
+	if top := m.s.Topology(); top != nil {
 		cannotExplain = control.CannotReplay(top.Explainer)
 	}
-	return slices.Concat(m.c.ClockActions(), []shell.Action{
-		{Keys: []string{"enter"}, Label: "open", Help: "Watch the topology run, list the worker's tasks, or explain the task.", Footer: shell.IfRoom, Run: m.Focus().Enter},
-		{Keys: []string{"w"}, Label: "why here?", Help: "Replay the assignment from the selected task, with the candidates and the criterion that decided.", Footer: shell.Often, Disabled: cannotExplain, Run: m.explainTask},
-	}, m.c.TopologyActions(), m.c.FaultActions(m.aim()), []shell.Action{
-		{Keys: []string{"o"}, Label: "sort", Help: "Sort the tasks by the next column.", Footer: shell.IfRoom, Run: func() { m.sortTasks(1, false) }},
-		{Keys: []string{"O"}, Label: "reverse", Help: "Reverse the order of the tasks.", Run: func() { m.sortTasks(0, true) }},
+	return slices.Concat(control.ClockActions(m.s), []ui.Action{
+		{Keys: []string{"enter"}, Label: "open", Help: "Watch the topology run, list the worker's tasks, or explain the task.", Footer: ui.IfRoom, Run: m.Focus().Enter},
+		{Keys: []string{"w"}, Label: "why here?", Help: "Replay the assignment from the selected task, with the candidates and the criterion that decided.", Footer: ui.Often, Disabled: cannotExplain, Run: m.explainTask},
+	}, control.TopologyActions(m.s), control.FaultActions(m.s, m.aim()), []ui.Action{
+		{Keys: []string{"o"}, Label: "sort", Help: "Sort the tasks by the next column.", Footer: ui.IfRoom, Run: ui.Local(func() { m.sortTasks(1, false) })},
+		{Keys: []string{"O"}, Label: "reverse", Help: "Reverse the order of the tasks.", Run: ui.Local(func() { m.sortTasks(0, true) })},
 	}, m.PaneActions())
 }
 

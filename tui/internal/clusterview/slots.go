@@ -5,9 +5,13 @@ import (
 	"slices"
 	"strconv"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/themes"
+	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/account"
@@ -64,7 +68,7 @@ func (m *Screen) selectedSlot() (slotRow, bool) {
 	return slotRow{}, false
 }
 
-func (m *Screen) drawSlots() []string {
+func (m *Screen) drawSlots() string {
 	rows := slotRows(m.snapshot, m.slots.At.Inner().H)
 	m.slotRows = rows
 	m.slots.List.SetItems(len(rows), func(i int) string {
@@ -108,12 +112,11 @@ func (m *Screen) slotCells(t *themes.Theme, row slotRow) []string {
 	return []string{port, live.Phase(t, row.topology.Workers[row.worker].Phase), owner + tasks}
 }
 
-func (m *Screen) openWorker() {
+func (m *Screen) openWorker() tea.Cmd {
 	row, ok := m.selectedSlot()
 	if !ok || row.topology == nil {
-		return
+		return nil
 	}
-	m.c.Select(row.topology.Name)
 	snap, state := m.snapshot, row.topology.Workers[row.worker]
 	facts := []cluster.Fact{{Label: "topology", Text: row.topology.ID}, {Label: "state", Text: string(state.Phase)}}
 	if !state.Started.IsZero() {
@@ -123,8 +126,8 @@ func (m *Screen) openWorker() {
 		facts = append(facts, cluster.Fact{Label: "last heartbeat", Text: live.Stamp(snap, state.LastBeat)})
 	}
 	facts = append(facts, cluster.Fact{Label: "tasks", Text: account.Holds(row.topology.Plan.Workers[row.worker].Executors)})
-	m.s.Open(&widget.Text{
+	return tea.Batch(control.Watch(row.topology.Name), ui.Open(&widget.Text{
 		Title: "Worker " + row.slot.String(),
 		Lines: func(t *themes.Theme, width int) []string { return account.Facts(t, facts, width) },
-	})
+	}))
 }

@@ -6,9 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/account"
@@ -52,7 +55,8 @@ func (tb *taskTable) refresh(t *cluster.Topology, list *widget.List) {
 		return
 	}
 	samePlan := t != nil && tb.of != nil && sameSlice(t.Plan.Workers, tb.of.Plan.Workers) && sameSlice(t.Plan.Tasks, tb.of.Plan.Tasks)
-	if tb.of = t; samePlan && tb.by < byState {
+	tb.of = t
+	if samePlan && tb.by < byState {
 		return
 	}
 	if !samePlan {
@@ -155,20 +159,19 @@ func (m *Screen) sortTasks(by int, reverse bool) {
 	m.SetFocus(m.tasks)
 }
 
-func (m *Screen) explainTask() {
-	top := m.c.Topology()
+func (m *Screen) explainTask() tea.Cmd {
+	top := m.s.Topology()
 	if top == nil {
-		return
+		return nil
 	}
 	if why := control.CannotReplay(top.Explainer); why != "" {
-		m.s.Warn("Why here?: " + why)
-		return
+		return ui.Warn("Why here?: " + why)
 	}
 	row, _ := m.selectedTask()
-	m.c.Replay(top.Explainer, top.Plan, row.ID)
+	return control.Replay(top.Explainer, top.Plan, row.ID)
 }
 
-func (m *Screen) drawTasks() []string {
+func (m *Screen) drawTasks() string {
 	t, tb := m.s.Theme, &m.table
 	columns, arrow := slices.Clone(taskColumns), "▴"
 	if tb.reversed != (tb.by >= byState) {

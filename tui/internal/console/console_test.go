@@ -1,12 +1,11 @@
 package console
 
 import (
-	"io"
+	"fmt"
 	"strings"
 	"testing"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 )
 
 func runes(text string) tea.KeyMsg { return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text)} }
@@ -26,38 +25,36 @@ func TestKeysAroundTheTerminalsAnswerAreKept(t *testing.T) {
 		"esc then j":   {[]tea.KeyMsg{alt("j")}, "esc j"},
 		"cut mouse":    {[]tea.KeyMsg{alt("["), runes("<65;1"), runes("0;4Mj")}, "j"},
 	} {
-		var got []string
-		keys := Keys{OnBackground: func(light bool) { got = append(got, map[bool]string{true: "light", false: "dark"}[light]) }}
-		for _, k := range c.read {
-			for _, pressed := range keys.Split(k, false) {
-				got = append(got, pressed.String())
-			}
-		}
-		if strings.Join(got, " ") != c.want {
+		if got := pressed(Keys{}, c.read...); got != c.want {
 			t.Errorf("%s: got %v, want %s", name, got, c.want)
 		}
 	}
 }
 
-func TestThePainterWritesChangedLinesAndOnlyOnItsOwnScreen(t *testing.T) {
-	var out strings.Builder
-	p := NewPainter(&out)
-	paint := func(fromBubbleTea, frame string) string {
-		_, _ = io.WriteString(p, fromBubbleTea)
-		out.Reset()
-		p.Show(frame)
-		p.Flush()
-		return ansi.Strip(out.String())
+func TestWindowsModifiersAreNotEsc(t *testing.T) {
+	got := pressed(Keys{Windows: true}, alt("\x00"), alt("@"), alt("["), runes("\x00"), runes("a"))
+	if got != "@ [ a" {
+		t.Errorf("got %q", got)
 	}
-	for _, step := range [][3]string{
-		{"", "one\ntwo", ""},
-		{ansi.SetModeAltScreenSaveCursor, "one\ntwo", "onetwo"},
-		{"", "one\n2", "2"},
-		{ansi.EraseEntireScreen, "one\n2", "one2"},
-		{ansi.ResetModeAltScreenSaveCursor, "in\nthe editor", ""},
-	} {
-		if got := paint(step[0], step[1]); got != step[2] {
-			t.Errorf("after %q: painted %q, want %q", step[0], got, step[2])
+	keys := Keys{Windows: true}
+	if k := keys.Split(runes(" "), false)[0].(tea.KeyMsg); k.Type != tea.KeySpace {
+		t.Errorf("a space is %v", k.Type)
+	}
+}
+
+func pressed(keys Keys, read ...tea.KeyMsg) string {
+	var got []string
+	for _, k := range read {
+		for _, msg := range keys.Split(k, false) {
+			switch msg {
+			case BackgroundMsg(true):
+				got = append(got, "light")
+			case BackgroundMsg(false):
+				got = append(got, "dark")
+			default:
+				got = append(got, fmt.Sprint(msg))
+			}
 		}
 	}
+	return strings.Join(got, " ")
 }

@@ -2,64 +2,64 @@ package control
 
 import (
 	"cmp"
-	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
-func (c *Control) clusterActions() []shell.Action {
-	s, snap := c.s, c.s.Snapshot
+// Actions are those that work on every screen.
+func (m *Connections) Actions() []ui.Action {
+	now := m.Current()
 	lock := "unlock"
-	if c.unlocked[s.Cluster] {
+	if now.Unlocked {
 		lock = "lock"
 	}
-	return []shell.Action{
-		{Keys: []string{"C"}, Label: "clusters", Help: "Choose the cluster: local, virtual time, a ZooKeeper or an Apache Storm.", Footer: shell.IfRoom, Run: c.chooseCluster},
+	return []ui.Action{
+		{Keys: []string{"C"}, Label: "clusters", Help: "Choose the cluster: local, virtual time, a ZooKeeper or an Apache Storm.", Footer: ui.IfRoom, Run: m.choose},
 		{
-			Keys: []string{"W"}, Label: lock, Help: "Allow changes to this Storm cluster, or make it read-only again.", Footer: shell.Always,
-			Disabled: shell.Unless(snap.Kind != cluster.Storm, "only a Storm cluster is locked"), Run: c.toggleLock,
+			Keys: []string{"W"}, Label: lock, Help: "Allow changes to this Storm cluster, or make it read-only again.", Footer: ui.Always,
+			Disabled: ui.Unless(now.Snapshot.Kind != cluster.Storm, "only a Storm cluster is locked"), Run: m.toggleLock,
 		},
 		{
 			Keys: []string{"M"}, Label: "host this cluster", Help: "Run a shared cluster's supervisors in this workbench, or stand by to.",
-			Disabled: c.cannotHost(), Run: c.askToHost,
+			Disabled: cannotHost(now), Run: func() tea.Cmd { return askToHost(now) },
 		},
 		{
 			Label: "disconnect", Help: "Close this cluster and go back to the local one.",
-			Disabled: shell.Unless(s.Target == app.Local, "the local cluster is always open"), Run: c.disconnect,
+			Disabled: ui.Unless(now.Target == app.Local, "the local cluster is always open"), Run: func() tea.Cmd { return askToDisconnect(now) },
 		},
 	}
 }
 
-func (c *Control) chooseCluster() {
-	c.s.Go(func(context.Context) func() {
+func (m *Connections) choose() tea.Cmd {
+	current, connected := m.now.Target, slices.Sorted(maps.Keys(m.open))
+	return ui.Do(func() tea.Cmd {
 		config, err := app.LoadConfig()
-		return func() {
-			if c.openPicker(config.Clusters); err != nil {
-				c.s.Fail(err)
-			}
-		}
+		return tea.Batch(ui.Open(clusterPicker(config.Clusters, connected, current)), ui.Fail(err))
 	})
 }
 
-func (c *Control) openPicker(named []app.NamedCluster) {
-	s := c.s
+func clusterPicker(named []app.NamedCluster, connected []string, current string) *widget.Picker {
 	picker := &widget.Picker{Title: "Clusters", Placeholder: "a name, zk://host:2181/root or storm://nimbus:6627"}
 	item := func(target, detail string) widget.Item {
-		return widget.Item{Label: target, Detail: detail, Pick: func() { s.Connect(target, nil) }}
+		return widget.Item{Label: target, Detail: detail, Pick: widget.Give(Connect(target))}
 	}
 	add := func(target, detail string) {
 		if slices.ContainsFunc(picker.Items, func(it widget.Item) bool { return it.Label == target }) {
 			return
 		}
 		it := item(target, detail)
-		if target == s.Target {
-			it.Tag, picker.Start = "●", len(picker.Items)
-		} else if slices.Contains(s.Connected(), target) {
+		if target == current {
+			it.Tag = "●"
+			picker.Start = len(picker.Items)
+		} else if slices.Contains(connected, target) {
 			it.Tag = "○"
 		}
 		picker.Items = append(picker.Items, it)
@@ -69,69 +69,51 @@ func (c *Control) openPicker(named []app.NamedCluster) {
 	for _, n := range named {
 		add(n.Name, n.URL)
 	}
-	for _, target := range s.Connected() {
+	for _, target := range connected {
 		add(target, "connected")
 	}
 	picker.Other = func(text string) (widget.Item, bool) {
 		return item(strings.TrimSpace(text), "connect"), strings.Contains(text, "://")
 	}
-	s.Open(picker)
+	return picker
 }
 
-// greet acts once on each cluster: it starts virtual time, and offers to host
-// a shared cluster that has nobody.
-func (c *Control) greet() {
-	s := c.s
-	if c.greeted[s.Cluster] || s.Snapshot.Stale != "" {
-		return
-	}
-	c.greeted[s.Cluster] = true
-	if simulator, why := c.simulator(); why == "" {
-		simulator.Play(1)
-	}
-	if c.cannotHost() == "" && s.Snapshot.Host.Name == "" {
-		c.askToHost()
-	}
-}
-
-func (c *Control) cannotHost() string {
-	_, hostable := c.s.Cluster.(cluster.Hostable)
-	host := c.s.Snapshot.Host
+func cannotHost(c ui.Connection) string {
+	_, hostable := c.Cluster.(cluster.Hostable)
+	host := c.Snapshot.Host
 	return cmp.Or(
-		shell.Unless(!hostable, "only a ZooKeeper cluster takes a host"),
-		shell.Unless(host.Self || host.Standby, "this workbench already stands for that"),
+		ui.Unless(!hostable, "only a ZooKeeper cluster takes a host"),
+		ui.Unless(host.Self || host.Standby, "this workbench is already its host or a standby"),
 	)
 }
 
-func (c *Control) askToHost() {
-	hostable, ok := c.s.Cluster.(cluster.Hostable)
+func askToHost(c ui.Connection) tea.Cmd {
+	hostable, ok := c.Cluster.(cluster.Hostable)
 	if !ok {
-		return
+		return nil
 	}
 	now := "Nobody runs this cluster's supervisors, so it has no slots."
-	if name := c.s.Snapshot.Host.Name; name != "" {
+	if name := c.Snapshot.Host.Name; name != "" {
 		now = name + " is the host now. This workbench would stand by to take over."
 	}
 	body := now + "\n\nAs host, this workbench runs everyone's topologies until you quit. Those of others may not run programs or touch files here."
-	c.s.Open(widget.Confirm("Host this cluster?", body, "host it", func() { c.do("", hostable.Host) }))
+	return ui.Open(widget.Confirm("Host this cluster?", body, "host it", ui.Send(changeMsg{on: c.Cluster, change: hostable.Host})))
 }
 
-func (c *Control) toggleLock() {
-	on := c.s.Cluster
-	if c.unlocked[on] {
-		delete(c.unlocked, on)
-		c.s.Say("Read-only again.")
-		return
+func (m *Connections) toggleLock() tea.Cmd {
+	open := m.find(m.now.Cluster)
+	if open.unlocked {
+		open.unlocked = false
+		return ui.Say("Read-only again.")
 	}
-	body := "Submit, kill and rebalance will act on " + c.s.Snapshot.Address + ". Each still asks first."
-	c.s.Open(widget.Confirm("Unlock this Storm cluster?", body, "unlock", func() { c.unlocked[on] = true }))
+	body := "Submit, kill and rebalance will act on " + m.now.Snapshot.Address + ". Each still asks first."
+	return ui.Open(widget.Confirm("Unlock this Storm cluster?", body, "unlock", ui.Send(unlockMsg{open.Cluster})))
 }
 
-func (c *Control) disconnect() {
-	s, target := c.s, c.s.Target
-	if !s.Snapshot.Host.Self || len(s.Snapshot.Topologies) == 0 {
-		s.Disconnect(target)
-		return
+func askToDisconnect(c ui.Connection) tea.Cmd {
+	disconnect := ui.Send(DisconnectMsg(c.Target))
+	if !c.Snapshot.Host.Self || len(c.Snapshot.Topologies) == 0 {
+		return disconnect
 	}
-	s.Open(widget.Confirm("Disconnect?", "The workers that this workbench runs for "+target+" will stop.", "disconnect", func() { s.Disconnect(target) }))
+	return ui.Open(widget.Confirm("Disconnect?", "The workers that this workbench runs for "+c.Target+" will stop.", "disconnect", disconnect))
 }

@@ -10,8 +10,9 @@ import (
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/tui"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/tuitest"
+	"stormtui/tui/internal/ui"
 )
 
 func TestMain(m *testing.M) { tuitest.Main(m) }
@@ -117,7 +118,7 @@ func TestAnothersTopologyTakesItsNameAndIsForced(t *testing.T) {
 	d, r := hosted(t)
 	d.Press("A").See("○ inactive") // one's own takes a key
 	r.user.Store("somebody-else")
-	d.Do((*shell.Session).TakeSnapshot).Press("X", "y").See("It belongs to", "Type demo").Pick("demo").See("Nothing runs here yet")
+	d.Run(control.TakeSnapshot()).Press("X", "y").See("It belongs to", "Type demo").Pick("demo").See("Nothing runs here yet")
 	if !r.forced.Load() {
 		t.Error("the kill was not forced")
 	}
@@ -126,12 +127,12 @@ func TestAnothersTopologyTakesItsNameAndIsForced(t *testing.T) {
 func TestStaleDataIsMarkedOnEveryScreenUntilTheClusterIsBack(t *testing.T) {
 	d, r := hosted(t)
 	r.stale.Store("ZooKeeper is frozen")
-	d.Do((*shell.Session).TakeSnapshot)
+	d.Run(control.TakeSnapshot())
 	for _, screen := range []string{"3", "4", "5"} {
 		d.Press(screen).See("Stale, and trying again: ZooKeeper is frozen", "demo")
 	}
 	r.stale.Store("")
-	d.Do((*shell.Session).TakeSnapshot).Gone("tale")
+	d.Run(control.TakeSnapshot()).Gone("tale")
 }
 
 func TestFaultsAndSamplesAreRefusedWhereAnotherProcessHosts(t *testing.T) {
@@ -158,7 +159,7 @@ func TestNoKeyOfBuildChangesAClusterOnAnotherScreen(t *testing.T) {
 	}
 	for _, g := range groups {
 		for _, a := range g.Actions {
-			if _, ok := changes[a.Label]; g.Title == shell.BuildScreen {
+			if _, ok := changes[a.Label]; g.Title == ui.BuildScreen {
 				taken = append(taken, a.Keys...)
 			} else if ok {
 				changes[a.Label] = a.Keys

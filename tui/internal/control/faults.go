@@ -8,9 +8,11 @@ import (
 	"strings"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/account"
@@ -24,70 +26,71 @@ type Aim struct {
 }
 
 // FaultActions disturb a cluster that this process hosts. One key offers them all.
-func (c *Control) FaultActions(aim Aim) []shell.Action {
-	lab, why := c.Lab()
+func FaultActions(s ui.State, aim Aim) []ui.Action {
+	lab, why := s.Lab()
 	needsTopology := why
 	if why == "" {
-		needsTopology = c.NoTopology()
+		needsTopology = s.NoTopology()
 	}
-	faults := []shell.Action{
-		{Label: "kill a worker", Help: "Crash one worker. Its supervisor restarts it, and its pending tuples replay.", Disabled: needsTopology, Run: func() { c.killWorker(lab, aim) }},
-		{Label: "kill a supervisor", Help: "Lose a machine. The monitor moves its tasks once their heartbeats are missed.", Disabled: why, Run: func() { c.killSupervisor(lab, aim) }},
-		{Label: "add or resize a supervisor", Help: "Give the cluster another machine, or change the slots of one.", Disabled: why, Run: func() { c.setSupervisor(lab) }},
-		{Label: "slow or fail a bolt", Help: "Add time to each of a bolt's tuples, make some of them fail, or heal it.", Disabled: needsTopology, Run: func() { c.disturb(lab, aim) }},
-		{Label: "reset the cluster", Help: "Remove every topology and bring back the first supervisors.", Disabled: why, Run: func() { c.reset(lab) }},
+	faults := []ui.Action{
+		{Label: "kill a worker", Help: "Crash one worker. Its supervisor restarts it, and its pending tuples replay.", Disabled: needsTopology, Run: func() tea.Cmd { return killWorker(s, lab, aim) }},
+		{Label: "kill a supervisor", Help: "Lose a machine. The monitor moves its tasks once their heartbeats are missed.", Disabled: why, Run: func() tea.Cmd { return killSupervisor(s, lab, aim) }},
+		{Label: "add or resize a supervisor", Help: "Give the cluster another machine, or change the slots of one.", Disabled: why, Run: func() tea.Cmd { return setSupervisor(s, lab) }},
+		{Label: "slow or fail a bolt", Help: "Add time to each of a bolt's tuples, make some of them fail, or remove that fault.", Disabled: needsTopology, Run: func() tea.Cmd { return disturb(s, lab, aim) }},
+		{Label: "reset the cluster", Help: "Remove every topology and bring back the first supervisors.", Disabled: why, Run: func() tea.Cmd { return reset(s, lab) }},
 	}
-	menu := func() {
+	menu := func() tea.Cmd {
 		picker := &widget.Picker{Title: "Faults"}
 		for _, f := range faults {
 			picker.Items = append(picker.Items, widget.Item{Label: f.Label, Help: f.Help, Disabled: f.Disabled, Pick: f.Run})
 		}
-		c.s.Open(picker)
+		return ui.Open(picker)
 	}
-	return append([]shell.Action{
-		{Keys: []string{"!"}, Label: "faults", Help: "Break something on purpose, and watch the timeline.", Footer: shell.Often, Disabled: why, Run: menu},
+	return append([]ui.Action{
+		{Keys: []string{"!"}, Label: "faults", Help: "Break something on purpose, and watch the timeline.", Footer: ui.Often, Disabled: why, Run: menu},
 	}, faults...)
 }
 
-func (c *Control) killWorker(lab cluster.Lab, aim Aim) {
+func killWorker(s ui.State, lab cluster.Lab, aim Aim) tea.Cmd {
 	picker := &widget.Picker{Title: "Kill which worker?"}
-	for _, t := range c.s.Snapshot.Topologies {
+	for _, t := range s.Snapshot.Topologies {
 		for _, w := range t.Plan.Workers {
 			if w.Slot == aim.Slot {
 				picker.Start = len(picker.Items)
 			}
 			picker.Items = append(picker.Items, widget.Item{
 				Label: w.String(), Detail: t.Name + ": " + account.Holds(w.Executors),
-				Pick: func() {
-					c.do("Killed the worker on "+w.String()+".", func(ctx context.Context) error { return lab.KillWorker(ctx, w.Slot) })
+				Pick: func() tea.Cmd {
+					return do(s, "Killed the worker on "+w.String()+".", func(ctx context.Context) error { return lab.KillWorker(ctx, w.Slot) })
 				},
 			})
 		}
 	}
-	c.s.Open(picker)
+	return ui.Open(picker)
 }
 
-func (c *Control) killSupervisor(lab cluster.Lab, aim Aim) {
+func killSupervisor(s ui.State, lab cluster.Lab, aim Aim) tea.Cmd {
 	picker := &widget.Picker{Title: "Kill which supervisor?"}
-	for i, sup := range c.s.Snapshot.Supervisors {
+	for i, sup := range s.Snapshot.Supervisors {
 		if sup.Host == aim.Slot.Host {
 			picker.Start = i
 		}
 		picker.Items = append(picker.Items, widget.Item{
 			Label: sup.Host, Detail: "runs " + views.Plural(len(sup.Ports)-len(sup.Free), "worker"),
-			Pick: func() {
-				c.do("Killed "+sup.Host+".", func(ctx context.Context) error { return lab.KillSupervisor(ctx, sup.Host) })
+			Pick: func() tea.Cmd {
+				return do(s, "Killed "+sup.Host+".", func(ctx context.Context) error { return lab.KillSupervisor(ctx, sup.Host) })
 			},
 		})
 	}
-	c.s.Open(picker)
+	return ui.Open(picker)
 }
 
-func (c *Control) setSupervisor(lab cluster.Lab) {
+func setSupervisor(s ui.State, lab cluster.Lab) tea.Cmd {
 	var hosts []widget.Choice
 	taken := map[string]bool{}
-	for _, sup := range c.s.Snapshot.Supervisors {
-		hosts, taken[sup.Host] = append(hosts, widget.Choice{Value: sup.Host, Help: views.Plural(len(sup.Ports), "slot")}), true
+	for _, sup := range s.Snapshot.Supervisors {
+		hosts = append(hosts, widget.Choice{Value: sup.Host, Help: views.Plural(len(sup.Ports), "slot")})
+		taken[sup.Host] = true
 	}
 	next := 1
 	for taken["node"+strconv.Itoa(next)] {
@@ -100,7 +103,7 @@ func (c *Control) setSupervisor(lab cluster.Lab) {
 		}
 		return int(n), nil
 	}
-	c.s.Open(&widget.Form{
+	return ui.Open(&widget.Form{
 		Title: "Add or resize a supervisor", Verb: "apply",
 		Fields: func(widget.Values) []widget.Field {
 			return []widget.Field{
@@ -109,10 +112,10 @@ func (c *Control) setSupervisor(lab cluster.Lab) {
 			}
 		},
 		Check: blocking(slots),
-		Accept: func(v widget.Values) {
+		Accept: func(v widget.Values) tea.Cmd {
 			host := strings.TrimSpace(v["host"])
 			n, _ := slots(v)
-			c.do(host+" has "+views.Plural(n, "slot")+".", func(ctx context.Context) error { return lab.SetSupervisor(ctx, host, n) })
+			return do(s, host+" has "+views.Plural(n, "slot")+".", func(ctx context.Context) error { return lab.SetSupervisor(ctx, host, n) })
 		},
 	})
 }
@@ -127,52 +130,54 @@ func blocking[T any](read func(widget.Values) (T, error)) func(widget.Values) []
 	}
 }
 
-func (c *Control) disturb(lab cluster.Lab, aim Aim) {
-	t := c.Topology()
+func disturb(s ui.State, lab cluster.Lab, aim Aim) tea.Cmd {
+	t := s.Topology()
 	var bolts []string
 	first := ""
 	for _, b := range t.Graph.Bolts {
 		if live.IsSystem(b.ID) {
 			continue
 		}
-		if bolts = append(bolts, b.ID); first == "" || b.ID == aim.Component {
+		bolts = append(bolts, b.ID)
+		if first == "" || b.ID == aim.Component {
 			first = b.ID
 		}
 	}
 	if bolts == nil {
-		c.s.Warn(t.Name + " has no bolt.")
-		return
+		return ui.Warn(t.Name + " has no bolt.")
 	}
-	c.s.Open(&widget.Form{
+	return ui.Open(&widget.Form{
 		Title: "Slow or fail a bolt of " + t.Name, Verb: "apply", Focus: "slow",
 		Fields: func(widget.Values) []widget.Field {
 			return []widget.Field{
 				{Key: "bolt", Value: first, Choices: widget.Choices(bolts...), Closed: true},
-				{Key: "slow", Label: "slow by", Placeholder: "as in 20ms", Help: "Time added to every tuple. Leave both empty to heal the bolt."},
-				{Key: "fail", Placeholder: "as in 20%", Help: "The share of deliveries that it fails. Leave both empty to heal the bolt."},
+				{Key: "slow", Label: "slow by", Placeholder: "as in 20ms", Help: "Time added to every tuple. Leave both empty to remove the fault."},
+				{Key: "fail", Placeholder: "as in 20%", Help: "The share of deliveries that it fails. Leave both empty to remove the fault."},
 			}
 		},
 		Check: blocking(readFault),
-		Accept: func(v widget.Values) {
+		Accept: func(v widget.Values) tea.Cmd {
 			fault, _ := readFault(v)
-			done := v["bolt"] + " is disturbed."
+			done := v["bolt"] + " now has that fault."
 			if fault == (cluster.Fault{}) {
-				done = v["bolt"] + " is healed."
+				done = v["bolt"] + " works normally again."
 			}
-			c.do(done, func(ctx context.Context) error { return lab.Disturb(ctx, t.Name, v["bolt"], fault) })
+			return do(s, done, func(ctx context.Context) error { return lab.Disturb(ctx, t.Name, v["bolt"], fault) })
 		},
 	})
 }
 
 func readFault(v widget.Values) (f cluster.Fault, err error) {
 	if slow := strings.ReplaceAll(v["slow"], " ", ""); slow != "" {
-		if f.Slow, err = time.ParseDuration(slow); err != nil || f.Slow < 0 {
+		f.Slow, err = time.ParseDuration(slow)
+		if err != nil || f.Slow < 0 {
 			return f, fmt.Errorf("%q is not a duration, such as 20ms or 1s", slow)
 		}
 	}
 	if fail := strings.ReplaceAll(v["fail"], " ", ""); fail != "" {
 		number, percent := strings.CutSuffix(fail, "%")
-		if f.Fail, err = strconv.ParseFloat(number, 64); percent {
+		f.Fail, err = strconv.ParseFloat(number, 64)
+		if percent {
 			f.Fail /= 100
 		}
 		if inRange := f.Fail >= 0 && f.Fail <= 1; err != nil || !inRange {
@@ -182,7 +187,7 @@ func readFault(v widget.Values) (f cluster.Fault, err error) {
 	return f, nil
 }
 
-func (c *Control) reset(lab cluster.Lab) {
+func reset(s ui.State, lab cluster.Lab) tea.Cmd {
 	body := "This removes every topology, whoever owns it, and brings back the first supervisors. The draft is kept."
-	c.s.Open(widget.Confirm("Reset "+c.s.Snapshot.Address+"?", body, "reset", func() { c.do("The cluster is reset.", lab.Reset) }))
+	return ui.Open(widget.Confirm("Reset "+s.Snapshot.Address+"?", body, "reset", do(s, "The cluster is reset.", lab.Reset)))
 }

@@ -6,9 +6,12 @@ import (
 	"strings"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views/account"
 	"stormtui/views/live"
@@ -22,7 +25,7 @@ const (
 	componentField = "×"
 )
 
-func (c *Control) askRebalance(t *cluster.Topology) {
+func askRebalance(s ui.State, t *cluster.Topology) tea.Cmd {
 	fields := []widget.Field{{Key: workersField, Value: t.Conf.Get("topology.workers").String(), Help: "How many workers to spread the tasks over."}}
 	if _, err := strconv.Atoi(fields[0].Value); err != nil {
 		fields[0].Value = strconv.Itoa(len(t.Plan.Workers))
@@ -35,17 +38,17 @@ func (c *Control) askRebalance(t *cluster.Topology) {
 			fields = append(fields, widget.Field{Key: componentField + part.ID, Label: part.ID, Value: size, Help: "The parallelism of " + part.ID + "."})
 		}
 	}
-	fields = append(fields, ackers, widget.Field{Key: waitField, Label: "wait, seconds", Value: "0", Help: "How long the spouts rest first, so that tuples under way can finish."})
-	c.s.Open(&widget.Form{
+	fields = append(fields, ackers, widget.Field{Key: waitField, Label: "wait, seconds", Value: "0", Help: "How long the spouts pause first, so that tuples under way can finish."})
+	return ui.Open(&widget.Form{
 		Title: "Rebalance " + t.Name, Verb: "preview",
 		Fields: func(widget.Values) []widget.Field { return fields },
 		Check: func(v widget.Values) []widget.Note {
 			_, notes := readRebalance(fields, v)
 			return notes
 		},
-		Accept: func(v widget.Values) {
+		Accept: func(v widget.Values) tea.Cmd {
 			r, _ := readRebalance(fields, v)
-			c.previewRebalance(t, r)
+			return previewRebalance(s, t, r)
 		},
 	})
 }
@@ -77,24 +80,22 @@ func readRebalance(fields []widget.Field, v widget.Values) (cluster.Rebalance, [
 	return r, notes
 }
 
-func (c *Control) previewRebalance(t *cluster.Topology, r cluster.Rebalance) {
-	on := c.s.Cluster
-	apply := func() {
-		c.Confirm(t, "rebalance", "", func(target cluster.Target) {
-			c.do(t.Name+" is rebalancing.", func(ctx context.Context) error { return on.Rebalance(ctx, target, r) })
+func previewRebalance(s ui.State, t *cluster.Topology, r cluster.Rebalance) tea.Cmd {
+	on := s.Cluster
+	apply := func() tea.Cmd {
+		return Confirm(s, t, "rebalance", "", func(target cluster.Target) tea.Cmd {
+			return do(s, t.Name+" is rebalancing.", func(ctx context.Context) error { return on.Rebalance(ctx, target, r) })
 		})
 	}
-	c.s.Go(func(ctx context.Context) func() {
+	return ui.Go(func(ctx context.Context) tea.Cmd {
 		preview, err := on.PreviewRebalance(ctx, cluster.Target{Name: t.Name, Force: true}, r)
 		if err != nil {
-			return func() { c.s.Fail(err) }
+			return ui.Fail(err)
 		}
-		return func() {
-			c.s.Open(&widget.Text{
-				Title: "Rebalance " + t.Name + "?", Width: 110,
-				Lines:   func(theme *themes.Theme, width int) []string { return account.Preview(theme, preview, width) },
-				Options: []widget.Option{{Key: "y", Label: "rebalance", Run: apply}},
-			})
-		}
+		return ui.Open(&widget.Text{
+			Title: "Rebalance " + t.Name + "?", Width: 110,
+			Lines:   func(theme *themes.Theme, width int) []string { return account.Preview(theme, preview, width) },
+			Options: []widget.Option{{Key: "y", Label: "rebalance", Run: apply}},
+		})
 	})
 }

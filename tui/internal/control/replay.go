@@ -9,7 +9,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/themes"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/account"
@@ -17,56 +17,63 @@ import (
 
 // Reasons answers "why here?" in the background, since that runs the scheduler again.
 type Reasons struct {
-	busy  bool
+	busy   bool
+	answer reasonsMsg
+}
+
+type reasonsMsg struct {
+	asker *Reasons
+	// plan is the first of its workers, which tells it from any other.
 	plan  *cluster.Worker
 	task  int
 	found *cluster.Placement
 }
 
-// Lines returns the reasons for a task's place in a plan, once they are known.
-func (r *Reasons) Lines(s *shell.Session, explainer cluster.Explainer, plan cluster.Plan, task, width int) []string {
-	if explainer == nil || len(plan.Workers) == 0 {
-		return views.Wrap(s.Theme.Muted.Render(unknownReasons), width)
+// Update takes an answer if msg is one, and asks about that task unless it has been answered.
+func (r *Reasons) Update(msg tea.Msg, explainer cluster.Explainer, plan cluster.Plan, task int) tea.Cmd {
+	if answer, ok := msg.(reasonsMsg); ok && answer.asker == r {
+		*r = Reasons{answer: answer}
 	}
-	if id := &plan.Workers[0]; (r.plan != id || r.task != task) && !r.busy {
-		r.busy = true
-		s.Go(func(context.Context) func() {
-			p, ok := explainer.Why(task)
-			return func() {
-				if *r = (Reasons{plan: id, task: task}); ok {
-					r.found = &p
-				}
-			}
-		})
-	}
-	if r.found == nil {
+	if r.busy || explainer == nil || len(plan.Workers) == 0 || r.answer.plan == &plan.Workers[0] && r.answer.task == task {
 		return nil
 	}
-	return account.Why(s.Theme, *r.found, width)
+	r.busy = true
+	return ui.Go(func(context.Context) tea.Cmd {
+		answer := reasonsMsg{asker: r, plan: &plan.Workers[0], task: task}
+		if p, ok := explainer.Why(task); ok {
+			answer.found = &p
+		}
+		return ui.Send(answer)
+	})
 }
 
-const unknownReasons = "Another process made this assignment, so its reasons are not known here."
+// Lines returns the latest answer.
+func (r *Reasons) Lines(t *themes.Theme, width int) []string {
+	if r.answer.found == nil {
+		return nil
+	}
+	return account.Why(t, *r.answer.found, width)
+}
 
 // CannotReplay says why an assignment cannot be replayed, if it cannot.
 func CannotReplay(explainer cluster.Explainer) string {
-	return shell.Unless(explainer == nil, "only an assignment that this process made can be explained")
+	return ui.Unless(explainer == nil, "only an assignment that this process made can be explained")
 }
 
 // Replay opens an assignment at the placement of task, or at its start if that is 0.
-func (c *Control) Replay(explainer cluster.Explainer, plan cluster.Plan, task int) {
-	c.s.Go(func(context.Context) func() {
+func Replay(explainer cluster.Explainer, plan cluster.Plan, task int) tea.Cmd {
+	return ui.Go(func(context.Context) tea.Cmd {
 		order := explainer.Order()
-		at := slices.IndexFunc(order, func(p cluster.Placement) bool { return p.Executor.First <= task && task <= p.Executor.Last })
 		if len(order) == 0 {
 			return nil
 		}
-		return func() { c.s.Open(&replay{s: c.s, explainer: explainer, plan: plan, order: order, at: max(at, 0)}) }
+		at := slices.IndexFunc(order, func(p cluster.Placement) bool { return p.Executor.First <= task && task <= p.Executor.Last })
+		return ui.Open(&replay{explainer: explainer, plan: plan, order: order, at: max(at, 0)})
 	})
 }
 
 // replay is a dialog that fills the workers task by task.
 type replay struct {
-	s         *shell.Session
 	explainer cluster.Explainer
 	plan      cluster.Plan
 	order     []cluster.Placement
@@ -75,7 +82,19 @@ type replay struct {
 	scroll    widget.Scroll
 }
 
-func (r *replay) Key(k tea.KeyMsg) bool {
+func (r *replay) Update(msg tea.Msg) (tea.Cmd, bool) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		if r.key(msg) {
+			return nil, true
+		}
+	case tea.MouseMsg:
+		r.scroll.Mouse(msg)
+	}
+	return r.reasons.Update(msg, r.explainer, r.plan, r.order[r.at].Executor.First), false
+}
+
+func (r *replay) key(k tea.KeyMsg) (done bool) {
 	switch k.String() {
 	case "right", "l", " ":
 		r.move(1)
@@ -86,27 +105,22 @@ func (r *replay) Key(k tea.KeyMsg) bool {
 	case "end", "G":
 		r.move(len(r.order))
 	default:
-		return !r.scroll.Key(k) && (widget.Cancels(k) || k.Type == tea.KeyEnter || k.String() == "q")
+		return !r.scroll.Key(k) && widget.Closes(k)
 	}
 	return false
 }
 
 func (r *replay) move(by int) { r.at = min(max(r.at+by, 0), len(r.order)-1) }
 
-func (r *replay) Mouse(m tea.MouseMsg) bool {
-	r.scroll.Mouse(m)
-	return false
-}
-
 func (r *replay) Hints() []widget.Hint {
 	return []widget.Hint{{Key: "→", Label: "next task"}, {Key: "←", Label: "the one before"}, {Key: "↑↓", Label: "scroll"}, {Key: "esc", Label: "close"}}
 }
 
-func (r *replay) View(t *themes.Theme, width, height int) []string {
+func (r *replay) View(t *themes.Theme, width, height int) string {
 	width, height = min(width, 110), min(height, 40)
 	inner := max(width-4, 1)
 	lines := append(r.workers(t, inner, max(height/3, 2)), "")
-	lines = append(lines, r.reasons.Lines(r.s, r.explainer, r.plan, r.order[r.at].Executor.First, inner)...)
+	lines = append(lines, r.reasons.Lines(t, inner)...)
 	frame := views.Pane{Title: "Why here?", Note: fmt.Sprintf("placement %d of %d", r.at+1, len(r.order)), Focused: true}
 	return r.scroll.Draw(t, frame, lines, width, height)
 }

@@ -8,7 +8,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/views/live"
 )
 
@@ -63,11 +63,11 @@ type figures struct {
 	Skew float64 `expr:"skew"`
 }
 
-func gather(s *shell.Session, submitted []cluster.Progress) facts {
+func gather(s ui.State, drawn string, submitted []cluster.Progress) facts {
 	f := facts{
-		Screen: s.Showing(), Supervisors: len(s.Snapshot.Supervisors),
+		Screen: s.Screen, Supervisors: len(s.Snapshot.Supervisors),
 		Shows: func(text string) bool {
-			return slices.ContainsFunc(s.Drawn(), func(line string) bool { return strings.Contains(ansi.Strip(line), text) })
+			return strings.Contains(ansi.Strip(drawn), text)
 		},
 	}
 	f.ofDraft(s)
@@ -85,7 +85,7 @@ func gather(s *shell.Session, submitted []cluster.Progress) facts {
 	return f
 }
 
-func (f *facts) ofDraft(s *shell.Session) {
+func (f *facts) ofDraft(s ui.State) {
 	r := s.Report
 	f.Errors = r.Count(topology.Error)
 	for _, p := range r.Problems {

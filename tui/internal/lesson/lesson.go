@@ -21,6 +21,7 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/userfiles"
+	"stormtui/tui/internal/ui"
 )
 
 const (
@@ -125,8 +126,8 @@ func (l Lesson) compiled() (*Lesson, error) {
 		if step.until, err = compile(step.Until); err != nil {
 			return nil, fmt.Errorf("lesson %s, step %d: until: %w", l.Name+extension, i+1, err)
 		}
-		if step.Screen != "" && !slices.Contains(screens, step.Screen) {
-			return nil, fmt.Errorf("lesson %s, step %d: screen: %q is none of %s", l.Name+extension, i+1, step.Screen, strings.Join(screens, ", "))
+		if step.Screen != "" && !slices.Contains(ui.Screens, step.Screen) {
+			return nil, fmt.Errorf("lesson %s, step %d: screen: %q is none of %s", l.Name+extension, i+1, step.Screen, strings.Join(ui.Screens, ", "))
 		}
 	}
 	for i := range l.Slips {

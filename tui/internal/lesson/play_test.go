@@ -19,7 +19,7 @@ func TestMain(m *testing.M) { tuitest.Main(m) }
 var plays = map[string][]string{
 	"First topology": {
 		"a,=file,enter,path:book.txt,repeat:-1,rate:50,enter",
-		"a,=split,enter,enter", "a,=count,enter,enter", "+", "f", "s", "3", "4", "down,down,e",
+		"a,=split,enter,enter", "a,=count,enter,enter", "+", "f", "s", "3", "4", "e",
 	},
 	"Groupings and skew": {
 		"s,4", "down", "1,right,enter,grouping:fields,enter", "s,R,4", "e", "w,=home,enter",
@@ -97,7 +97,7 @@ func TestSlipsLeadBack(t *testing.T) {
 		"the wrong conf":   {"Conf layers", "t,o,=workers,enter,=2,enter,o,=topology.max.spout.pending,enter,=10,enter,?That went into the topology"},
 		"killing it":       {"Scheduling and failover", "s,3,?step 2 of 6,X,y,?is not running,s,?done on the Cluster screen"},
 		"too gentle":       {"Acking and a replay storm", "s,4,t,?step 2 of 7,esc,!,=slow or,enter,=1ms,enter,?not slow enough,!,=slow or,enter,=20ms,enter,space,?clock is paused,space,>,?step 4 of 7"},
-		"a book that ends": {"First topology", "a,=file,enter,path:book.txt,enter,a,=split,enter,enter,a,=count,enter,enter,+,f,s,?step 7 of 9,3,?its input has ended,4,down,down,e,?The book has ended,R,?✓ done"},
+		"a book that ends": {"First topology", "a,=file,enter,path:book.txt,enter,a,=split,enter,enter,a,=count,enter,enter,+,f,s,?step 7 of 9,3,?its input has ended,4,e,?The book has ended,R,?✓ done"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

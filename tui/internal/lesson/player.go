@@ -6,13 +6,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/userfiles"
 	"stormtui/themes"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/start"
+	"stormtui/tui/internal/submit"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
@@ -23,27 +27,62 @@ const target = "lesson"
 
 // Player plays one lesson at a time, in a banner under every screen.
 type Player struct {
-	s *shell.Session
-	// submitted returns the submissions that went to a cluster.
-	submitted func(cluster.Cluster) []cluster.Progress
-	lessons   []*Lesson
+	s       ui.State
+	dial    control.Dial
+	lessons []*Lesson
 
 	lesson *Lesson
-	on     cluster.Cluster
 	at     int
+	// on is the lesson's cluster, and submitted what went to it.
+	on        cluster.Cluster
+	closed    bool
+	submitted []cluster.Progress
+	// drawn is what the screen shows.
+	drawn string
 	// slip is the way back, while the learner is astray.
 	slip string
-	// looking is set while a second look, after the next frame, is due.
-	looking, looked bool
 }
 
-// New returns a player of the built-in lessons and the user's own.
-func New(s *shell.Session, submitted func(cluster.Cluster) []cluster.Progress) *Player {
-	p := &Player{s: s, submitted: submitted, lessons: Load(filepath.Join(s.ConfigDir, "lessons"))}
-	s.SetBanner(p.banner)
-	s.AddActions(p.actions)
-	s.OnUpdate(p.update)
-	return p
+type (
+	beginMsg struct{ lesson *Lesson }
+	// openedMsg says that a lesson's draft is open, and connectedMsg that its cluster is.
+	openedMsg    struct{ lesson *Lesson }
+	connectedMsg struct {
+		lesson *Lesson
+		on     cluster.Cluster
+	}
+)
+
+// New returns a player of the built-in lessons and of those in dir.
+func New(dir string, dial control.Dial) *Player { return &Player{dial: dial, lessons: Load(dir)} }
+
+// Playing reports whether a lesson is under way, which then needs a DrawnMsg after each change.
+func (p *Player) Playing() bool { return p.lesson != nil }
+
+// Update follows the learner.
+func (p *Player) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case ui.State:
+		p.s = msg
+	case beginMsg:
+		return p.begin(msg.lesson)
+	case openedMsg:
+		p.lesson = nil
+		return connect(p.dial, msg.lesson)
+	case connectedMsg:
+		*p = Player{s: p.s, dial: p.dial, lessons: p.lessons, lesson: msg.lesson, on: msg.on}
+	case submit.HistoryMsg:
+		if msg.On == p.on {
+			p.submitted = msg.Submissions
+		}
+	case control.DisconnectMsg:
+		p.closed = p.closed || msg == target
+	case ui.DrawnMsg:
+		p.drawn = string(msg)
+		p.advance()
+		p.slip = p.findSlip()
+	}
+	return nil
 }
 
 // Section lists the lessons for the Start screen.
@@ -51,21 +90,21 @@ func (p *Player) Section() start.Section {
 	return start.Section{Title: "Lessons", Entries: func() []start.Entry {
 		entries := make([]start.Entry, len(p.lessons))
 		for i, l := range p.lessons {
-			entries[i] = start.Entry{Label: l.Title, Detail: l.About, Open: func() { p.begin(l) }}
+			entries[i] = start.Entry{Label: l.Title, Detail: l.About, Open: ui.Send(beginMsg{l})}
 			if l.Err != nil {
-				entries[i] = start.Entry{Label: l.Name, Detail: "cannot be read", Open: func() { p.s.Fail(l.Err) }}
+				entries[i] = start.Entry{Label: l.Name, Detail: "cannot be read", Open: ui.Fail(l.Err)}
 			}
 		}
 		return entries
 	}}
 }
 
-func (p *Player) begin(l *Lesson) {
-	s := p.s
-	s.Go(func(context.Context) func() {
+func (p *Player) begin(l *Lesson) tea.Cmd {
+	engine := p.s.Engine
+	return ui.Do(func() tea.Cmd {
 		playing, err := l.compiled()
 		if err != nil {
-			return func() { s.Fail(err) }
+			return ui.Fail(err)
 		}
 		state, err := userfiles.StateDir()
 		dir := filepath.Join(state, "lessons", l.Name)
@@ -73,50 +112,26 @@ func (p *Player) begin(l *Lesson) {
 			err = playing.writeFiles(dir)
 		}
 		if err != nil {
-			return func() { s.Fail(err) }
+			return ui.Fail(err)
 		}
-		doc := s.Engine.Parse(filepath.Join(dir, "lesson.yaml"), []byte(l.Topology))
-		return func() { s.OpenDraft(doc, func() { p.connect(playing) }) }
+		return draft.Start(engine.Parse(filepath.Join(dir, "lesson.yaml"), []byte(l.Topology)), ui.Send(openedMsg{playing}))
 	})
 }
 
-func (p *Player) connect(l *Lesson) {
-	s := p.s
-	p.lesson = nil
-	s.Go(func(ctx context.Context) func() {
-		on, err := s.Dial(ctx, l.cluster())
+func connect(dial control.Dial, l *Lesson) tea.Cmd {
+	return ui.Go(func(ctx context.Context) tea.Cmd {
+		on, err := dial(ctx, l.cluster())
 		if err != nil {
-			return func() { s.Fail(err) }
+			return ui.Fail(err)
 		}
-		return func() {
-			s.UseCluster(target, on)
-			p.lesson, p.on, p.at, p.slip = l, on, 0, ""
-		}
+		return tea.Sequence(control.Use(target, on), ui.Send(connectedMsg{l, on}))
 	})
-}
-
-// update looks now, and once more when the frame that follows has been drawn,
-// for the conditions that ask what the screen shows.
-func (p *Player) update() {
-	if p.lesson == nil || p.at == len(p.lesson.Steps) {
-		return
-	}
-	if p.looked {
-		p.looked = false
-		p.advance()
-		p.slip = p.findSlip()
-		return
-	}
-	if p.advance(); !p.looking {
-		p.looking = true
-		p.s.After(50*time.Millisecond, func() { p.looking, p.looked = false, true })
-	}
 }
 
 // advance waits while a form is open, since its draft may yet be cancelled.
 func (p *Player) advance() {
 	s := p.s
-	if s.Doc != s.Settled() || s.Cluster != p.on {
+	if s.Doc != s.Settled || s.Cluster != p.on {
 		return
 	}
 	for p.at < len(p.lesson.Steps) && holds(p.lesson.Steps[p.at].until, p.facts()) {
@@ -127,12 +142,13 @@ func (p *Player) advance() {
 func (p *Player) next() { p.at, p.slip = min(p.at+1, len(p.lesson.Steps)), "" }
 
 func (p *Player) facts() facts {
-	known := gather(p.s, p.submitted(p.on))
+	known := gather(p.s, p.drawn, p.submitted)
 	known.Step = p.at + 1
 	return known
 }
 
-func (p *Player) banner(width int) []string {
+// View returns the banner, or nothing while no lesson is under way.
+func (p *Player) View(width int) []string {
 	if p.lesson == nil {
 		return nil
 	}
@@ -167,37 +183,38 @@ func marked(t *themes.Theme, text string) string {
 	return strings.Join(parts, "")
 }
 
-func (p *Player) actions() []shell.Action {
-	return []shell.Action{{
+// Actions are those that work on every screen.
+func (p *Player) Actions() []ui.Action {
+	return []ui.Action{{
 		Keys: []string{"ctrl+e"}, Label: "lesson", Help: "Skip a step of the lesson, read it again, restart it, leave it or take the next.",
-		Disabled: shell.Unless(p.lesson == nil, "no lesson is under way; they are on the Start screen"), Run: p.menu,
+		Disabled: ui.Unless(p.lesson == nil, "no lesson is under way; they are on the Start screen"), Run: p.menu,
 	}}
 }
 
-func (p *Player) menu() {
+func (p *Player) menu() tea.Cmd {
 	l := p.lesson
 	index := slices.IndexFunc(p.lessons, func(other *Lesson) bool { return other.Name == l.Name && other.Title == l.Title })
 	var items []widget.Item
 	if p.at < len(l.Steps) {
-		items = append(items, widget.Item{Label: "skip this step", Pick: p.next})
+		items = append(items, widget.Item{Label: "skip this step", Pick: ui.Local(p.next)})
 	}
 	if next := index + 1; next < len(p.lessons) && p.lessons[next].Err == nil {
-		items = append(items, widget.Item{Label: "next lesson", Detail: p.lessons[next].Title, Pick: func() { p.begin(p.lessons[next]) }})
+		items = append(items, widget.Item{Label: "next lesson", Detail: p.lessons[next].Title, Pick: func() tea.Cmd { return p.begin(p.lessons[next]) }})
 	}
 	items = append(items,
 		widget.Item{Label: "read the steps so far", Pick: p.reread},
-		widget.Item{Label: "start again", Pick: func() { p.begin(l) }},
-		widget.Item{Label: "leave the lesson", Detail: "its draft stays open", Pick: func() {
+		widget.Item{Label: "start again", Pick: func() tea.Cmd { return p.begin(l) }},
+		widget.Item{Label: "leave the lesson", Detail: "its draft stays open", Pick: func() tea.Cmd {
 			p.lesson = nil
-			p.s.Disconnect(target)
+			return ui.Send(control.DisconnectMsg(target))
 		}},
 	)
-	p.s.Open(&widget.Picker{Title: l.Title, Items: items})
+	return ui.Open(&widget.Picker{Title: l.Title, Items: items})
 }
 
-func (p *Player) reread() {
+func (p *Player) reread() tea.Cmd {
 	steps := p.lesson.Steps[:min(p.at+1, len(p.lesson.Steps))]
-	p.s.Open(&widget.Text{Title: p.lesson.Title, Lines: func(t *themes.Theme, width int) []string {
+	return ui.Open(&widget.Text{Title: p.lesson.Title, Lines: func(t *themes.Theme, width int) []string {
 		var lines []string
 		for i, step := range steps {
 			lines = append(append(lines, views.Hang(fmt.Sprintf("%d. ", i+1), marked(t, step.Say), width)...), "")

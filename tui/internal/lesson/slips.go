@@ -5,21 +5,17 @@ import (
 	"slices"
 
 	"stormtui/engine/cluster"
-	"stormtui/tui/internal/control"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 )
-
-// screens are in the order of their keys.
-var screens = []string{shell.StartScreen, shell.BuildScreen, control.SubmitScreen, control.ClusterScreen, control.RunScreen, control.StoreScreen}
 
 // findSlip says how to get back to where the step can be done, and nothing
 // while the learner is there or in a form.
 func (p *Player) findSlip() string {
 	s := p.s
 	switch {
-	case p.at == len(p.lesson.Steps) || s.Doc != s.Settled():
+	case p.at == len(p.lesson.Steps) || s.Doc != s.Settled:
 		return ""
-	case !slices.Contains(s.Connected(), target):
+	case p.closed:
 		return "The lesson's cluster is closed. Press `ctrl+e` to start again."
 	case s.Cluster != p.on:
 		return "The lesson has a cluster of its own. Press `C` and choose *" + target + "*."
@@ -32,7 +28,7 @@ func (p *Player) findSlip() string {
 	}
 	switch screen := p.lesson.Steps[p.at].Screen; {
 	case screen != "" && screen != known.Screen:
-		return fmt.Sprintf("This is done on the %s screen: press %s`%d`.", screen, shell.Unless(s.Dialog() != nil, "`esc`, then "), slices.Index(screens, screen))
+		return fmt.Sprintf("This is done on the %s screen: press %s`%d`.", screen, ui.Unless(s.Modal, "`esc`, then "), slices.Index(ui.Screens, screen))
 	case known.Status == string(cluster.Inactive):
 		return "The topology is inactive. `A`, on the Cluster or Run screen, activates it."
 	case s.Snapshot.Clock.Paused:

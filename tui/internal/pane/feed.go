@@ -4,11 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/x/ansi"
 
 	"stormtui/engine/cluster"
 	"stormtui/themes"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/live"
@@ -18,7 +19,8 @@ import (
 // newest item until it is moved off it.
 func (p *Pane) Follow(n int, text func(item int) string) {
 	atEnd := p.List.Cursor >= p.List.Len()-1
-	if p.List.SetItems(n, text); atEnd {
+	p.List.SetItems(n, text)
+	if atEnd {
 		p.List.Move(n)
 	}
 }
@@ -28,7 +30,7 @@ type Entry struct {
 	Head []string
 	Text string
 	// Open shows all of it.
-	Open func()
+	Open func() tea.Cmd
 }
 
 // feed is the rows of a pane of entries, whose texts are wrapped.
@@ -50,11 +52,12 @@ type feedRow struct {
 }
 
 // Feed returns a pane that follows a growing list. Its entries are asked for
-// again when the snapshot changes, or the subject that about returns.
-func Feed(s *shell.Session, name string, about func() (subject string, c Content), entries func() []Entry) *Pane {
+// again when the snapshot changes, or the subject that about returns. s is the
+// screen's own copy of the State.
+func Feed(s *ui.State, name string, about func() (subject string, c Content), entries func() []Entry) *Pane {
 	var f feed
 	p := &Pane{Name: name}
-	p.Draw = func() []string {
+	p.Draw = func() string {
 		subject, content := about()
 		now := f.made
 		now.snapshot, now.theme, now.width, now.subject = s.Snapshot, s.Theme, p.At.Inner().W, subject
@@ -69,10 +72,11 @@ func Feed(s *shell.Session, name string, about func() (subject string, c Content
 		content.Quiet, content.Columns, content.Cells = true, f.columns, func(i int) []string { return f.rows[i].cells }
 		return p.Table(content)
 	}
-	p.Enter = func() {
+	p.Enter = func() tea.Cmd {
 		if i, ok := p.List.Selected(); ok {
-			f.entries[f.rows[i].entry].Open()
+			return f.entries[f.rows[i].entry].Open()
 		}
+		return nil
 	}
 	return p
 }
@@ -117,14 +121,14 @@ func (f *feed) wrap(width int) {
 
 // Timeline returns a pane of the cluster's events: those of the topology that
 // only names and of the cluster itself, or all if it names none.
-func Timeline(s *shell.Session, only func() string) *Pane {
+func Timeline(s *ui.State, only func() string) *Pane {
 	about := func() (string, Content) { return only(), Content{Empty: "Nothing has happened yet."} }
 	return Feed(s, "Timeline", about, func() (entries []Entry) {
 		for _, e := range s.Snapshot.Events {
 			if name := only(); name == "" || e.Topology == "" || e.Topology == name {
 				cells := live.EventCells(s.Theme, s.Snapshot, e)
-				entries = append(entries, Entry{cells[:2], cells[2], func() {
-					s.Open(&widget.Text{Title: string(e.Kind) + " at " + live.Stamp(s.Snapshot, e.At), Body: e.Text})
+				entries = append(entries, Entry{cells[:2], cells[2], func() tea.Cmd {
+					return ui.Open(&widget.Text{Title: string(e.Kind) + " at " + live.Stamp(s.Snapshot, e.At), Body: e.Text})
 				}})
 			}
 		}

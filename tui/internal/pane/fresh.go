@@ -3,34 +3,36 @@ package pane
 import (
 	"time"
 
-	"stormtui/tui/internal/shell"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"stormtui/tui/internal/ui"
 )
 
 const freshFor = 4 * time.Second
 
-// Fresh remembers when things were first drawn, so that new ones stand out for
+// Fresh remembers when things were first in view, so that new ones stand out for
 // a moment even if they came while another screen was shown.
 type Fresh[K comparable] struct {
-	seen, next map[K]time.Time
+	seen map[K]time.Time
 }
 
-// Begin starts a pass over all that exists; what See is not given is forgotten.
-func (f *Fresh[K]) Begin() { f.next = make(map[K]time.Time, len(f.seen)) }
+// agedMsg only has the screen drawn again.
+type agedMsg struct{}
 
-// See notes that a thing exists.
-func (f *Fresh[K]) See(key K) { f.next[key] = f.seen[key] }
-
-// End finishes the pass, and has the screen redrawn when new things have aged.
-func (f *Fresh[K]) End(s *shell.Session) {
-	now, news := time.Now(), false
-	for key, at := range f.next {
-		if at.IsZero() {
-			f.next[key], news = now, true
+// See takes all that exists now. Its command redraws once new things have aged.
+func (f *Fresh[K]) See(keys []K) tea.Cmd {
+	var redraw tea.Cmd
+	next := make(map[K]time.Time, len(keys))
+	for _, key := range keys {
+		at, known := f.seen[key]
+		if !known {
+			at = time.Now()
+			redraw = ui.After(freshFor, agedMsg{})
 		}
+		next[key] = at
 	}
-	if f.seen, f.next = f.next, nil; news {
-		s.After(freshFor, func() {})
-	}
+	f.seen = next
+	return redraw
 }
 
 // Is reports whether the thing has only just appeared.

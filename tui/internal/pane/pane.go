@@ -1,4 +1,4 @@
-// Package pane gives the screens that watch a cluster their panes: focus, zoom,
+// Package pane gives the screens their panes: focus, zoom,
 // filters and the mouse. It serves the application and is not a stable API.
 package pane
 
@@ -16,16 +16,16 @@ import (
 // Pane is a part of a screen that can take the focus.
 type Pane struct {
 	Name string
-	// Draw returns a block the size of At, usually by Table, Text or Empty.
-	Draw func() []string
+	// Draw returns a box the size of At, usually by Table or Text.
+	Draw func() string
 	// Badge, if set, follows the name where panes share a place, to tell what a hidden one holds.
 	Badge func() string
 	// Enter, if set, opens the selected row.
-	Enter func()
+	Enter func() tea.Cmd
 	// Key and Mouse, if set, take the place of the list's.
 	Key   func(tea.KeyMsg) bool
-	Mouse func(tea.MouseMsg)
-	// Scrolls is set for text, which has no cursor and no filter.
+	Mouse func(tea.MouseMsg) tea.Cmd
+	// Scrolls is set for text or a picture, which has no cursor and no filter.
 	Scrolls bool
 
 	List   widget.List
@@ -51,7 +51,7 @@ func (p *Pane) Shown() bool { return p.At.W > 0 }
 
 // Frame returns the pane's border. Its title names the panes that share its place.
 func (p *Pane) Frame(title string) views.Pane {
-	t := p.set.theme()
+	t := p.set.theme
 	title = cmp.Or(title, p.Name)
 	if len(p.beside) > 1 {
 		names := make([]string, len(p.beside))
@@ -83,7 +83,8 @@ func (p *Pane) tabAt(x, y int) *Pane {
 	}
 	end := p.At.X
 	for i, name := range p.tabs {
-		if end += views.Width(name) + len(" | "); x <= end {
+		end += views.Width(name) + len(" | ")
+		if x <= end {
 			return p.beside[i]
 		}
 	}
@@ -92,8 +93,8 @@ func (p *Pane) tabAt(x, y int) *Pane {
 
 // Content is what a pane shows of its list.
 type Content struct {
-	// Title takes the place of the pane's name, and Note goes opposite.
-	Title, Note string
+	// Title takes the place of the pane's name, Note goes opposite, and Foot below.
+	Title, Note, Foot string
 	// Above are lines over the table, and Empty what is said when it has no rows.
 	Above   []string
 	Empty   string
@@ -104,11 +105,12 @@ type Content struct {
 }
 
 // Table draws the pane's list. Call List.SetItems first.
-func (p *Pane) Table(c Content) []string {
-	t, inner := p.set.theme(), p.At.Inner()
+func (p *Pane) Table(c Content) string {
+	t, inner := p.set.theme, p.At.Inner()
 	above := c.Above[:min(len(c.Above), max(inner.H-2, 0))]
 	_, area := inner.CutTop(len(above))
-	if p.rows = area; c.Columns[0].Title != "" {
+	p.rows = area
+	if c.Columns[0].Title != "" {
 		_, p.rows = area.CutTop(1)
 	}
 	p.List.SetHeight(p.rows.H)
@@ -127,14 +129,26 @@ func (p *Pane) Table(c Content) []string {
 	}
 	frame := p.Frame(c.Title)
 	frame.Note = c.Note
+	frame.Foot = strings.TrimSpace(c.Foot + "  " + frame.Foot)
 	return frame.Draw(t, append(above[:len(above):len(above)], body...), p.At.W, p.At.H)
 }
 
-// Text draws lines that scroll.
-func (p *Pane) Text(title, note string, lines []string) []string {
+// Rows draws the list's rows in view, for those who make a line of each themselves.
+func (p *Pane) Rows(title, note string, lines []string) string {
+	p.rows = p.At.Inner()
 	frame := p.Frame(title)
 	frame.Note = note
-	return p.Scroll.Draw(p.set.theme(), frame, lines, p.At.W, p.At.H)
+	return frame.Draw(p.set.theme, lines, p.At.W, p.At.H)
+}
+
+// Click gives the mouse to the pane's list, and reports a click on the row that was selected already.
+func (p *Pane) Click(m tea.MouseMsg) bool { return p.List.Mouse(m, p.rows) }
+
+// Text draws lines that scroll.
+func (p *Pane) Text(title, note string, lines []string) string {
+	frame := p.Frame(title)
+	frame.Note = note
+	return p.Scroll.Draw(p.set.theme, frame, lines, p.At.W, p.At.H)
 }
 
 // Message returns a block with a few muted words in its middle.
@@ -142,23 +156,24 @@ func Message(t *themes.Theme, text string, width, height int) []string {
 	return views.Middle(views.Wrap(t.Muted.Over(text), min(width, 72)), width, height)
 }
 
-func (p *Pane) key(k tea.KeyMsg) bool {
+func (p *Pane) key(k tea.KeyMsg) {
 	switch {
 	case p.Key != nil && !p.List.Typing() && p.Key(k):
-		return true
 	case p.Scrolls:
-		return p.Scroll.Key(k)
+		p.Scroll.Key(k)
+	default:
+		p.List.Key(k)
 	}
-	return p.List.Key(k)
 }
 
-func (p *Pane) mouse(m tea.MouseMsg) {
+func (p *Pane) mouse(m tea.MouseMsg) tea.Cmd {
 	switch {
 	case p.Mouse != nil:
-		p.Mouse(m)
+		return p.Mouse(m)
 	case p.Scrolls:
 		p.Scroll.Mouse(m)
-	case p.List.Mouse(m, p.rows) && p.Enter != nil:
-		p.Enter()
+	case p.Click(m):
+		return widget.Call(p.Enter)
 	}
+	return nil
 }

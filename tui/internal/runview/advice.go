@@ -7,8 +7,10 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/document"
 	"stormtui/themes"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/live"
@@ -16,7 +18,7 @@ import (
 
 // adviser is a dialog of advice, as it was when asked for.
 type adviser struct {
-	s       *shell.Session
+	s       ui.State
 	top     *cluster.Topology
 	earlier *cluster.Metrics
 	advice  cluster.Advice
@@ -27,15 +29,23 @@ type adviser struct {
 	scroll widget.Scroll
 }
 
-func (m *Screen) openAdvice() {
-	m.refresh()
+func (m *Screen) openAdvice() tea.Cmd {
 	d := &adviser{s: m.s, top: m.top, earlier: m.history().earlier(), trials: map[int]cluster.Trial{}}
-	if m.s.Report.Topology.Name == m.top.Name {
-		d.advice = m.s.Engine.Advise(m.s.Settled(), d.top, d.earlier)
-	} else {
-		d.advice = m.s.Engine.Advise(nil, d.top, d.earlier)
-	}
-	m.s.Open(d)
+	return ui.Do(func() tea.Cmd {
+		var own document.Document
+		if d.s.Report.Topology.Name == d.top.Name {
+			own = d.s.Settled
+		}
+		d.advice = d.s.Engine.Advise(own, d.top, d.earlier)
+		return ui.Open(d)
+	})
+}
+
+type trialMsg struct {
+	of    *adviser
+	tip   int
+	trial cluster.Trial
+	err   error
 }
 
 func (d *adviser) tip() cluster.Tip {
@@ -45,45 +55,52 @@ func (d *adviser) tip() cluster.Tip {
 	return d.advice.Tips[d.at]
 }
 
-func (d *adviser) Key(k tea.KeyMsg) bool {
+func (d *adviser) Update(msg tea.Msg) (tea.Cmd, bool) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		return d.key(msg)
+	case tea.MouseMsg:
+		d.scroll.Mouse(msg)
+	case trialMsg:
+		if msg.of != d {
+			break
+		}
+		d.trying = false
+		if msg.err != nil {
+			return ui.Fail(msg.err), false
+		}
+		d.trials[msg.tip] = msg.trial
+	}
+	return nil, false
+}
+
+func (d *adviser) key(k tea.KeyMsg) (tea.Cmd, bool) {
 	tip := d.tip()
 	switch key := k.String(); {
 	case key == "t" && tip.Change != "":
-		d.try()
+		return d.try(), false
 	case key == "a" && len(tip.Edits) > 0:
-		d.s.Edit(tip.Change, tip.Edits, func() { d.s.Say("The draft is changed: " + tip.Change + ". Press s to submit it.") })
-		return true
+		return draft.Edit(tip.Change, tip.Edits, ui.Say("The draft is changed: "+tip.Change+". Press s to submit it.")), true
 	case key == "a" && tip.Change != "":
-		d.s.Warn("The draft is not this topology. Open its file, or pull it with P.")
+		return ui.Warn("The draft is not this topology. Open its file, or pull it with P."), false
 	case key == "n" && len(d.advice.Tips) > 1:
-		d.at, d.scroll.Top = (d.at+1)%len(d.advice.Tips), 0
-	default:
-		return !d.scroll.Key(k) && (widget.Cancels(k) || key == "q")
+		d.at = (d.at + 1) % len(d.advice.Tips)
+		d.scroll.Rewind()
+		return nil, false
 	}
-	return false
+	return nil, !d.scroll.Key(k) && (widget.Cancels(k) || k.String() == "q")
 }
 
-func (d *adviser) try() {
+func (d *adviser) try() tea.Cmd {
 	if _, tried := d.trials[d.at]; tried || d.trying {
-		return
+		return nil
 	}
 	at, tip := d.at, d.tip()
 	d.trying = true
-	d.s.Go(func(ctx context.Context) func() {
+	return ui.Go(func(ctx context.Context) tea.Cmd {
 		trial, err := d.s.Engine.Try(ctx, d.top, d.earlier, tip)
-		return func() {
-			if d.trying = false; err != nil {
-				d.s.Fail(err)
-				return
-			}
-			d.trials[at] = trial
-		}
+		return ui.Send(trialMsg{d, at, trial, err})
 	})
-}
-
-func (d *adviser) Mouse(m tea.MouseMsg) bool {
-	d.scroll.Mouse(m)
-	return false
 }
 
 func (d *adviser) Hints() []widget.Hint {
@@ -97,7 +114,7 @@ func (d *adviser) Hints() []widget.Hint {
 	return append(hints, widget.Hint{Key: "↑↓", Label: "scroll"}, widget.Hint{Key: "esc", Label: "close"})
 }
 
-func (d *adviser) View(t *themes.Theme, width, height int) []string {
+func (d *adviser) View(t *themes.Theme, width, height int) string {
 	width = min(width, 96)
 	inner := max(width-4, 1)
 	frame := views.Pane{Title: "Advice for " + views.Clean(d.top.Name), Focused: true}

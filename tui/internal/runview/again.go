@@ -3,44 +3,46 @@ package runview
 import (
 	"cmp"
 
-	"stormtui/engine/cluster"
-	"stormtui/tui/internal/shell"
-)
+	tea "github.com/charmbracelet/bubbletea"
 
-// Resubmit puts the draft in a running topology's place with its spouts off,
-// and gives then the new id.
-type Resubmit func(running *cluster.Topology, then func(id string))
+	"stormtui/engine/cluster"
+	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/submit"
+	"stormtui/tui/internal/ui"
+	"stormtui/tui/internal/widget"
+)
 
 func finished(t *cluster.Topology) bool { return t != nil && t.Metrics != nil && t.Metrics.Finished }
 
-func (m *Screen) againAction() shell.Action {
-	top := m.c.Topology()
-	_, notOurs := m.c.Lab()
-	why := cmp.Or(m.c.NoTopology(), notOurs, m.c.Locked())
+func (m *Screen) againAction() ui.Action {
+	top := m.s.Topology()
+	_, notOurs := m.s.Lab()
+	why := cmp.Or(m.s.NoTopology(), notOurs, m.s.Locked())
 	if why == "" {
 		why = cmp.Or(
-			shell.Unless(!finished(top), "only once its input has ended"),
-			shell.Unless(top.Name != m.s.Report.Topology.Name, "the draft is not this topology"),
+			ui.Unless(!finished(top), "only once its input has ended"),
+			ui.Unless(top.Name != m.s.Report.Topology.Name, "the draft is not this topology"),
 		)
 	}
-	return shell.Action{
+	return ui.Action{
 		Keys: []string{"R"}, Label: "run again", Help: "Replace a topology whose input has ended with the draft, and watch from its first tuple.",
-		Footer: shell.Always, Disabled: why, Run: func() { m.resubmit(top, func(id string) { m.rerun = id }) },
+		Footer: ui.Always, Disabled: why, Run: widget.Give(submit.Resubmit(m.s, top)),
 	}
 }
 
 // letGo starts the spouts of a rerun. It waits for the probe, so that even an
 // input that is over in a millisecond is sampled and traced.
-func (m *Screen) letGo(top *cluster.Topology) {
+func (m *Screen) letGo(top *cluster.Topology) tea.Cmd {
 	if top != nil && top.ID == m.rerun {
 		m.rerun = ""
-		m.c.Activate(top)
+		return control.Activate(m.s, top)
 	}
+	return nil
 }
 
 // silence says why nothing has been seen, when that is known.
 func (m *Screen) silence(otherwise string) string {
-	switch top := m.c.Topology(); {
+	switch top := m.s.Topology(); {
 	case m.againAction().Disabled == "":
 		return "The input ended before you looked. " + m.s.Theme.Key.Render("R") + " runs it again."
 	case finished(top):

@@ -23,7 +23,7 @@ type part struct {
 
 // refresh takes in the selected topology, when that has changed.
 func (m *Screen) refresh() {
-	top := m.c.Topology()
+	top := m.s.Topology()
 	if top == m.top {
 		return
 	}
@@ -33,7 +33,8 @@ func (m *Screen) refresh() {
 	if top != nil && m.top != nil && top.Name != m.top.Name {
 		m.edge = 0
 	}
-	if m.top = top; top == nil {
+	m.top = top
+	if top == nil {
 		return // the cursor keeps its place for a topology that is being replaced
 	}
 	m.parts = partsOf(top)
@@ -94,7 +95,7 @@ var (
 	}
 )
 
-func (m *Screen) drawComponents() []string {
+func (m *Screen) drawComponents() string {
 	const sparkWidth, p99Column = 20, 6
 	t, h, bars := m.s.Theme, m.history(), 0
 	columns := slices.Concat([]views.Column{{Title: "component", Flex: true, Width: 9}}, countColumns, loadColumns)
@@ -149,7 +150,7 @@ func (m *Screen) provenance() string {
 	return ""
 }
 
-func (m *Screen) drawTasks() []string {
+func (m *Screen) drawTasks() string {
 	t, p, h, width := m.s.Theme, m.selected(), m.history(), m.tasks.At.Inner().W
 	m.tasks.List.SetItems(len(p.Tasks), func(i int) string { return strconv.Itoa(p.Tasks[i].Task) })
 	var most, total int64

@@ -11,7 +11,7 @@ import (
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/views"
 	"stormtui/views/account"
 	"stormtui/views/graph"
@@ -85,13 +85,14 @@ func (m *Screen) graphKey(k tea.KeyMsg) bool {
 	return ok
 }
 
-func (m *Screen) graphMouse(msg tea.MouseMsg) {
+func (m *Screen) graphMouse(msg tea.MouseMsg) tea.Cmd {
 	if i := m.flow.Mouse(msg); i >= 0 {
 		m.components.List.Select(i)
 	}
+	return nil
 }
 
-func (m *Screen) drawGraph() []string {
+func (m *Screen) drawGraph() string {
 	t, f, h, inner := m.s.Theme, &m.flow, m.history(), m.graph.At.Inner()
 	f.Layout = f.brief
 	if w, _ := f.full.Size(); w <= inner.W {
@@ -120,7 +121,7 @@ func (m *Screen) drawGraph() []string {
 	})
 	snap := m.s.Snapshot
 	frame := m.graph.Frame(views.Clean(m.top.Name) + " " + live.Status(t, m.top, snap.At))
-	frame.Note, frame.Foot = m.standing(), cmp.Or(f.More(), shell.Unless(totals != nil, "edges show their totals"))
+	frame.Note, frame.Foot = m.standing(), cmp.Or(f.More(), ui.Unless(totals != nil, "edges show their totals"))
 	return frame.Draw(t, body, m.graph.At.W, m.graph.At.H)
 }
 

@@ -3,9 +3,12 @@ package runview
 import (
 	"slices"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/live"
@@ -61,7 +64,9 @@ func (m *Screen) logEntries() []pane.Entry {
 		entries[i] = pane.Entry{
 			Head: []string{t.Faint.Render(live.Stamp(m.s.Snapshot, l.At)), style.Render(views.Clean(l.Level)), views.Truncate(speaker, 24)},
 			Text: views.Clean(l.Text),
-			Open: func() { m.s.Open(&widget.Text{Title: speaker + ": " + l.Level, Body: l.Text, Width: 120}) },
+			Open: func() tea.Cmd {
+				return ui.Open(&widget.Text{Title: speaker + ": " + l.Level, Body: l.Text, Width: 120})
+			},
 		}
 	}
 	return entries

@@ -8,7 +8,9 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/themes"
+	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/live"
@@ -25,15 +27,15 @@ type traces struct {
 	detail widget.Scroll
 }
 
-func (m *Screen) openTraces() {
+func (m *Screen) openTraces() tea.Cmd {
 	m.prober.tracing = true
-	m.s.Open(&traces{m: m})
+	return ui.Open(&traces{m: m})
 }
 
 var outcomeOrder = []cluster.Outcome{cluster.TreeTimedOut, cluster.TreeFailed, cluster.TreeAcked, cluster.TreePending}
 
 func (d *traces) refresh() {
-	top := d.m.c.Topology()
+	top := d.m.s.Topology()
 	if d.held && len(d.all) > 0 || top == nil || top.Metrics == nil {
 		return
 	}
@@ -44,36 +46,43 @@ func (d *traces) refresh() {
 	d.list.SetItems(len(d.all), nil)
 }
 
-func (d *traces) Key(k tea.KeyMsg) bool {
+func (d *traces) Update(msg tea.Msg) (tea.Cmd, bool) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		return d.key(msg)
+	case tea.MouseMsg:
+		d.held = true
+		if d.rows.Contains(msg.X, msg.Y) {
+			d.list.Mouse(msg, d.rows)
+		} else {
+			d.detail.Mouse(msg)
+		}
+	}
+	return nil, false
+}
+
+func (d *traces) key(k tea.KeyMsg) (tea.Cmd, bool) {
 	switch k.String() {
 	case "f":
 		d.held = !d.held
 	case "R":
 		if again := d.m.againAction(); again.Disabled == "" {
 			d.held = false
-			again.Run()
+			return again.Run(), false
 		}
 	case "pgup", "pgdown", "ctrl+u", "ctrl+d":
 		d.held = true
 		d.detail.Key(k)
 	case " ", ".", ",", ">", "<":
-		d.m.c.ClockKey(k.String())
+		return control.ClockKey(d.m.s, k), false
 	default:
 		if !d.list.Key(k) {
-			return widget.Cancels(k) || k.String() == "q" || k.String() == "t"
+			return nil, widget.Cancels(k) || k.String() == "q" || k.String() == "t"
 		}
-		d.held, d.detail.Top = true, 0
+		d.held = true
+		d.detail.Rewind()
 	}
-	return false
-}
-
-func (d *traces) Mouse(m tea.MouseMsg) bool {
-	if d.held = true; d.rows.Contains(m.X, m.Y) {
-		d.list.Mouse(m, d.rows)
-	} else {
-		d.detail.Mouse(m)
-	}
-	return false
+	return nil, false
 }
 
 func (d *traces) Hints() []widget.Hint {
@@ -84,7 +93,7 @@ func (d *traces) Hints() []widget.Hint {
 	return []widget.Hint{{Key: "↑↓", Label: "tree"}, {Key: "pgdn", Label: "scroll it"}, {Key: "f", Label: freeze}, {Key: "esc", Label: "close"}}
 }
 
-func (d *traces) View(t *themes.Theme, width, height int) []string {
+func (d *traces) View(t *themes.Theme, width, height int) string {
 	d.refresh()
 	area := views.Rect{W: min(width, 130), H: height}
 	top, bottom := area.CutTop(max(height/4, 5))
@@ -104,7 +113,7 @@ func (d *traces) View(t *themes.Theme, width, height int) []string {
 		return []string{live.Outcome(t, tr.Outcome), views.Duration(tr.Took), t.Spout.Render(live.TaskName(tr.Spout, tr.Task)), live.Tuple(t, nil, tr.Values)}
 	})
 	tree := live.Trace(t, d.all[i], max(area.W-4, 1))
-	return slices.Concat(
+	return views.Stack(
 		frame.Draw(t, table.Draw(t, d.rows.W, d.rows.H), top.W, top.H),
 		d.detail.Draw(t, views.Pane{Title: "Hops and acks", Focused: true}, tree, bottom.W, bottom.H),
 	)

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/themes"
-	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/account"
@@ -28,35 +30,36 @@ type prober struct {
 	busy     bool
 }
 
-func (m *Screen) probe() {
+type probedMsg struct{}
+
+func (m *Screen) probe() tea.Cmd {
 	p := &m.prober
 	if p.busy {
-		return
+		return nil
 	}
-	lab, _ := m.c.Lab()
-	top := m.c.Topology()
+	lab, _ := m.s.Lab()
+	top := m.s.Topology()
 	var want cluster.Probe
 	if p.sent == (cluster.Probe{}) && top != nil {
 		p.lab, p.name, p.id = lab, top.Name, top.ID
 	}
 	if lab != nil && top != nil && lab == p.lab && top.ID == p.id {
 		want.Trace = p.tracing
-		if m.s.Showing() == control.RunScreen {
-			m.refresh()
+		if m.s.Screen == ui.RunScreen {
+
 			if e, ok := m.selectedEdge(); ok && (m.tuples.Shown() || m.tuples.Focused()) {
 				want.Edge = e.key()
 			}
 		}
 	}
 	if want == p.sent {
-		m.letGo(top)
-		return
+		return m.letGo(top)
 	}
 	p.sent, p.busy = want, true
 	on, name := p.lab, p.name
-	m.s.Go(func(ctx context.Context) func() {
+	return ui.Go(func(ctx context.Context) tea.Cmd {
 		_ = on.Probe(ctx, name, want) // the topology may have gone, and then there is nothing to see
-		return func() { p.busy = false }
+		return ui.Send(probedMsg{})
 	})
 }
 
@@ -111,14 +114,14 @@ func (m *Screen) fieldsOf(e edge) []string {
 	return stream.Fields
 }
 
-func (m *Screen) drawTuples() []string {
+func (m *Screen) drawTuples() string {
 	t, width := m.s.Theme, m.tuples.At.Inner().W
 	content := pane.Content{
 		Empty: m.silence("No tuple has come this way since you looked."), Quiet: true,
 		Columns: []views.Column{{Optional: true}, {Right: true}, {Flex: true, Width: 40}},
 	}
 	e, ok := m.selectedEdge()
-	if _, why := m.c.Lab(); why != "" || !ok {
+	if _, why := m.s.Lab(); why != "" || !ok {
 		if content.Empty = "This component has no edge to sample."; why != "" {
 			content.Empty = "Tuples can be sampled " + why + "."
 		}
@@ -163,11 +166,11 @@ func hotKeys(t *themes.Theme, keys []cluster.HotKey, width, rows int) []string {
 	return append(table.Draw(t, width, table.Rows+1), "")
 }
 
-func (m *Screen) openSample() {
+func (m *Screen) openSample() tea.Cmd {
 	e, ok := m.selectedEdge()
 	i, selected := m.tuples.List.Selected()
 	if !ok || !selected || i >= len(m.sampled(e).Samples) {
-		return
+		return nil
 	}
 	sample, fields := m.sampled(e).Samples[i], m.fieldsOf(e)
 	facts := make([]cluster.Fact, len(sample.Values))
@@ -176,24 +179,24 @@ func (m *Screen) openSample() {
 			facts[n].Label = fields[n]
 		}
 	}
-	m.s.Open(&widget.Text{
+	return ui.Open(&widget.Text{
 		Title: live.TaskName(e.From, sample.FromTask) + " → " + live.TaskName(e.to, sample.ToTask),
 		Lines: func(t *themes.Theme, width int) []string { return account.Facts(t, facts, width) },
 	})
 }
 
 // askKey answers "which task gets this key?".
-func (m *Screen) askKey(e edge) {
-	lab, _ := m.c.Lab()
+func (m *Screen) askKey(e edge) tea.Cmd {
+	lab, _ := m.s.Lab()
 	name := m.top.Name
 	var fields []widget.Field
 	for _, field := range e.Fields {
 		fields = append(fields, widget.Field{Key: field, Help: `42 is a number and "42" is text; they hash differently.`})
 	}
-	m.s.Open(&widget.Form{
+	return ui.Open(&widget.Form{
 		Title: "Which task of " + e.to + " gets this key?", Verb: "ask",
 		Fields: func(widget.Values) []widget.Field { return fields },
-		Accept: func(v widget.Values) {
+		Accept: func(v widget.Values) tea.Cmd {
 			var key []topology.Value
 			for _, field := range e.Fields {
 				value, err := app.ParseValue(v[field])
@@ -202,25 +205,24 @@ func (m *Screen) askKey(e edge) {
 				}
 				key = append(key, value)
 			}
-			m.s.Go(func(ctx context.Context) func() {
+			return ui.Go(func(ctx context.Context) tea.Cmd {
 				route, err := lab.Route(ctx, name, e.key(), key)
-				return func() { m.showRoute(e, key, route, err) }
+				return m.showRoute(e, key, route, err)
 			})
 		},
 	})
 }
 
-func (m *Screen) showRoute(e edge, key []topology.Value, route cluster.KeyRoute, err error) {
+func (m *Screen) showRoute(e edge, key []topology.Value, route cluster.KeyRoute, err error) tea.Cmd {
 	if err != nil {
-		m.s.Fail(err)
-		return
+		return ui.Fail(err)
 	}
 	tasks := make([]string, len(route.Tasks))
 	for i, task := range route.Tasks {
 		tasks[i] = live.TaskName(e.to, task)
 	}
-	m.s.Open(&widget.Text{
-		Title: "Which task?", Options: []widget.Option{{Key: "w", Label: "another key", Run: func() { m.askKey(e) }}},
+	return ui.Open(&widget.Text{
+		Title: "Which task?", Options: []widget.Option{{Key: "w", Label: "another key", Run: func() tea.Cmd { return m.askKey(e) }}},
 		Body: live.Tuple(&themes.Theme{}, e.Fields, key) + " goes to " + strings.Join(tasks, " or ") + ".\n\n" + route.Working,
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/ui"
 	"stormtui/views"
 )
 
@@ -28,47 +29,38 @@ const (
 
 func (m *Model) header() string {
 	for level := roomy; ; level++ {
-		m.buttons = m.buttons[:0]
-		left, right := m.tabLine(level), m.s.fileMark(level)+m.s.clusterMark(level)+" "
-		if room := m.width - views.Width(left) - 1; views.Width(right) <= room || level == noTabNames {
-			return views.Spread(left, views.Truncate(right, room), m.width)
+		m.frame.buttons = m.frame.buttons[:0]
+		left, right := m.tabLine(level), fileMark(m.state, level)+clusterMark(m.state, level)+" "
+		if room := m.frame.width - views.Width(left) - 1; views.Width(right) <= room || level == noTabNames {
+			return views.Spread(left, views.Truncate(right, room), m.frame.width)
 		}
 	}
 }
 
 func (m *Model) tabLine(level squeeze) string {
-	s, t := m.s, m.s.Theme
+	s, t := m.state, m.state.Theme
 	line := ""
 	if level == roomy {
 		line = " " + t.Strong.Render("stormtui") + " "
 	}
-	for i, tab := range s.tabs {
-		key, name := strconv.Itoa(i), " "+tab.name
-		if i != s.current && (level >= noTabNames || i == 0 && level >= shortWords) {
+	for i, tab := range ui.Screens {
+		key, name := strconv.Itoa(i), " "+tab
+		if tab != s.Screen && (level >= noTabNames || i == 0 && level >= shortWords) {
 			name = ""
 		}
 		text := " " + t.Key.Render(key) + t.Muted.Render(name) + " "
-		if i == s.current {
+		if tab == s.Screen {
 			text = t.Tab.Render(" " + key + name + " ")
 		}
 		at := views.Rect{X: views.Width(line), W: views.Width(text), H: 1}
-		m.buttons = append(m.buttons, button{at, func() { s.Show(tab.name) }})
+		m.frame.buttons = append(m.frame.buttons, button{at, ui.Show(tab)})
 		line += text
 	}
 	return line
 }
 
-// unopened reports that there is only the empty draft that a session starts with.
-func (s *Session) unopened() bool { return s.file.loads == 1 && s.file.untitled && !s.Dirty() }
-
-// NoDraft says why there is no draft to save or submit, for Action.Disabled.
-// The first, empty one counts only where it is in view.
-func (s *Session) NoDraft() string {
-	return Unless(s.unopened() && s.Showing() != BuildScreen, "no topology is open; ctrl+o opens a file, and 1 builds one")
-}
-
-func (s *Session) fileMark(level squeeze) string {
-	if s.unopened() {
+func fileMark(s ui.State, level squeeze) string {
+	if s.Unopened {
 		return ""
 	}
 	name, width := filepath.Base(s.Doc.File()), 32
@@ -76,17 +68,17 @@ func (s *Session) fileMark(level squeeze) string {
 		name, width = strings.TrimSuffix(strings.TrimPrefix(name, app.ExamplePrefix), filepath.Ext(name)), 12
 	}
 	mark := views.Truncate(views.Clean(name), width)
-	if s.Dirty() {
+	if s.Dirty {
 		mark += s.Theme.Warning.Render(" *")
 	}
-	if s.unkept.Load() {
+	if s.Unkept {
 		mark += s.Theme.Error.Render(" not kept")
 	}
-	return mark + s.runningMark(level) + "  "
+	return mark + runningMark(s, level) + "  "
 }
 
 // runningMark says whether the draft is what the cluster runs under its name.
-func (s *Session) runningMark(level squeeze) string {
+func runningMark(s ui.State, level squeeze) string {
 	t, running := s.Theme, s.Snapshot.Topology(s.Report.Topology.Name)
 	if running == nil || running.Status == cluster.Killed || running.Digest == "" {
 		return ""
@@ -106,7 +98,7 @@ func (s *Session) runningMark(level squeeze) string {
 	return t.Warning.Render(" ≠ differs from running")
 }
 
-func (s *Session) clusterMark(level squeeze) string {
+func clusterMark(s ui.State, level squeeze) string {
 	t := s.Theme
 	if s.Connecting != "" {
 		if level >= marksOnly {

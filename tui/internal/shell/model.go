@@ -1,150 +1,254 @@
+// Package shell is the root of the Bubble Tea program. It routes messages to the
+// draft, the connections, the lesson, the screens and the dialogs, hands them the
+// State, and draws the header and footer around them. It serves the application
+// and is not a stable API.
 package shell
 
 import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"stormtui/engine/app"
+	"stormtui/themes"
+	"stormtui/tui/internal/build"
+	"stormtui/tui/internal/clusterview"
 	"stormtui/tui/internal/console"
+	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/lesson"
+	"stormtui/tui/internal/runview"
+	"stormtui/tui/internal/start"
+	"stormtui/tui/internal/storeview"
+	"stormtui/tui/internal/submit"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
-	"stormtui/views"
 )
 
-// Below this size nothing useful can be drawn, so nothing is edited blind.
-const (
-	minWidth  = 30
-	minHeight = 8
-)
+// Config is what the root is given.
+type Config struct {
+	Engine *app.Engine
+	Dial   control.Dial
+	Draft  draft.Config
+	// File is a path or example:NAME, and Cluster a target. Either may be empty.
+	File, Cluster string
+	Terminal      themes.Terminal
+	// ThemeName is a theme's name or file, or empty for the one last chosen.
+	ThemeName string
+	// ConfigDir holds the user's themes and lessons, and Dir is where relative paths start.
+	ConfigDir, Dir string
+	Width, Height  int
+	// Interactive is set on a real terminal, which can be lent to the shell.
+	Interactive bool
+	// Crash hears of a panic in any goroutine, and ends the program.
+	Crash func(error)
+}
 
-// Model is the root of the Bubble Tea program.
+// Model is the root model.
 type Model struct {
-	s             *Session
-	painter       *console.Painter
-	keys          console.Keys
-	width, height int
-	// idle is set after a message that needs no frame.
-	idle bool
+	config Config
+	ctx    context.Context
+	cancel context.CancelFunc
+	first  tea.Cmd
 
-	// Where things were last drawn, for the mouse.
-	body, dialog views.Rect
-	buttons      []button
+	// state is put together from the models, and told is what they last heard of it.
+	state, told ui.State
+	draft       *draft.Model
+	connections *control.Connections
+	lesson      *lesson.Player
+	screens     map[string]ui.Screen
+	dialogs     []widget.Dialog
+
+	input input
+	frame frame
+	toast toast
+	quit  quitting
 }
 
-// button is a part of the header or the footer that a click works.
-type button struct {
-	at  views.Rect
-	run func()
+// New returns the root model, which must be ended with End.
+func New(c Config) (*Model, error) {
+	m := &Model{config: c, input: newInput(), frame: frame{width: c.Width, height: c.Height}}
+	m.state = ui.State{Engine: c.Engine, Dir: c.Dir, Screen: ui.BuildScreen}
+	if c.File == "" {
+		m.state.Screen = ui.StartScreen
+	}
+	if err := m.firstTheme(); err != nil {
+		return nil, err
+	}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	var follow, open tea.Cmd
+	var err error
+	m.connections, follow, err = control.NewConnections(m.ctx, c.Dial)
+	if err != nil {
+		m.cancel()
+		return nil, err
+	}
+	m.state.Connection = m.connections.Current()
+	m.draft, open, err = draft.New(c.Draft, m.state, c.File)
+	if err != nil {
+		m.cancel()
+		return nil, errors.Join(err, m.connections.Close()(m.ctx))
+	}
+	m.lesson = lesson.New(filepath.Join(c.ConfigDir, "lessons"), c.Dial)
+	m.makeScreens()
+	m.first = tea.Batch(follow, m.publish(), tea.Sequence(ui.Show(m.state.Screen), open, control.Connect(c.Cluster)))
+	return m, nil
 }
 
-// Barrier is a message that changes and draws nothing.
-type Barrier struct{}
+func (m *Model) makeScreens() {
+	m.screens = map[string]ui.Screen{
+		ui.StartScreen:   start.New(m.config.Draft.Keeper, m.lesson.Section()),
+		ui.BuildScreen:   build.New(),
+		ui.SubmitScreen:  submit.New(),
+		ui.ClusterScreen: clusterview.New(),
+		ui.RunScreen:     runview.New(),
+		ui.StoreScreen:   storeview.New(),
+	}
+	m.dialogs = nil
+	m.state.Component = ""
+	m.told = ui.State{}
+}
 
-// NewModel returns the root model of a session that has its screens.
-func NewModel(s *Session, painter *console.Painter, width, height int) *Model {
-	return &Model{s: s, painter: painter, keys: console.Keys{OnBackground: s.setBackground}, width: width, height: height}
+func (m *Model) screen() ui.Screen { return m.screens[m.state.Screen] }
+
+// dialog returns the dialog that has the keys, or nil.
+func (m *Model) dialog() widget.Dialog {
+	if len(m.dialogs) == 0 {
+		return nil
+	}
+	return m.dialogs[len(m.dialogs)-1]
 }
 
 // Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return nil }
+func (m *Model) Init() tea.Cmd { return m.input.await(m.first) }
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
-	s := m.s
 	model = m // also what a panic returns
-	defer s.catch()
-	m.idle = false
+	defer m.catch()
 	switch msg := msg.(type) {
-	case Barrier:
-		m.idle = true
-		return model, nil
-	case call:
-		msg()
+	case tea.KeyMsg:
+		if msg.Type == tea.KeyCtrlC && m.input.stuck() {
+			return m, tea.Quit
+		}
+		m.input.waiting = append(m.input.waiting, m.input.keys.Split(msg, m.state.Modal)...)
+	case tea.MouseMsg, Inspect:
+		m.input.waiting = append(m.input.waiting, msg)
+	case ui.JobMsg:
+		return m, m.startJob(msg)
+	case settledMsg:
+		m.input.commands--
+	case jobDoneMsg:
+		m.input.jobs -= msg.counted
+		cmd = msg.then
+	default:
+		cmd = m.handle(msg)
+	}
+	if cmd == nil {
+		cmd = m.takeInput()
+	}
+	return m, m.input.await(cmd)
+}
+
+// handle routes a message, and then tells the models what has changed.
+func (m *Model) handle(msg tea.Msg) tea.Cmd {
+	m.frame.stale, m.frame.unseen = true, true
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		cmd = m.key(msg)
+	case tea.MouseMsg:
+		cmd = m.mouse(msg)
+	default:
+		cmd = m.own(msg)
+		cmd = tea.Batch(cmd, m.broadcast(msg))
+	}
+	return tea.Batch(cmd, m.publish())
+}
+
+// own answers the messages that are meant for the root.
+func (m *Model) own(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		if msg.Width > 0 && msg.Height > 0 { // a terminal that knows no size says 0
-			m.width, m.height = msg.Width, msg.Height
+			m.frame.width, m.frame.height = msg.Width, msg.Height
 		}
-		m.painter.Invalidate()
-	case tea.ResumeMsg:
-		s.restoreMouse()
-	case tea.MouseMsg:
-		m.mouse(msg)
-	case tea.KeyMsg:
-		for _, k := range m.keys.Split(msg, s.Dialog() != nil || s.filtering()) {
-			m.key(k)
-			notify(s.onUpdate)
-		}
+	case ui.ShowMsg:
+		m.state.Screen = string(msg)
+	case ui.SelectMsg:
+		m.state.Component = string(msg)
+	case ui.OpenMsg:
+		m.dialogs = append(m.dialogs, msg.Dialog)
+		return m.updateDialog(msg.Dialog, m.told)
+	case ui.ResetMsg:
+		m.makeScreens()
+		return m.publish()
+	case ui.ToastMsg:
+		return m.toast.show(msg)
+	case toastOverMsg:
+		m.toast.expire(msg)
+	case ui.ResumedMsg:
+		return m.restoreMouse()
+	case console.BackgroundMsg:
+		return m.setBackground(bool(msg))
+	case themeMsg:
+		m.state.Theme = msg.theme
+		m.config.ThemeName, m.config.Terminal = msg.name, msg.terminal
+	case performMsg:
+		return m.perform(func(a ui.Action) bool { return a.Label == msg.label && a.Key() == msg.key })
+	case drainMsg:
+		return m.drain()
 	}
-	if _, isKey := msg.(tea.KeyMsg); !isKey {
-		notify(s.onUpdate)
-	}
-	s.lookAtDisk()
-	cmd, s.cmds = tea.Batch(s.cmds...), nil
-	return model, cmd
+	return nil
 }
 
-func (m *Model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
-
-func (m *Model) key(k tea.KeyMsg) {
-	s := m.s
-	s.clearToast()
-	name, dialog := k.String(), s.Dialog()
-	if k.Type == tea.KeySpace {
-		name = "space"
+func (m *Model) broadcast(msg tea.Msg) tea.Cmd {
+	cmds := []tea.Cmd{m.draft.Update(msg), m.connections.Update(msg), m.lesson.Update(msg)}
+	for _, name := range ui.Screens {
+		cmds = append(cmds, m.screens[name].Update(msg))
 	}
-	switch {
-	case s.quit.stop != nil:
-		if name == "ctrl+c" {
-			s.quit.stop()
-		}
-	case name == "ctrl+c" && dialog != nil && dialog == s.quit.question, m.tooSmall() && (name == "ctrl+c" || name == "q" && dialog == nil):
-		s.drain() // unsaved work stays kept
-	case m.tooSmall():
-	case name == "ctrl+z" && (dialog != nil || s.filtering()):
-		s.suspend()
-	case dialog != nil:
-		if dialog.Key(k) {
-			s.Close(dialog)
-		}
-	case s.screen().Key(k):
-	case !k.Paste:
-		s.perform(func(a Action) bool { return slices.Contains(a.Keys, name) })
+	for _, d := range slices.Clone(m.dialogs) {
+		cmds = append(cmds, m.updateDialog(d, msg))
 	}
+	return tea.Batch(cmds...)
 }
 
-func (m *Model) mouse(msg tea.MouseMsg) {
-	s := m.s
-	if !s.mouse || m.tooSmall() || s.quit.stop != nil {
-		return
+func (m *Model) updateDialog(d widget.Dialog, msg tea.Msg) tea.Cmd {
+	cmd, done := d.Update(msg)
+	if done {
+		m.dialogs = slices.DeleteFunc(m.dialogs, func(other widget.Dialog) bool { return other == d })
 	}
-	if widget.Clicked(msg) {
-		s.clearToast()
-	}
-	if dialog := s.Dialog(); dialog != nil {
-		inside := m.dialog.Contains(msg.X, msg.Y)
-		msg.X, msg.Y = msg.X-m.dialog.X, msg.Y-m.dialog.Y
-		if (inside || widget.Wheel(msg) != 0) && dialog.Mouse(msg) {
-			s.Close(dialog)
+	return cmd
+}
+
+// publish sends the State to every model, until hearing it changes it no more.
+func (m *Model) publish() tea.Cmd {
+	var cmds []tea.Cmd
+	for {
+		s := &m.state
+		s.Draft, s.Connection = m.draft.Draft(), m.connections.Current()
+		if s.Loads != m.told.Loads { // any dialog was about the draft before
+			m.dialogs = nil
 		}
-		return
-	}
-	for _, b := range m.buttons {
-		if widget.Clicked(msg) && b.at.Contains(msg.X, msg.Y) {
-			b.run()
-			return
+		s.Modal = m.dialog() != nil || m.screen().Typing() != nil
+		body := m.body()
+		s.Width, s.Height = body.W, body.H
+		if *s == m.told {
+			return tea.Batch(cmds...)
 		}
-	}
-	if m.body.Contains(msg.X, msg.Y) {
-		msg.Y -= m.body.Y
-		s.screen().Mouse(msg)
+		m.told = *s
+		cmds = append(cmds, m.broadcast(*s))
 	}
 }
 
-// View implements tea.Model. The frame goes to the painter.
-func (m *Model) View() (view string) {
-	view = console.Placeholder
-	defer m.s.catch()
-	if !m.idle {
-		m.painter.Show(views.Frame(m.s.Theme, m.Lines(), m.width, m.height))
+// catch must be deferred. Bubble Tea would print a panic on the screen that it then closes.
+func (m *Model) catch() {
+	if cause := recover(); cause != nil {
+		m.config.Crash(fmt.Errorf("panic: %v\n\n%s", cause, debug.Stack()))
 	}
-	return view
 }

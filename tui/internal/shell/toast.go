@@ -4,8 +4,11 @@ import (
 	"strings"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/ui"
 	"stormtui/views"
 )
 
@@ -14,52 +17,40 @@ const toastTime = 5 * time.Second
 // toast is a passing message. The next key takes it away, and so does time,
 // unless it is an error.
 type toast struct {
-	text     string
-	severity topology.Severity
-	timer    *time.Timer
+	ui.ToastMsg
+	// shown counts toasts, so that the time of an earlier one does not end this one.
+	shown int
 }
 
-// Say shows that something went well.
-func (s *Session) Say(text string) { s.showToast(text, "") }
+type toastOverMsg int
 
-// Warn shows why something was not done.
-func (s *Session) Warn(text string) { s.showToast(text, topology.Warning) }
-
-// Fail shows an error until the next key.
-func (s *Session) Fail(err error) { s.showToast(sentence(err.Error()), topology.Error) }
-
-func (s *Session) showToast(text string, severity topology.Severity) {
-	s.clearToast()
-	s.toast = toast{text: text, severity: severity}
-	if severity == topology.Error {
-		return
+func (m *toast) show(msg ui.ToastMsg) tea.Cmd {
+	m.ToastMsg = msg
+	m.shown++
+	if msg.Severity == topology.Error {
+		return nil
 	}
-	var timer *time.Timer
-	timer = s.After(toastTime, func() {
-		if s.toast.timer == timer {
-			s.clearToast()
-		}
-	})
-	s.toast.timer = timer
+	return ui.After(toastTime, toastOverMsg(m.shown))
 }
 
-func (s *Session) clearToast() {
-	if s.toast.timer != nil {
-		s.toast.timer.Stop()
+func (m *toast) expire(which toastOverMsg) {
+	if int(which) == m.shown {
+		m.clear()
 	}
-	s.toast = toast{}
 }
+
+func (m *toast) clear() { m.Text = "" }
 
 // over lays the toast on the bottom of body, where a pane has its border.
-func (m toast) over(t *themes.Theme, body []string, width int) []string {
-	if m.text == "" {
+func (m *toast) over(t *themes.Theme, body []string, width int) []string {
+	if m.Text == "" {
 		return body
 	}
 	style, glyph := t.OK, themes.GlyphOK
-	if m.severity != "" {
-		style, glyph = views.Severity(t, m.severity)
+	if m.Severity != "" {
+		style, glyph = views.Severity(t, m.Severity)
 	}
-	lines := views.Hang(" "+style.Render(glyph)+" ", strings.Join(views.Lines(m.text), "\n"), width-5)
+	lines := views.Hang(" "+style.Render(glyph)+" ", strings.Join(views.Lines(m.Text), "\n"), width-5)
 	lines = lines[:min(len(lines), 6, len(body))]
 	widest := 0
 	for _, line := range lines {

@@ -14,7 +14,8 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/app/drafts"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
@@ -24,11 +25,11 @@ const shownRecent = 6
 // Entry is something to start on.
 type Entry struct {
 	Label, Detail string
-	Open          func()
+	Open          tea.Cmd
 
 	section string
 	// remove, if set, takes it off the list.
-	remove func()
+	remove tea.Cmd
 }
 
 // Section is a titled list of entries, which are asked for when the screen is shown.
@@ -37,9 +38,10 @@ type Section struct {
 	Entries func() []Entry
 }
 
-// Screen is the Start screen.
+// Screen is the model of the Start screen.
 type Screen struct {
-	s        *shell.Session
+	s        ui.State
+	keeper   *drafts.Keeper
 	sections []Section
 	orphans  []drafts.Orphan
 	recent   []string
@@ -53,30 +55,52 @@ type Screen struct {
 }
 
 // New returns the screen. More sections, such as lessons, go before the examples.
-func New(s *shell.Session, more ...Section) *Screen {
-	st := &Screen{s: s}
+func New(keeper *drafts.Keeper, more ...Section) *Screen {
+	st := &Screen{keeper: keeper}
 	st.sections = slices.Concat(
 		[]Section{{"Unsaved work", st.draftEntries}, {"Start", st.startEntries}, {"Recent", st.recentEntries}},
 		more, []Section{{"Examples", st.exampleEntries}},
 	)
-	st.refresh()
 	return st
 }
 
-// Shown implements shell.Shower.
-func (st *Screen) Shown() {
-	st.refresh()
-	st.s.Go(func(context.Context) func() {
-		orphans := st.s.Keeper.Orphans()
-		recent := slices.DeleteFunc(st.s.Keeper.Recall().Recent, func(path string) bool {
-			_, err := os.Stat(path)
-			return err != nil
-		})
-		return func() {
-			st.orphans, st.recent = orphans, recent[:min(len(recent), shownRecent)]
+// foundMsg holds the unsaved work and the recent files that are on the disk.
+type foundMsg struct {
+	orphans []drafts.Orphan
+	recent  []string
+}
+
+// Update implements ui.Screen.
+func (st *Screen) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case ui.State:
+		first := st.s.Engine == nil
+		st.s = msg
+		if first {
 			st.refresh()
 		}
-	})
+	case ui.ShowMsg:
+		if msg == ui.StartScreen {
+			return st.change(func() error { return nil })
+		}
+	case foundMsg:
+		st.orphans, st.recent = msg.orphans, msg.recent
+		st.refresh()
+	case tea.KeyMsg:
+		if msg.Type == tea.KeyEnter { // in the filter, it opens at once
+			return st.choose()
+		}
+		st.list.Key(msg)
+	case tea.MouseMsg:
+		return st.mouse(msg)
+	}
+	return nil
+}
+
+func (st *Screen) choose() tea.Cmd {
+	open := st.entry().Open
+	st.list.ClearFilter()
+	return open
 }
 
 // refresh keeps the cursor on its entry, unless it is at the top.
@@ -106,15 +130,15 @@ func (st *Screen) entry() Entry {
 
 func (st *Screen) startEntries() []Entry {
 	return []Entry{
-		{Label: "New topology", Detail: "Build one from nothing, a component at a time", Open: st.s.AskNew},
-		{Label: "Open a file", Detail: "A topology in YAML or JSON, or a Flux file", Open: st.s.ChooseFile},
+		{Label: "New topology", Detail: "Build one from nothing, a component at a time", Open: draft.AskNew(st.s)},
+		{Label: "Open a file", Detail: "A topology in YAML or JSON, or a Flux file", Open: draft.ChooseFile(st.s)},
 	}
 }
 
 func (st *Screen) draftEntries() []Entry {
 	var entries []Entry
 	for _, o := range st.orphans {
-		e := Entry{Label: filepath.Base(o.File), Open: func() { st.s.Recover(o) }, remove: func() { st.askDiscard(o) }}
+		e := Entry{Label: filepath.Base(o.File), Open: draft.Recover(o), remove: st.askDiscard(o)}
 		e.Detail = "Recover the draft of " + when(o.At) + ", in " + st.folder(o.File)
 		if o.Err != nil {
 			e.Label, e.Detail = "unreadable draft", o.Err.Error()
@@ -137,18 +161,22 @@ func (st *Screen) folder(path string) string {
 
 func when(at time.Time) string { return at.Local().Format("Mon 2 Jan 15:04") }
 
-func (st *Screen) askDiscard(o drafts.Orphan) {
-	st.s.Open(widget.Confirm("Discard the draft?", "Its changes were never saved, and cannot be brought back.", "discard it", func() {
-		st.change(o.Discard)
-	}))
+func (st *Screen) askDiscard(o drafts.Orphan) tea.Cmd {
+	return ui.Open(widget.Confirm("Discard the draft?", "Its changes were never saved, and cannot be brought back.", "discard it", st.change(o.Discard)))
 }
 
-func (st *Screen) change(work func() error) {
-	st.s.Go(func(context.Context) func() {
+// change does work on what is kept, and then lists that again.
+func (st *Screen) change(work func() error) tea.Cmd {
+	keeper := st.keeper
+	return ui.Go(func(context.Context) tea.Cmd {
 		if err := work(); err != nil {
-			return func() { st.s.Fail(err) }
+			return ui.Fail(err)
 		}
-		return st.Shown
+		recent := slices.DeleteFunc(keeper.Recall().Recent, func(path string) bool {
+			_, err := os.Stat(path)
+			return err != nil
+		})
+		return ui.Send(foundMsg{keeper.Orphans(), recent[:min(len(recent), shownRecent)]})
 	})
 }
 
@@ -156,10 +184,8 @@ func (st *Screen) recentEntries() []Entry {
 	var entries []Entry
 	for _, path := range st.recent {
 		entries = append(entries, Entry{
-			Label: filepath.Base(path), Detail: "In " + st.folder(path), Open: func() { st.s.OpenFile(path, nil) },
-			remove: func() {
-				st.change(func() error { return st.s.Keeper.Remember(func(m *drafts.Memory) { m.Forget(path) }) })
-			},
+			Label: filepath.Base(path), Detail: "In " + st.folder(path), Open: draft.OpenFile(st.s, path),
+			remove: st.change(func() error { return st.keeper.Remember(func(m *drafts.Memory) { m.Forget(path) }) }),
 		})
 	}
 	return entries
@@ -168,52 +194,48 @@ func (st *Screen) recentEntries() []Entry {
 func (st *Screen) exampleEntries() []Entry {
 	var entries []Entry
 	for _, e := range app.Examples() {
-		entries = append(entries, Entry{Label: e.Name, Detail: e.About, Open: func() { st.s.OpenFile(app.ExamplePrefix+e.Name, nil) }})
+		entries = append(entries, Entry{Label: e.Name, Detail: e.About, Open: draft.OpenFile(st.s, app.ExamplePrefix+e.Name)})
 	}
 	return entries
 }
 
-// Actions implements shell.Screen.
-func (st *Screen) Actions() []shell.Action {
+// Actions implements ui.Screen.
+func (st *Screen) Actions() []ui.Action {
 	e := st.entry()
-	return []shell.Action{
+	return []ui.Action{
 		{
-			Keys: []string{"enter"}, Label: "choose", Help: "Open what is selected.", Footer: shell.Always,
-			Disabled: shell.Unless(e.Open == nil, "nothing matches the filter"), Run: func() { e.Open() },
+			Keys: []string{"enter"}, Label: "choose", Help: "Open what is selected.", Footer: ui.Always,
+			Disabled: ui.Unless(e.Open == nil, "nothing matches the filter"), Run: st.choose,
 		},
-		{Keys: []string{"n"}, Label: "new", Help: "Start an empty topology.", Footer: shell.Always, Run: st.s.AskNew},
-		{Keys: []string{"o"}, Label: "open a file", Help: "Choose a topology or Flux file to open.", Footer: shell.Always, Run: st.s.ChooseFile},
-		{Keys: []string{"/"}, Label: "filter", Help: "Narrow the list.", Footer: shell.Often, Run: st.list.StartFilter},
+		{Keys: []string{"n"}, Label: "new", Help: "Start an empty topology.", Footer: ui.Always, Run: widget.Give(draft.AskNew(st.s))},
+		{Keys: []string{"o"}, Label: "open a file", Help: "Choose a topology or Flux file to open.", Footer: ui.Always, Run: widget.Give(draft.ChooseFile(st.s))},
+		{Keys: []string{"/"}, Label: "filter", Help: "Narrow the list.", Footer: ui.Often, Run: ui.Local(st.list.StartFilter)},
+		{Keys: []string{"esc"}, Label: "clear the filter", Help: "Show the whole list again.", Footer: ui.Often.When(st.list.Filter() != ""), Run: ui.Local(st.list.ClearFilter)},
 		{
-			Keys: []string{"d", "delete"}, Label: "remove", Help: "Discard an unsaved draft, or forget a recent file.", Footer: shell.Always,
-			Disabled: shell.Unless(e.remove == nil, "only drafts and recent files can be removed"), Run: func() { e.remove() },
+			Keys: []string{"d", "delete"}, Label: "remove", Help: "Discard an unsaved draft, or forget a recent file.", Footer: ui.Always,
+			Disabled: ui.Unless(e.remove == nil, "only drafts and recent files can be removed"), Run: widget.Give(e.remove),
 		},
 	}
 }
 
-// Typing implements shell.Typist.
-func (st *Screen) Typing() bool { return st.list.Typing() }
-
-// Key implements shell.Screen. Enter in the filter opens at once.
-func (st *Screen) Key(k tea.KeyMsg) bool {
-	if e := st.entry(); k.Type == tea.KeyEnter && e.Open != nil {
-		st.list.ClearFilter()
-		e.Open()
-		return true
+// Typing implements ui.Screen.
+func (st *Screen) Typing() []widget.Hint {
+	if st.list.Typing() {
+		return []widget.Hint{{Key: "enter", Label: "open"}, {Key: "esc", Label: "clear the filter"}, {Key: "↑↓", Label: "move"}}
 	}
-	return st.list.Key(k)
+	return nil
 }
 
-// Mouse implements shell.Screen.
-func (st *Screen) Mouse(m tea.MouseMsg) {
+func (st *Screen) mouse(m tea.MouseMsg) tea.Cmd {
 	st.list.Move(widget.Wheel(m) / 3)
 	line := st.top + m.Y - st.area.Y
 	if !widget.Clicked(m) || !st.area.Contains(m.X, m.Y) || line >= len(st.lineRows) || st.lineRows[line] < 0 {
-		return
+		return nil
 	}
 	again := st.lineRows[line] == st.list.Cursor
 	st.list.Move(st.lineRows[line] - st.list.Cursor)
-	if e := st.entry(); again && e.Open != nil {
-		e.Open()
+	if again {
+		return st.choose()
 	}
+	return nil
 }

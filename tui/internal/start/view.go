@@ -10,8 +10,9 @@ import (
 
 const widest = 110
 
-// View implements shell.Screen.
-func (st *Screen) View(width, height int) []string {
+// View implements ui.Screen.
+func (st *Screen) View() string {
+	width, height := st.s.Width, st.s.Height
 	t, w := st.s.Theme, min(width, widest)
 	lines := st.lines(w - 4)
 	about := st.about(w, height)
@@ -34,11 +35,11 @@ func (st *Screen) View(width, height int) []string {
 	if below := st.sectionsBelow(); len(below) > 0 {
 		p.Foot = "↓ " + views.Clean(strings.Join(below, ", "))
 	}
-	block := slices.Concat(make([]string, y), title, p.Draw(t, lines[st.top:], w, h), about)
+	block := slices.Concat(make([]string, y), title, strings.Split(p.Draw(t, lines[st.top:], w, h), "\n"), about)
 	for i := range block {
 		block[i] = views.Spaces(x) + block[i]
 	}
-	return views.Block(block, width, full)
+	return views.Box(block, width, full)
 }
 
 // sectionsBelow names those with entries under the last line in view.
@@ -82,7 +83,8 @@ func (st *Screen) lines(width int) []string {
 	for row := range st.list.Len() {
 		e := st.entries[st.list.Item(row)]
 		if e.section != section {
-			if section = e.section; row > 0 {
+			section = e.section
+			if row > 0 {
 				add("", -1)
 			}
 			add(t.Accent.Render(views.Clean(section)), -1)

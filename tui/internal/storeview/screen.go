@@ -14,15 +14,15 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
+	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
 
 // Screen shows the store as it is, or as it was after a step.
 type Screen struct {
 	*pane.Set
-	s *shell.Session
-	c *control.Control
+	s ui.State
 
 	tree, content *pane.Pane
 	rows          []row
@@ -35,6 +35,8 @@ type Screen struct {
 	// past, if set, is shown instead of the live store, and moment says when it was.
 	past   cluster.Node
 	moment string
+	// written holds the paths that the step wrote.
+	written map[string]bool
 	// wanted is the path that the cursor goes to next.
 	wanted string
 
@@ -58,31 +60,59 @@ type reading struct {
 }
 
 // New returns the screen.
-func New(s *shell.Session, c *control.Control) *Screen {
-	m := &Screen{s: s, c: c, open: map[string]bool{storeRoot: true, diskRoot: true}}
+func New() *Screen {
+	m := &Screen{open: map[string]bool{storeRoot: true, diskRoot: true}}
 	m.tree = &pane.Pane{Name: "Nodes", Draw: m.drawTree, Enter: m.enter, Key: m.treeKey}
 	m.content = &pane.Pane{Name: "Content", Draw: m.drawContent, Scrolls: true}
-	m.Set = pane.NewSet(s, m.tree, m.content)
+	m.Set = pane.NewSet(m.tree, m.content)
 	return m
 }
 
 // ShowPast opens the screen on the store as it was after a step, at the first node that it wrote.
-func (m *Screen) ShowPast(step cluster.Step) {
-	m.s.Show(control.StoreScreen)
-	m.past, m.moment, m.made, m.read = step.Store, "after "+step.Name, source{}, reading{}
+func ShowPast(step cluster.Step) tea.Cmd {
+	return tea.Sequence(ui.Show(ui.StoreScreen), ui.Send(pastMsg(step)))
+}
+
+type pastMsg cluster.Step
+
+// Update implements ui.Screen.
+func (m *Screen) Update(msg tea.Msg) tea.Cmd {
+	cmd := m.Set.Update(msg)
+	switch msg := msg.(type) {
+	case ui.State:
+		m.s = msg
+	case ui.ShowMsg:
+		m.past, m.made = nil, source{}
+	case pastMsg:
+		m.showPast(cluster.Step(msg))
+	case reading:
+		if m.read.path != msg.path {
+			m.content.Scroll.Rewind()
+		}
+		m.read = msg
+		m.reading = false
+	}
+	if m.s.Screen != ui.StoreScreen {
+		return cmd
+	}
+	return tea.Batch(cmd, m.refresh(), m.fetch())
+}
+
+func (m *Screen) showPast(step cluster.Step) {
+	m.past, m.moment = step.Store, "after "+step.Name
+	m.made, m.read = source{}, reading{}
+	m.written = map[string]bool{}
 	for _, top := range step.Store.Children() {
 		m.open[storeRoot+"/"+top.Name()] = top.Stat().Children <= few
 	}
 	for _, w := range step.Wrote {
 		if !w.Disk && w.Op != cluster.Removed {
 			m.wanted = cmp.Or(m.wanted, storeRoot+w.Path)
+			m.written[storeRoot+w.Path] = true
 		}
 	}
 	m.open[parent(m.wanted)] = true
 }
-
-// Shown implements shell.Shower.
-func (m *Screen) Shown() { m.past, m.made = nil, source{} }
 
 // few is how many children a node may have and still be opened unasked.
 const few = 8
@@ -95,11 +125,11 @@ func (m *Screen) selected() (row, bool) {
 }
 
 // refresh keeps the cursor on its node, except to open a topology that is new.
-func (m *Screen) refresh() {
+func (m *Screen) refresh() tea.Cmd {
 	snap := m.s.Snapshot
 	from := source{snap, m.tree.List.Filter() != ""}
 	if from == m.made {
-		return
+		return nil
 	}
 	at, _ := m.selected()
 	if n := len(snap.Topologies); n > 0 && m.past == nil && snap.Topologies[n-1].ID != m.opened {
@@ -123,11 +153,14 @@ func (m *Screen) refresh() {
 			break
 		}
 	}
-	m.fresh.Begin()
-	for _, r := range m.rows {
-		m.fresh.See(r.path)
+	if m.past != nil {
+		return nil
 	}
-	m.fresh.End(m.s)
+	paths := make([]string, len(m.rows))
+	for i, r := range m.rows {
+		paths[i] = r.path
+	}
+	return m.fresh.See(paths)
 }
 
 func parent(path string) string { return path[:max(strings.LastIndexByte(path, '/'), 0)] }
@@ -143,12 +176,13 @@ func (m *Screen) openNewest() string {
 
 func (m *Screen) setOpen(r row, open bool) { m.open[r.path], m.made = open, source{} }
 
-func (m *Screen) enter() {
+func (m *Screen) enter() tea.Cmd {
 	if r, ok := m.selected(); ok && r.node.Stat().Children > 0 {
 		m.setOpen(r, !r.open)
 	} else {
 		m.SetFocus(m.content)
 	}
+	return nil
 }
 
 func (m *Screen) treeKey(k tea.KeyMsg) bool {
@@ -165,27 +199,28 @@ func (m *Screen) treeKey(k tea.KeyMsg) bool {
 	return true
 }
 
-// View implements shell.Screen.
-func (m *Screen) View(width, height int) []string {
-	m.refresh()
-	trouble := m.c.Trouble(width)
-	return append(trouble, m.Draw(views.Rect{Y: len(trouble), W: width, H: height - len(trouble)}, func(area views.Rect) []string {
-		left, right := area.CutLeft(min(area.W*9/20+2, 64))
-		return views.Beside(pane.Place(left, m.tree), pane.Place(right, m.content))
-	})...)
+// View implements ui.Screen.
+func (m *Screen) View() string {
+	return control.UnderTrouble(m.s, func(area views.Rect) string { return m.Draw(area, m.layout) })
 }
 
-func (m *Screen) drawTree() []string {
+func (m *Screen) layout(area views.Rect) string {
+	left, right := area.CutLeft(min(area.W*9/20+2, 64))
+	return views.Beside(pane.Place(left, m.tree), pane.Place(right, m.content))
+}
+
+func (m *Screen) drawTree() string {
 	t := m.s.Theme
-	title, empty := "", "The store is empty."
+	title, legend, empty := "", t.Fresh.Render("new")+"  "+t.Label.Render("ephemeral"), "The store is empty."
 	if m.past != nil {
 		title = t.Warning.Render("Nodes " + views.Clean(m.moment))
+		legend = t.Fresh.Render("+ written by this step")
 	}
 	if m.s.Snapshot.Kind == cluster.Storm {
 		empty = "Apache Storm does not show its ZooKeeper or its disk through Nimbus."
 	}
 	return m.tree.Table(pane.Content{
-		Title: title, Empty: empty, Columns: []views.Column{{Flex: true, Width: 22}, {Right: true, Optional: true}},
+		Title: title, Foot: legend, Empty: empty, Columns: []views.Column{{Flex: true, Width: 22}, {Right: true, Optional: true}},
 		Cells: func(i int) []string {
 			r := m.rows[i]
 			stat, style, name, sign := r.node.Stat(), t.Text, views.Clean(r.node.Name()), "  "
@@ -201,6 +236,10 @@ func (m *Screen) drawTree() []string {
 			switch {
 			case r.depth == 0:
 				style, name = t.Strong, map[string]string{storeRoot: "store", diskRoot: "nimbus directory"}[r.path]
+			case m.past != nil && m.written[r.path]:
+				style = t.Fresh
+				name += " +"
+			case m.past != nil:
 			case m.fresh.Is(r.path) && r.depth > 1:
 				style = t.Fresh
 			case stat.Ephemeral:
@@ -214,14 +253,14 @@ func (m *Screen) drawTree() []string {
 	})
 }
 
-func (m *Screen) drawContent() []string {
+func (m *Screen) drawContent() string {
 	t, inner := m.s.Theme, m.content.At.Inner()
 	r, ok := m.selected()
 	if !ok {
 		return m.content.Text("", "", nil)
 	}
 	stat := r.node.Stat()
-	m.fetch(r, stat)
+
 	facts := []string{views.Bytes(int64(stat.Size))}
 	if strings.HasPrefix(r.path, storeRoot) {
 		facts = append(facts, fmt.Sprintf("version %d", stat.Version))
@@ -243,13 +282,18 @@ func (m *Screen) drawContent() []string {
 
 // fetch decodes the node unless that is done. The last content stays meanwhile,
 // so that no frame is blank.
-func (m *Screen) fetch(r row, stat cluster.NodeStat) {
-	if m.reading || m.read.path == r.path && m.read.modified == stat.Modified {
-		return
+func (m *Screen) fetch() tea.Cmd {
+	r, ok := m.selected()
+	if !ok || m.reading {
+		return nil
+	}
+	stat := r.node.Stat()
+	if m.read.path == r.path && m.read.modified == stat.Modified {
+		return nil
 	}
 	m.reading = true
-	t, width := m.s.Theme, m.content.At.Inner().W
-	m.s.Go(func(context.Context) func() {
+	t, width := m.s.Theme, max(m.content.At.Inner().W, 20)
+	return ui.Go(func(context.Context) tea.Cmd {
 		lines := views.Lines(r.node.Content())
 		for i, line := range lines {
 			lines[i] = colourKey(t, line)
@@ -257,23 +301,17 @@ func (m *Screen) fetch(r row, stat cluster.NodeStat) {
 		if about := purpose(r.path); about != "" && stat.Size > 0 {
 			lines = append([]string{t.Muted.Render(about), ""}, lines...)
 		}
-		read := reading{r.path, stat.Modified, lines, wrapIndented(lines, width), width}
-		return func() {
-			if m.read.path != r.path {
-				m.content.Scroll.Top = 0
-			}
-			m.reading, m.read = false, read
-		}
+		return ui.Send(reading{r.path, stat.Modified, lines, wrapIndented(lines, width), width})
 	})
 }
 
-// Actions implements shell.Screen.
-func (m *Screen) Actions() []shell.Action {
-	return slices.Concat([]shell.Action{
+// Actions implements ui.Screen.
+func (m *Screen) Actions() []ui.Action {
+	return slices.Concat([]ui.Action{
 		{
-			Keys: []string{"esc"}, Label: "back to the step", Help: "Leave the store as it was, and go back to the submission.", Footer: shell.Always,
-			Disabled: shell.Unless(m.past == nil, "this is the live store"), Run: func() { m.s.Show(control.SubmitScreen) },
+			Keys: []string{"esc"}, Label: "back to the step", Help: "Leave the store as it was, and go back to the submission.", Footer: ui.Always,
+			Disabled: ui.Unless(m.past == nil || m.Narrowed(), "this is the live store"), Run: widget.Give(ui.Show(ui.SubmitScreen)),
 		},
-		{Keys: []string{"enter", "←→"}, Label: "open or close", Help: "Show or hide the nodes under this one, or go to its content.", Footer: shell.Often, Run: m.enter},
-	}, m.c.ClockActions(), m.PaneActions())
+		{Keys: []string{"enter", "←→"}, Label: "open or close", Help: "Show or hide the nodes under this one, or go to its content.", Footer: ui.Often, Run: m.enter},
+	}, control.ClockActions(m.s), m.PaneActions())
 }

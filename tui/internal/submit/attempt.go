@@ -6,8 +6,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/cluster"
 	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
@@ -25,8 +28,8 @@ type attempt struct {
 	stop context.CancelFunc
 	// hold asks a run to pause after the step under way.
 	hold atomic.Bool
-	// then, if set, is given the id on success. Such an attempt shows its screen only to be refused.
-	then func(id string)
+	// quiet is set when it shows its screen only to be refused.
+	quiet bool
 }
 
 func (a *attempt) running() bool { return a.stop != nil }
@@ -34,154 +37,168 @@ func (a *attempt) running() bool { return a.stop != nil }
 // keptAttempts bounds the finished submissions that can be looked back at.
 const keptAttempts = 20
 
+type (
+	startMsg struct {
+		attempt  *attempt
+		stepwise bool
+	}
+	// replaceMsg kills a topology, and removedMsg then submits in its place.
+	replaceMsg struct {
+		attempt *attempt
+		target  cluster.Target
+	}
+	removedMsg struct {
+		attempt *attempt
+		err     error
+	}
+	// pollMsg follows the steps, which tell of their progress only when asked.
+	pollMsg struct{ attempt *attempt }
+	// stoppedMsg says that the steps that were asked for have run.
+	stoppedMsg struct{ attempt *attempt }
+)
+
+// HistoryMsg tells of the submissions to a cluster, oldest first, whenever one moves on.
+type HistoryMsg struct {
+	On          cluster.Cluster
+	Submissions []cluster.Progress
+}
+
+// ResubmittedMsg holds the id of the topology that Resubmit made.
+type ResubmittedMsg string
+
 // begin submits the draft, once that is confirmed on a cluster that others share.
-func (m *Screen) begin(stepwise, inactive bool) {
-	s, a := m.s, m.draft(inactive)
-	if a == nil {
-		return
-	}
-	name, start := a.request.Topology.Name, func() { m.start(a, stepwise) }
-	switch title := "Submit " + name + " to " + s.Snapshot.Address + "?"; s.Snapshot.Kind {
-	case cluster.Storm:
-		s.Open(widget.ConfirmName(title, "This is a real Apache Storm.", name, start))
-	case cluster.ZooKeeper:
-		s.Open(widget.Confirm(title, "Everyone on this cluster will see it.", "submit", start))
-	default:
-		start()
-	}
+func begin(s ui.State, stepwise, inactive bool) tea.Cmd {
+	return prepare(s, inactive, func(a *attempt) tea.Cmd {
+		name, start := a.request.Topology.Name, ui.Send(startMsg{a, stepwise})
+		switch title := "Submit " + name + " to " + s.Snapshot.Address + "?"; s.Snapshot.Kind {
+		case cluster.Storm:
+			return ui.Open(widget.ConfirmName(title, "This is a real Apache Storm.", name, start))
+		case cluster.ZooKeeper:
+			return ui.Open(widget.Confirm(title, "Everyone on this cluster will see it.", "submit", start))
+		}
+		return start
+	})
 }
 
-// draft returns an attempt that has yet to start, or says why there is none.
-func (m *Screen) draft(inactive bool) *attempt {
-	s := m.s
-	req, err := s.Engine.Request(s.Doc, s.Snapshot)
-	if err != nil {
-		s.Fail(errors.New("the draft cannot be read, so there is nothing to submit yet:\n" + err.Error()))
-		return nil
-	}
-	req.Inactive = inactive
-	return &attempt{request: req, on: s.Cluster, target: s.Target}
+// prepare gives then an attempt that has yet to start, or says why there is none.
+func prepare(s ui.State, inactive bool, then func(*attempt) tea.Cmd) tea.Cmd {
+	return ui.Do(func() tea.Cmd {
+		req, err := s.Engine.Request(s.Doc, s.Snapshot)
+		if err != nil {
+			return ui.Fail(errors.New("the draft cannot be read, so there is nothing to submit yet:\n" + err.Error()))
+		}
+		req.Inactive = inactive
+		return then(&attempt{request: req, on: s.Cluster, target: s.Target})
+	})
 }
 
-// Resubmit puts the draft in a running topology's place with its spouts off, and
-// gives then the new id. The screen in view stays, unless nimbus refuses.
-func (m *Screen) Resubmit(running *cluster.Topology, then func(id string)) {
-	if m.replacing {
-		return
-	}
-	if a := m.draft(true); a != nil {
-		a.then = then
-		m.replace(a, running)
-	}
+// Resubmit puts the draft in a running topology's place with its spouts off. The
+// screen in view stays, unless nimbus refuses.
+func Resubmit(s ui.State, running *cluster.Topology) tea.Cmd {
+	return prepare(s, true, func(a *attempt) tea.Cmd {
+		a.quiet = true
+		return replace(s, a, running)
+	})
 }
 
-func (m *Screen) start(a *attempt, stepwise bool) {
+func (m *Screen) start(a *attempt, stepwise bool) tea.Cmd {
 	a.Submission = a.on.Submit(a.request)
-	a.progress = a.Progress()
 	if len(m.attempts) >= keptAttempts && m.attempts[0].progress.Done {
 		m.attempts = m.attempts[1:]
 	}
 	m.attempts = append(m.attempts, a)
+	cmds := []tea.Cmd{m.hear(a)}
 	m.look(a)
-	if a.then == nil {
-		m.s.Show(control.SubmitScreen)
+	if !a.quiet {
+		cmds = append(cmds, ui.Show(ui.SubmitScreen))
 	}
 	if !stepwise {
-		m.advance(a, true)
+		cmds = append(cmds, advance(a, true))
 	}
+	return tea.Batch(cmds...)
 }
 
 // advance runs the next step, or all that are left.
-func (m *Screen) advance(a *attempt, all bool) {
+func advance(a *attempt, all bool) tea.Cmd {
 	a.hold.Store(!all)
-	m.work(a, func(ctx context.Context) {
-		for !a.Step(ctx).Done && !a.hold.Load() {
-			m.s.Post(func() { m.hear(a) })
+	return tea.Batch(poll(a), work(a, func(ctx context.Context) {
+		for more := true; more; {
+			more = !a.Step(ctx).Done && !a.hold.Load()
 		}
-	})
-	m.poll(a)
+	}))
 }
+
+func poll(a *attempt) tea.Cmd { return ui.After(50*time.Millisecond, pollMsg{a}) }
 
 // cancel undoes the submission. A step under way fails, which undoes it too.
-func (m *Screen) cancel(a *attempt) {
+func cancel(a *attempt) tea.Cmd {
 	if a.running() {
 		a.stop()
-		return
+		return nil
 	}
-	m.work(a, func(ctx context.Context) { a.Cancel(ctx) })
+	return work(a, func(ctx context.Context) { a.Cancel(ctx) })
 }
 
-func (m *Screen) work(a *attempt, do func(context.Context)) {
+func work(a *attempt, do func(context.Context)) tea.Cmd {
 	stopped, stop := context.WithCancel(context.Background())
 	a.stop = stop
-	m.s.Go(func(ctx context.Context) func() {
+	return ui.Go(func(ctx context.Context) tea.Cmd {
+		defer stop()
 		defer context.AfterFunc(ctx, stop)()
 		do(stopped)
 		if stopped.Err() != nil {
 			a.Cancel(context.WithoutCancel(ctx))
 		}
 		_, _ = a.on.Refresh(ctx) // only hastens what the next snapshot would bring
-		return func() {
-			stop()
-			a.stop = nil
-			m.s.TakeSnapshot()
-			m.hear(a)
-			if a.progress.Done {
-				m.ended(a)
-			}
-			m.takeOwed(a)
-		}
+		return tea.Sequence(control.TakeSnapshot(), ui.Send(stoppedMsg{a}))
 	})
 }
 
-func (m *Screen) ended(a *attempt) {
-	if a.progress.Err == nil {
-		m.c.Select(a.request.Topology.Name)
+func (m *Screen) stopped(a *attempt) tea.Cmd {
+	a.stop = nil
+	heard := m.hear(a)
+	if a != m.shown || a.progress.Done {
+		m.owed = 0
 	}
 	switch {
-	case a.then == nil:
-	case a.progress.Err == nil:
-		a.then(a.progress.ID)
-	default:
-		m.s.Show(control.SubmitScreen)
+	case m.owed > 0:
+		m.owed--
+		return tea.Batch(heard, advance(a, false))
+	case !a.progress.Done:
+		return heard
+	case a.progress.Err != nil && a.quiet:
+		return tea.Batch(heard, ui.Show(ui.SubmitScreen))
+	case a.progress.Err != nil:
+		return heard
+	case a.quiet:
+		heard = tea.Batch(heard, ui.Send(ResubmittedMsg(a.progress.ID)))
 	}
+	return tea.Batch(heard, control.Watch(a.request.Topology.Name))
 }
 
 // next runs one step. Keys pressed while one runs are not lost.
-func (m *Screen) next(a *attempt) {
+func (m *Screen) next(a *attempt) tea.Cmd {
 	if a.running() {
 		m.owed++
-		return
+		return nil
 	}
-	m.advance(a, false)
-}
-
-func (m *Screen) takeOwed(a *attempt) {
-	switch {
-	case a != m.shown || a.progress.Done:
-		m.owed = 0
-	case m.owed > 0:
-		m.owed--
-		m.advance(a, false)
-	}
-}
-
-// poll follows an upload, which tells of its progress only when asked.
-func (m *Screen) poll(a *attempt) {
-	m.s.After(100*time.Millisecond, func() {
-		if a.running() {
-			m.hear(a)
-			m.poll(a)
-		}
-	})
+	return advance(a, false)
 }
 
 // hear takes in the latest progress, and moves the cursor to the newest step.
-func (m *Screen) hear(a *attempt) {
+func (m *Screen) hear(a *attempt) tea.Cmd {
 	before := newest(a.progress)
-	if a.progress = a.Progress(); a == m.shown && newest(a.progress) != before {
+	a.progress = a.Progress()
+	if a == m.shown && newest(a.progress) != before {
 		m.pipeline.List.Select(newest(a.progress))
 	}
+	history := HistoryMsg{On: a.on}
+	for _, other := range m.attempts {
+		if other.on == a.on {
+			history.Submissions = append(history.Submissions, other.progress)
+		}
+	}
+	return ui.Send(history)
 }
 
 // newest returns the last step that has run, or the first.
@@ -196,23 +213,19 @@ func newest(p cluster.Progress) int {
 }
 
 // replace kills the topology that holds the name, and submits again once it has gone.
-func (m *Screen) replace(a *attempt, running *cluster.Topology) {
-	consequence := ""
-	if m.s.Snapshot.Kind != cluster.Local {
-		consequence = "The running one is killed at once."
+func replace(s ui.State, a *attempt, running *cluster.Topology) tea.Cmd {
+	consequence := ui.Unless(s.Snapshot.Kind != cluster.Local, "The running one is killed at once.")
+	again := &attempt{request: a.request, on: a.on, target: a.target, quiet: a.quiet}
+	return control.Confirm(s, running, "replace", consequence, func(target cluster.Target) tea.Cmd { return ui.Send(replaceMsg{again, target}) })
+}
+
+func (m *Screen) startRemoval(msg replaceMsg) tea.Cmd {
+	if m.replacing {
+		return nil
 	}
-	m.c.Confirm(running, "replace", consequence, func(target cluster.Target) {
-		m.replacing = true
-		m.s.Go(func(ctx context.Context) func() {
-			err := remove(ctx, a.on, target)
-			return func() {
-				if m.replacing = false; err != nil {
-					m.s.Fail(err)
-					return
-				}
-				m.start(&attempt{request: a.request, on: a.on, target: a.target, then: a.then}, false)
-			}
-		})
+	m.replacing = true
+	return ui.Go(func(ctx context.Context) tea.Cmd {
+		return ui.Send(removedMsg{msg.attempt, remove(ctx, msg.attempt.on, msg.target)})
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 	"stormtui/views/graph"
@@ -117,7 +118,7 @@ func (g *graphView) height(step *cluster.Step, most int) int {
 	return min(h+2, most)
 }
 
-func (g *graphView) draw(t *themes.Theme, step *cluster.Step, at views.Rect, focused bool) []string {
+func (g *graphView) draw(t *themes.Theme, step *cluster.Step, at views.Rect, focused bool) string {
 	g.prepare(step)
 	g.Layout = g.full
 	if w, _ := g.full.Size(); w > at.Inner().W {
@@ -158,22 +159,22 @@ type graphDialog struct {
 	view graphView
 }
 
-func (m *Screen) openGraph() { m.s.Open(&graphDialog{step: m.graphStep()}) }
+func (m *Screen) openGraph() tea.Cmd { return ui.Open(&graphDialog{step: m.graphStep()}) }
 
-func (d *graphDialog) Key(k tea.KeyMsg) bool {
-	if k.String() == "b" || k.Type == tea.KeySpace {
-		d.view.before = !d.view.before
-		return false
+func (d *graphDialog) Update(msg tea.Msg) (tea.Cmd, bool) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		if msg.String() == "b" || msg.Type == tea.KeySpace {
+			d.view.before = !d.view.before
+		}
+		return nil, !d.view.Scroll(msg) && widget.Closes(msg)
+	case tea.MouseMsg:
+		d.view.Mouse(msg)
 	}
-	return !d.view.Scroll(k) && (widget.Cancels(k) || k.Type == tea.KeyEnter || k.String() == "q")
+	return nil, false
 }
 
-func (d *graphDialog) Mouse(m tea.MouseMsg) bool {
-	d.view.Mouse(m)
-	return false
-}
-
-func (d *graphDialog) View(t *themes.Theme, width, height int) []string {
+func (d *graphDialog) View(t *themes.Theme, width, height int) string {
 	return d.view.draw(t, d.step, views.Rect{W: width, H: height}, true)
 }
 

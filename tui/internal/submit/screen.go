@@ -11,16 +11,15 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
-	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/storeview"
+	"stormtui/tui/internal/ui"
+	"stormtui/tui/internal/widget"
 )
 
-// Screen shows one of the session's submissions, step by step.
+// Screen shows one of the workbench's submissions, step by step.
 type Screen struct {
 	*pane.Set
-	s *shell.Session
-	c *control.Control
-	// showStore opens the Store screen as it was after a step.
-	showStore func(cluster.Step)
+	s ui.State
 
 	attempts []*attempt
 	shown    *attempt
@@ -36,26 +35,39 @@ type Screen struct {
 	graph graphView
 }
 
-// New returns the screen, and adds the actions that submit from anywhere.
-func New(s *shell.Session, c *control.Control, showStore func(cluster.Step)) *Screen {
-	m := &Screen{s: s, c: c, showStore: showStore}
-	m.pipeline = &pane.Pane{Name: "Pipeline", Draw: m.drawPipeline, Enter: func() { m.SetFocus(m.step) }, Key: m.pageStep}
+// New returns the screen.
+func New() *Screen {
+	m := &Screen{}
+	m.pipeline = &pane.Pane{Name: "Pipeline", Draw: m.drawPipeline, Enter: ui.Local(func() { m.SetFocus(m.step) }), Key: m.pageStep}
 	m.step = &pane.Pane{Name: "Step", Draw: m.drawStep, Scrolls: true}
 	m.outcome = &pane.Pane{Name: "Outcome", Draw: m.drawOutcome, Scrolls: true}
-	m.Set = pane.NewSet(s, m.pipeline, m.step, m.outcome)
-	s.AddActions(m.submitActions)
+	m.Set = pane.NewSet(m.pipeline, m.step, m.outcome)
 	return m
 }
 
-// Submitted returns the progress of the submissions to a cluster, oldest first.
-func (m *Screen) Submitted(to cluster.Cluster) []cluster.Progress {
-	var all []cluster.Progress
-	for _, a := range m.attempts {
-		if a.on == to {
-			all = append(all, a.progress)
+// Update implements ui.Screen.
+func (m *Screen) Update(msg tea.Msg) tea.Cmd {
+	switch msg := msg.(type) {
+	case ui.State:
+		m.s = msg
+	case startMsg:
+		return m.start(msg.attempt, msg.stepwise)
+	case pollMsg:
+		if msg.attempt.running() {
+			return tea.Batch(m.hear(msg.attempt), poll(msg.attempt))
 		}
+	case stoppedMsg:
+		return m.stopped(msg.attempt)
+	case replaceMsg:
+		return m.startRemoval(msg)
+	case removedMsg:
+		m.replacing = false
+		if msg.err != nil {
+			return ui.Fail(msg.err)
+		}
+		return m.start(msg.attempt, false)
 	}
-	return all
+	return m.Set.Update(msg)
 }
 
 func (m *Screen) look(a *attempt) {
@@ -79,69 +91,67 @@ func (m *Screen) selected() (int, cluster.Step) {
 	return 0, cluster.Step{}
 }
 
-func (m *Screen) submitActions() []shell.Action {
-	rank, lesser := shell.Rank(0), shell.Rank(0)
-	if showing := m.s.Showing(); showing == shell.BuildScreen || showing == control.SubmitScreen {
-		rank, lesser = shell.Always, shell.Often
-	}
-	locked := cmp.Or(m.s.NoDraft(), m.c.Locked())
-	return []shell.Action{
-		{Keys: []string{"s"}, Label: "submit", Help: "Send the draft through the whole pipeline.", Footer: rank, Disabled: locked, Run: func() { m.begin(false, false) }},
-		{Keys: []string{"S"}, Label: "step through", Help: "Submit the draft one step at a time.", Footer: lesser, Disabled: locked, Run: func() { m.begin(true, false) }},
-		{Label: "submit inactive", Help: "Submit the draft with its spouts switched off.", Disabled: locked, Run: func() { m.begin(false, true) }},
+// Actions are those that submit the draft, from any screen.
+func Actions(s ui.State) []ui.Action {
+	near := s.Screen == ui.BuildScreen || s.Screen == ui.SubmitScreen
+	locked := cmp.Or(s.NoDraft(), s.Locked())
+	return []ui.Action{
+		{Keys: []string{"s"}, Label: "submit", Help: "Send the draft through the whole pipeline.", Footer: ui.Always.When(near), Disabled: locked, Run: widget.Give(begin(s, false, false))},
+		{Keys: []string{"S"}, Label: "step through", Help: "Submit the draft one step at a time.", Footer: ui.Often.When(near), Disabled: locked, Run: widget.Give(begin(s, true, false))},
+		{Label: "submit inactive", Help: "Submit the draft with its spouts switched off.", Disabled: locked, Run: widget.Give(begin(s, false, true))},
 	}
 }
 
-// Actions implements shell.Screen.
-func (m *Screen) Actions() []shell.Action {
-	a, none := m.shown, shell.Unless(m.shown == nil, "nothing has been submitted yet")
+// Actions implements ui.Screen.
+func (m *Screen) Actions() []ui.Action {
+	a, none := m.shown, ui.Unless(m.shown == nil, "nothing has been submitted yet")
 	if a == nil {
 		a = &attempt{}
 	}
 	i, step := m.selected()
-	ended := cmp.Or(none, shell.Unless(a.progress.Done, "this submission has ended"))
-	through := shell.Unless(a.running() && !a.hold.Load(), "it is running")
+	ended := cmp.Or(none, ui.Unless(a.progress.Done, "this submission has ended"))
+	through := ui.Unless(a.running() && !a.hold.Load(), "it is running")
 	holder := m.holder()
-	return slices.Concat([]shell.Action{
+	return slices.Concat([]ui.Action{
 		{
-			Keys: []string{"R"}, Label: "replace", Help: "Kill the running topology of this name, and submit this one in its place.", Footer: shell.Always,
-			Disabled: cmp.Or(shell.Unless(holder == nil || m.replacing, "only after a running topology refused the name"), m.c.Locked()), Run: func() { m.replace(a, holder) },
+			Keys: []string{"R"}, Label: "replace", Help: "Kill the running topology of this name, and submit this one in its place.", Footer: ui.Always,
+			Disabled: cmp.Or(ui.Unless(holder == nil || m.replacing, "only after a running topology refused the name"), m.s.Locked()), Run: func() tea.Cmd { return replace(m.s, a, holder) },
 		},
-		{Keys: []string{"space"}, Label: "next step", Help: "Run the next step, and hold there.", Footer: shell.Always, Disabled: cmp.Or(ended, through), Run: func() { m.next(a) }},
+		{Keys: []string{"space"}, Label: "next step", Help: "Run the next step, and hold there.", Footer: ui.Always, Disabled: cmp.Or(ended, through), Run: func() tea.Cmd { return m.next(a) }},
 		{
-			Keys: []string{"space"}, Label: "pause", Help: "Hold the submission after the step under way.", Footer: shell.Always,
-			Disabled: cmp.Or(ended, shell.Unless(through == "", "it is held")), Run: func() { a.hold.Store(true) },
+			Keys: []string{"space"}, Label: "pause", Help: "Hold the submission after the step under way.", Footer: ui.Always,
+			Disabled: cmp.Or(ended, ui.Unless(through == "", "it is held")), Run: ui.Local(func() { a.hold.Store(true) }),
 		},
-		{Keys: []string{">"}, Label: "run the rest", Help: "Run every step that is left.", Footer: shell.Always, Disabled: ended, Run: func() { m.runRest(a) }},
+		{Keys: []string{">"}, Label: "run the rest", Help: "Run every step that is left.", Footer: ui.Always, Disabled: ended, Run: func() tea.Cmd { return m.runRest(a) }},
 		{
-			Keys: []string{"!"}, Label: "fail here", Help: "Make the selected step fail when it runs, to watch the undo.", Footer: shell.Often,
-			Disabled: cmp.Or(ended, shell.Unless(i < a.progress.Next, "move the cursor to a step that has not run")), Run: func() { m.failAt(a, step.Name) },
+			Keys: []string{"!"}, Label: "fail here", Help: "Make the selected step fail when it runs, to watch the undo.", Footer: ui.Often,
+			Disabled: cmp.Or(ended, ui.Unless(i < a.progress.Next, "move the cursor to a step that has not run")), Run: ui.Local(func() { m.failAt(a, step.Name) }),
 		},
-		{Keys: []string{"X"}, Label: "cancel", Help: "Give the submission up, and undo its steps.", Footer: shell.Often, Disabled: ended, Run: func() { m.cancel(a) }},
+		{Keys: []string{"X"}, Label: "cancel", Help: "Give the submission up, and undo its steps.", Footer: ui.Often, Disabled: ended, Run: func() tea.Cmd { return cancel(a) }},
 		{
-			Keys: []string{"w"}, Label: "why here?", Help: "Replay the assignment task by task, with the reason for each place.", Footer: shell.Often,
-			Disabled: shell.Unless(a.progress.Explainer == nil, "only once our assign step has run"), Run: func() { m.c.Replay(a.progress.Explainer, a.progress.Plan, 0) },
-		},
-		{
-			Keys: []string{"b"}, Label: "graph", Help: "See the graph before and after nimbus adds its system components.", Footer: shell.Often,
-			Disabled: shell.Unless(m.graphStep() == nil, "no step has changed the graph yet"), Run: m.openGraph,
+			Keys: []string{"w"}, Label: "why here?", Help: "Replay the assignment task by task, with the reason for each place.", Footer: ui.Often,
+			Disabled: ui.Unless(a.progress.Explainer == nil, "only once our assign step has run"), Run: func() tea.Cmd { return control.Replay(a.progress.Explainer, a.progress.Plan, 0) },
 		},
 		{
-			Keys: []string{"t"}, Label: "store then", Help: "Open the store as it was after the selected step.", Footer: shell.Often,
-			Disabled: shell.Unless(step.Store == nil, "the selected step has no store to show"), Run: func() { m.showStore(step) },
+			Keys: []string{"b"}, Label: "graph", Help: "See the graph before and after nimbus adds its system components.", Footer: ui.Often,
+			Disabled: ui.Unless(m.graphStep() == nil, "no step has changed the graph yet"), Run: m.openGraph,
 		},
-		{Keys: []string{"pgdown", "pgup"}, Label: "scroll", Help: "Scroll the selected step's account.", Footer: shell.IfRoom, Disabled: none},
-		{Keys: []string{"["}, Label: "earlier", Help: "Look at the submission before this one.", Footer: shell.Often, Disabled: m.noNeighbour(-1), Run: func() { m.look(m.neighbour(-1)) }},
-		{Keys: []string{"]"}, Label: "later", Help: "Look at the submission after this one.", Footer: shell.Often, Disabled: m.noNeighbour(1), Run: func() { m.look(m.neighbour(1)) }},
+		{
+			Keys: []string{"t"}, Label: "store then", Help: "Open the store as it was after the selected step.", Footer: ui.Often,
+			Disabled: ui.Unless(step.Store == nil, "the selected step has no store to show"), Run: func() tea.Cmd { return storeview.ShowPast(step) },
+		},
+		{Keys: []string{"pgdown", "pgup"}, Label: "scroll", Help: "Scroll the selected step's account.", Footer: ui.IfRoom, Disabled: none},
+		{Keys: []string{"["}, Label: "earlier", Help: "Look at the submission before this one.", Footer: ui.Often, Disabled: m.noNeighbour(-1), Run: ui.Local(func() { m.look(m.neighbour(-1)) })},
+		{Keys: []string{"]"}, Label: "later", Help: "Look at the submission after this one.", Footer: ui.Often, Disabled: m.noNeighbour(1), Run: ui.Local(func() { m.look(m.neighbour(1)) })},
 	}, m.PaneActions())
 }
 
-func (m *Screen) runRest(a *attempt) {
+func (m *Screen) runRest(a *attempt) tea.Cmd {
 	if a.running() {
 		m.owed = len(a.progress.Steps)
-		return
+		return nil
 	}
-	m.advance(a, true)
+	return advance(a, true)
 }
 
 func (m *Screen) failAt(a *attempt, step string) {
@@ -169,5 +179,5 @@ func (m *Screen) neighbour(by int) *attempt {
 }
 
 func (m *Screen) noNeighbour(by int) string {
-	return shell.Unless(m.neighbour(by) == nil, "there is no such submission")
+	return ui.Unless(m.neighbour(by) == nil, "there is no such submission")
 }

@@ -18,8 +18,9 @@ const (
 	wide = 150
 )
 
-// View implements shell.Screen.
-func (m *Screen) View(width, height int) []string {
+// View implements ui.Screen.
+func (m *Screen) View() string {
+	width, height := m.s.Width, m.s.Height
 	if m.shown == nil {
 		t := m.s.Theme
 		text := "Nothing has been submitted yet.\n\n" + t.Key.Render("s") + " sends the draft through the client's and nimbus's steps.\n" +
@@ -29,30 +30,30 @@ func (m *Screen) View(width, height int) []string {
 	return m.Draw(views.Rect{W: width, H: height}, m.layout)
 }
 
-func (m *Screen) layout(area views.Rect) []string {
+func (m *Screen) layout(area views.Rect) string {
 	steps := len(m.shown.progress.Steps) + 2
 	outcomeRows := min(len(m.outcomeLines(area.W-4))+2, max(area.H-steps, 4), area.H/3+1)
 	top, bottom := area.CutTop(area.H - outcomeRows)
-	var picture []string
+	var picture string
 	if step := m.graphStep(); step != nil && top.H >= 36 {
 		var at views.Rect
 		top, at = top.CutTop(top.H - m.graph.height(step, top.H/2))
 		picture = m.graph.draw(m.s.Theme, step, at, false)
 	}
 	left, right := top.CutLeft(pipelineWidth)
-	var written []string
+	var written string
 	if area.W >= wide {
 		var at views.Rect
 		right, at = right.CutLeft(right.W * 11 / 20)
 		written = m.drawWritten(at)
 	}
-	m.split = written != nil
+	m.split = written != ""
 	blocks := views.Beside(pane.Place(left, m.pipeline), pane.Place(right, m.step), written)
 	m.split = false
-	return slices.Concat(blocks, picture, pane.Place(bottom, m.outcome))
+	return views.Stack(blocks, picture, pane.Place(bottom, m.outcome))
 }
 
-func (m *Screen) drawPipeline() []string {
+func (m *Screen) drawPipeline() string {
 	t, a, width := m.s.Theme, m.shown, m.pipeline.At.Inner().W-views.MarkerWidth
 	note := ""
 	if len(m.attempts) > 1 {
@@ -81,11 +82,12 @@ func (m *Screen) drawPipeline() []string {
 	})
 }
 
-func (m *Screen) drawStep() []string {
+func (m *Screen) drawStep() string {
 	t, width := m.s.Theme, m.step.At.Inner().W
 	i, step := m.selected()
 	if i != m.told {
-		m.told, m.step.Scroll.Top = i, 0
+		m.told = i
+		m.step.Scroll.Rewind()
 	}
 	lines := account.Step(t, step, width)
 	if err := m.shown.progress.Err; err != nil && step.State == cluster.StepFailed {
@@ -102,7 +104,7 @@ func (m *Screen) drawStep() []string {
 }
 
 // drawWritten lists what every step wrote, the selected one's in full and in view.
-func (m *Screen) drawWritten(at views.Rect) []string {
+func (m *Screen) drawWritten(at views.Rect) string {
 	t, inner := m.s.Theme, at.Inner()
 	selected, _ := m.selected()
 	var lines []string
@@ -138,7 +140,7 @@ func (m *Screen) drawWritten(at views.Rect) []string {
 	return frame.Draw(t, lines[frame.Top:], at.W, at.H)
 }
 
-func (m *Screen) drawOutcome() []string {
+func (m *Screen) drawOutcome() string {
 	a := m.shown
 	title := views.Clean(a.request.Topology.Name) + " → " + views.Clean(a.target)
 	return m.outcome.Text(title, views.Clean(a.progress.ID), m.outcomeLines(m.outcome.At.Inner().W))
@@ -172,7 +174,7 @@ func (m *Screen) refusal(width int) []string {
 	switch {
 	case m.replacing:
 		next = "Waiting for the running one to go" + themes.GlyphEllipsis
-	case m.holder() != nil && m.c.Locked() == "":
+	case m.holder() != nil && m.s.Locked() == "":
 		next = t.Key.Render("R") + " kills the running one and submits this in its place."
 	}
 	return append(lines, views.Hang("  ", next, width)...)

@@ -5,6 +5,7 @@ package tuitest
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -14,17 +15,20 @@ import (
 	"testing"
 	"time"
 
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/tui"
 	"stormtui/tui/internal/shell"
+	"stormtui/tui/internal/ui"
 	"stormtui/views"
 )
 
 // patience is generous, so that tests pass on a loaded machine.
-const patience = 60 * time.Second
+var patience = flag.Duration("patience", time.Minute, "how long to wait for a screen")
 
 // Main runs a package's tests with the user's config and state out of reach.
 // Call it from TestMain.
@@ -96,7 +100,8 @@ func Start(t testing.TB, c Config) *Driver {
 		d.WriteFile(name, text)
 	}
 	o := d.Options
-	if o.Input, o.Notices = d.keyboard, &d.notices; o.Output == nil {
+	o.Input, o.Notices = d.keyboard, &d.notices
+	if o.Output == nil {
 		o.Output = d.screen
 	}
 	var err error
@@ -147,19 +152,40 @@ func (c Config) options(t testing.TB) tui.Options {
 	return o
 }
 
-// Do runs f on the program's goroutine, to look at the session.
-func (d *Driver) Do(f func(*shell.Session)) *Driver {
-	d.workbench.Do(f)
+// Look gives f the root's status, on the program's goroutine, once the input so far has been handled.
+func (d *Driver) Look(f func(shell.Status)) *Driver {
+	looked := make(chan struct{})
+	d.workbench.Send(shell.Inspect(func(s shell.Status) {
+		defer close(looked)
+		f(s)
+	}))
+	select {
+	case <-looked:
+	case <-d.ended:
+	}
 	return d
 }
 
-// Settle waits until the input so far is on the screen, and for a short while
+// State returns what the screens were last told.
+func (d *Driver) State() (state ui.State) {
+	d.Look(func(s shell.Status) { state = s.State })
+	return state
+}
+
+// Run runs a command as if a screen had returned it.
+func (d *Driver) Run(cmd tea.Cmd) *Driver {
+	d.workbench.Send(ui.JobMsg{Work: func(context.Context) tea.Cmd { return cmd }})
+	return d.Settle()
+}
+
+// Settle waits until the input so far has been handled, and for a short while
 // until background work is done. Work that takes longer is for See to wait for.
 func (d *Driver) Settle() *Driver {
 	deadline := time.Now().Add(2 * time.Second)
 	for {
 		busy := false
-		if d.workbench.Do(func(s *shell.Session) { busy = s.Busy() }); !busy || time.Now().After(deadline) {
+		d.Look(func(s shell.Status) { busy = s.Busy })
+		if !busy || time.Now().After(deadline) {
 			return d
 		}
 		time.Sleep(time.Millisecond)
@@ -171,19 +197,29 @@ func (d *Driver) Resize(width, height int) *Driver {
 	d.screen.mu.Lock()
 	d.screen.Resize(width, height)
 	d.screen.mu.Unlock()
-	d.workbench.Resize(width, height)
+	d.workbench.Send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d.Settle()
 }
 
-// Screen returns the text on the screen.
+// Screen returns the text on the screen, once the renderer has caught up.
 func (d *Driver) Screen() string {
-	d.screen.mu.Lock()
-	defer d.screen.mu.Unlock()
-	return strings.ReplaceAll(d.screen.String(), "\u00a0", " ")
+	deadline := time.Now().Add(5 * time.Second)
+	for {
+		var frame string
+		d.Look(func(s shell.Status) { frame = s.Frame })
+		d.screen.mu.Lock()
+		shown := d.screen.String()
+		d.screen.mu.Unlock()
+		if d.Over() || squeeze(shown) == squeeze(ansi.Strip(frame)) || time.Now().After(deadline) {
+			return strings.ReplaceAll(shown, "\u00a0", " ")
+		}
+		time.Sleep(4 * time.Millisecond)
+	}
 }
 
 // Terminal lets f look at the emulator, for colours and modes.
 func (d *Driver) Terminal(f func(*vt.Emulator)) *Driver {
+	d.Screen()
 	d.screen.mu.Lock()
 	defer d.screen.mu.Unlock()
 	f(d.screen.Emulator)
@@ -192,6 +228,7 @@ func (d *Driver) Terminal(f func(*vt.Emulator)) *Driver {
 
 // Written returns how many bytes the terminal has been sent.
 func (d *Driver) Written() int {
+	d.Screen()
 	d.screen.mu.Lock()
 	defer d.screen.mu.Unlock()
 	return d.screen.written
@@ -200,7 +237,7 @@ func (d *Driver) Written() int {
 // Until waits for a condition.
 func (d *Driver) Until(what string, holds func() bool) *Driver {
 	d.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(2 * time.Millisecond) {
+	for deadline := time.Now().Add(*patience); !holds(); time.Sleep(5 * time.Millisecond) {
 		if d.Over() && !holds() {
 			d.t.Fatalf("the workbench ended (%v) before %s", d.err, what)
 		}
@@ -293,7 +330,4 @@ func (d *Driver) ReadFile(name string) string {
 }
 
 // Draft returns the text being edited.
-func (d *Driver) Draft() (text string) {
-	d.Do(func(s *shell.Session) { text = string(s.Doc.Text()) })
-	return text
-}
+func (d *Driver) Draft() string { return string(d.State().Doc.Text()) }

@@ -84,11 +84,8 @@ func (d *Driver) Type(text string) *Driver {
 	return d.Settle()
 }
 
-// Stroke sends bytes and returns once their frame is painted, whatever work goes on behind it.
-func (d *Driver) Stroke(text string) {
-	d.keyboard.send(text)
-	d.workbench.Do(nil)
-}
+// Stroke sends bytes and waits for nothing more.
+func (d *Driver) Stroke(text string) { d.keyboard.send(text) }
 
 // Press presses keys, named as actions name them: "a", "enter", "ctrl+s".
 func (d *Driver) Press(keys ...string) *Driver {

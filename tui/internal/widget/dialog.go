@@ -12,14 +12,13 @@ import (
 	"stormtui/views"
 )
 
-// Dialog floats over a screen and takes all input until it is done.
+// Dialog is a model that floats over a screen and takes all input until it is done.
 type Dialog interface {
-	// Key and Mouse report whether the dialog is done. The mouse's cell is
-	// counted from the dialog's corner.
-	Key(tea.KeyMsg) (done bool)
-	Mouse(tea.MouseMsg) (done bool)
-	// View returns a block no larger than the room given.
-	View(t *themes.Theme, width, height int) []string
+	// Update gets keys and the mouse while the dialog is on top, and every other
+	// message while it is open. The mouse's cell is counted from its corner.
+	Update(tea.Msg) (cmd tea.Cmd, done bool)
+	// View returns a box no larger than the room given.
+	View(t *themes.Theme, width, height int) string
 	// Hints are the keys for the footer.
 	Hints() []Hint
 }
@@ -57,7 +56,7 @@ func HintLine(t *themes.Theme, hints ...Hint) string {
 }
 
 // box frames a dialog's body, as tall as it needs within height.
-func box(t *themes.Theme, p views.Pane, body []string, width, height int) []string {
+func box(t *themes.Theme, p views.Pane, body []string, width, height int) string {
 	p.Title, p.Focused = views.Clean(p.Title), true
 	return p.Draw(t, body, width, min(len(body)+2, height))
 }
@@ -93,8 +92,16 @@ func divider(t *themes.Theme, width int) string {
 	return t.Border.Render(strings.Repeat("─", max(width, 0)))
 }
 
-func call(f func()) {
-	if f != nil {
-		f()
+// Call returns the command of f, which may be nil.
+func Call(f func() tea.Cmd) tea.Cmd {
+	if f == nil {
+		return nil
 	}
+	return f()
 }
+
+// Closes reports whether the key closes a dialog that only shows something.
+func Closes(k tea.KeyMsg) bool { return Cancels(k) || k.Type == tea.KeyEnter || k.String() == "q" }
+
+// Give is for a callback that has nothing to work out.
+func Give(cmd tea.Cmd) func() tea.Cmd { return func() tea.Cmd { return cmd } }

@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/topology"
+	"stormtui/views"
 )
 
 // Values is the text of a form's fields, by key.
@@ -51,7 +52,7 @@ type Note struct {
 	Text     string
 	// Blocks bars Enter. Without it, a form can be accepted with its mistakes.
 	Blocks bool
-	// Fix, if set, holds the values that mend it, and FixLabel says what they do.
+	// Fix, if set, holds the values that fix it, and FixLabel says what they do.
 	Fix      Values
 	FixLabel string
 }
@@ -61,6 +62,8 @@ type Form struct {
 	Title string
 	// Verb says what Enter does; "accept" if empty.
 	Verb string
+	// Docked makes it fill the room that it is given, as a pane does.
+	Docked bool
 	// Focus is the key of the field that has the cursor.
 	Focus string
 	// Fields is called again after each change, so fields can come and go and
@@ -68,10 +71,12 @@ type Form struct {
 	Fields func(changed Values) []Field
 	// Check, if set, is called at first and after each change. Like Accept, it
 	// sees the value of every field.
-	Check  func(Values) []Note
-	Accept func(Values)
-	// Cancel, if set, is called on Esc.
-	Cancel func()
+	Check func(Values) []Note
+	// Change, if set, gives a command at first and after each change.
+	Change func(Values) tea.Cmd
+	Accept func(Values) tea.Cmd
+	// Cancel runs on Esc.
+	Cancel tea.Cmd
 
 	changed Values
 	fields  []Field
@@ -80,19 +85,32 @@ type Form struct {
 	input   Input
 	// typed is what has been typed at a closed field since it got the cursor.
 	typed string
+	// edited is set from a change until its command has been given.
+	edited bool
+	// at is where the fields were last drawn.
+	at views.Rect
 }
 
-// Start works out the fields and checks them, if that has not been done. Call it
-// before the form is shown when Check changes what lies behind it.
-func (f *Form) Start() {
+// Init works out the fields, if that has not been done, and returns the command of Change.
+func (f *Form) Init() tea.Cmd {
+	f.start()
+	f.edited = false
+	if f.Change == nil {
+		return nil
+	}
+	return f.Change(f.values())
+}
+
+func (f *Form) start() {
 	if f.changed == nil {
 		f.changed = Values{}
-		f.refresh()
+		f.Refresh()
 		f.enter()
 	}
 }
 
-func (f *Form) refresh() {
+// Refresh asks for the fields and the notes again.
+func (f *Form) Refresh() {
 	f.fields = slices.Clone(f.Fields(maps.Clone(f.changed)))
 	for i := range f.fields {
 		field := &f.fields[i]
@@ -132,18 +150,33 @@ func (f *Form) enter() {
 
 func (f *Form) set(text string) {
 	f.changed[f.Focus] = text
-	f.refresh()
+	f.edited = true
+	f.Refresh()
 }
 
-// Key implements Dialog.
-func (f *Form) Key(k tea.KeyMsg) bool {
-	f.Start()
+// Update implements Dialog.
+func (f *Form) Update(msg tea.Msg) (tea.Cmd, bool) {
+	f.start()
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		switch msg.Type {
+		case tea.KeyEsc, tea.KeyCtrlC:
+			return f.Cancel, true
+		case tea.KeyEnter, tea.KeyCtrlS:
+			return f.accept()
+		}
+		f.key(msg)
+	case tea.MouseMsg:
+		f.mouse(msg)
+	}
+	if f.edited {
+		return f.Init(), false
+	}
+	return nil, false
+}
+
+func (f *Form) key(k tea.KeyMsg) {
 	switch k.Type {
-	case tea.KeyEsc, tea.KeyCtrlC:
-		call(f.Cancel)
-		return true
-	case tea.KeyEnter, tea.KeyCtrlS:
-		return f.accept()
 	case tea.KeyDown, tea.KeyTab:
 		f.step(1)
 	case tea.KeyUp, tea.KeyShiftTab:
@@ -151,7 +184,8 @@ func (f *Form) Key(k tea.KeyMsg) bool {
 	case tea.KeyCtrlF:
 		if note, ok := f.fixable(); ok {
 			maps.Copy(f.changed, note.Fix)
-			f.refresh()
+			f.edited = true
+			f.Refresh()
 			f.enter()
 		}
 	default:
@@ -161,7 +195,6 @@ func (f *Form) Key(k tea.KeyMsg) bool {
 			f.write(field, k)
 		}
 	}
-	return false
 }
 
 func (f *Form) step(by int) {
@@ -171,18 +204,17 @@ func (f *Form) step(by int) {
 	}
 }
 
-func (f *Form) accept() bool {
+func (f *Form) accept() (tea.Cmd, bool) {
 	for _, note := range f.notes {
 		if note.Blocks {
 			if i := slices.IndexFunc(f.fields, func(field Field) bool { return field.Key == note.Key }); i >= 0 && note.Key != f.Focus {
 				f.list.Select(i)
 				f.enter()
 			}
-			return false
+			return nil, false
 		}
 	}
-	f.Accept(f.values())
-	return true
+	return f.Accept(f.values()), true
 }
 
 func (f *Form) fixable() (Note, bool) {
@@ -294,15 +326,12 @@ func SplitList(text string) []string {
 	return items
 }
 
-// Mouse implements Dialog.
-func (f *Form) Mouse(m tea.MouseMsg) bool {
-	f.Start()
+func (f *Form) mouse(m tea.MouseMsg) {
 	before := f.list.Cursor
-	again := f.list.Mouse(m, f.rows())
+	again := f.list.Mouse(m, f.at)
 	if f.list.Cursor != before {
 		f.enter()
 	} else if field := f.current(); again && field.Closed {
 		f.pick(field, tea.KeyMsg{Type: tea.KeyRight})
 	}
-	return false
 }

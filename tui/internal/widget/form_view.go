@@ -11,29 +11,31 @@ import (
 	"stormtui/views"
 )
 
-// The rows under a form's fields are fixed, so that typing never moves them.
-const (
-	formWidth = 84
-	helpRows  = 3
-	noteRows  = 3
-)
-
-func (f *Form) rows() views.Rect { return views.Rect{X: 1, Y: 1, W: formWidth, H: f.list.height} }
+const formWidth = 84
 
 // View implements Dialog.
-func (f *Form) View(t *themes.Theme, width, height int) []string {
-	f.Start()
-	width = min(width, formWidth)
+func (f *Form) View(t *themes.Theme, width, height int) string {
+	f.start()
+	// The rows under the fields do not depend on what is typed, so that typing never moves them.
+	helpRows, noteRows := 3, 3
+	if f.Docked {
+		spare := height - 4 - len(f.fields)
+		helpRows = min(max(spare/2, 2), 5)
+		noteRows = max(spare-helpRows, 2)
+	} else {
+		width = min(width, formWidth)
+	}
 	inner := width - 4
 	var below []string
-	if height >= 14 {
-		below = append([]string{divider(t, inner)}, views.Block(f.help(t, inner), inner, helpRows)...)
+	if height >= 12 {
+		below = append([]string{divider(t, inner)}, views.Block(f.help(t, inner, helpRows), inner, helpRows)...)
 	}
 	if height >= 8 && f.Check != nil {
-		below = slices.Concat(below, []string{divider(t, inner)}, views.Block(f.noteLines(t, inner), inner, noteRows))
+		below = slices.Concat(below, []string{divider(t, inner)}, views.Block(f.noteLines(t, inner, noteRows), inner, noteRows))
 	}
 	rows := max(1, min(len(f.fields), height-2-len(below)))
 	f.list.SetHeight(rows)
+	f.at = views.Rect{X: 1, Y: 1, W: width - 2, H: rows}
 
 	labelWidth := min(12, inner/3)
 	for _, field := range f.fields {
@@ -47,7 +49,11 @@ func (f *Form) View(t *themes.Theme, width, height int) []string {
 	if rows < len(f.fields) {
 		pane.Note = "field " + strconv.Itoa(f.list.Cursor+1) + " of " + strconv.Itoa(len(f.fields))
 	}
-	return box(t, pane, append(body, below...), width, height)
+	body = append(body, below...)
+	if f.Docked {
+		body = views.Block(body, inner, height-2)
+	}
+	return box(t, pane, body, width, height)
 }
 
 func (f *Form) row(t *themes.Theme, field Field, focused bool, labelWidth, width int) string {
@@ -83,7 +89,7 @@ func (f *Form) value(t *themes.Theme, field Field, focused bool, width int) stri
 	return f.input.View(t, width, field.Placeholder)
 }
 
-func (f *Form) help(t *themes.Theme, width int) []string {
+func (f *Form) help(t *themes.Theme, width, helpRows int) []string {
 	field := f.current()
 	help := field.Help
 	at := field.choice(field.Value)
@@ -121,7 +127,7 @@ func choiceStrip(t *themes.Theme, field Field, at, width int) string {
 	return views.Truncate(strings.Join(parts, "  "), width)
 }
 
-func (f *Form) noteLines(t *themes.Theme, width int) []string {
+func (f *Form) noteLines(t *themes.Theme, width, noteRows int) []string {
 	if len(f.notes) == 0 {
 		return []string{t.OK.Render(themes.GlyphOK) + t.Muted.Render(" nothing wrong here")}
 	}
@@ -133,7 +139,8 @@ func (f *Form) noteLines(t *themes.Theme, width int) []string {
 		if note.Fix != nil && !offered {
 			text, offered = text+"  "+t.Key.Render("ctrl+f")+t.Accent.Render("\u00a0"+views.Clean(note.FixLabel)), true
 		}
-		if lines = append(lines, views.Hang(style.Render(glyph)+" ", text, width)...); len(lines) > noteRows {
+		lines = append(lines, views.Hang(style.Render(glyph)+" ", text, width)...)
+		if len(lines) > noteRows {
 			break
 		}
 	}

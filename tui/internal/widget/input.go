@@ -28,6 +28,7 @@ func (in *Input) editor() *textinput.Model {
 		m := textinput.New()
 		m.Cursor.SetMode(cursor.CursorStatic)
 		m.KeyMap.Paste.SetEnabled(false) // it runs a clipboard program; terminals paste by themselves
+		m.Prompt = ""
 		m.Focus()
 		in.model = &m
 	}
@@ -79,19 +80,24 @@ func (in *Input) Key(k tea.KeyMsg) bool {
 // View draws the text and its cursor in width cells, or the placeholder while
 // there is no text.
 func (in *Input) View(t *themes.Theme, width int, placeholder string) string {
-	text := []rune(in.Value())
-	if len(text) == 0 {
+	m := in.editor()
+	if m.Value() == "" { // the editor's own placeholder cuts wide characters wrongly
 		return views.Fit(t.Cursor.Render(" ")+t.Faint.Render(views.Clean(placeholder)), width)
 	}
+	if room := max(width-2, 1); m.Width != room {
+		// The editor works out what is in view only when its text changes.
+		text, at := m.Value(), m.Position()
+		m.Width = room
+		m.Reset()
+		m.SetValue(text)
+		m.SetCursor(at)
+	}
+	m.TextStyle = t.Plain()
 	if in.fresh {
-		return views.Fit(t.Selected.Render(views.TruncateStart(views.Clean(string(text)), width-1))+t.Cursor.Render(" "), width)
+		m.TextStyle = t.Selected.Gloss()
 	}
-	at, under, after := in.model.Position(), " ", ""
-	if at < len(text) {
-		under, after = string(text[at]), string(text[at+1:])
-	}
-	after = views.Clean(after)
-	room := width - views.Width(under) - min(views.Width(after), width/3)
-	before := views.TruncateStart(views.Clean(string(text[:at])), room)
-	return views.Fit(before+t.Cursor.Render(views.Clean(under))+after, width)
+	m.Cursor.Style = t.Cursor.Gloss()
+	line := *m
+	line.Width = 0 // no padding, which would take the selection's colour
+	return views.Fit(line.View(), width)
 }

@@ -13,7 +13,9 @@ import (
 
 // List is a cursor over items that a filter can narrow. An item is an index
 // into the caller's data; a row is a place among the items that pass the
-// filter. The zero List is empty and ready.
+// filter. The zero List is empty and ready. The list of bubbles does not serve
+// panes: it turns pages instead of scrolling, and needs a copy of every row ten
+// times a second.
 type List struct {
 	// Cursor is the selected row and Top the first one shown.
 	Cursor, Top int
@@ -124,7 +126,7 @@ func (l *List) Key(k tea.KeyMsg) bool {
 		return true
 	}
 	switch {
-	case l.typing && Cancels(k), k.Type == tea.KeyEsc && l.Filter() != "":
+	case l.typing && Cancels(k):
 		l.ClearFilter()
 	case !l.typing:
 		return false

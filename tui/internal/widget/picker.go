@@ -2,10 +2,12 @@ package widget
 
 import (
 	"cmp"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/charmbracelet/bubbles/list"
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
 
@@ -20,7 +22,7 @@ type Item struct {
 	Tag, Label, Detail, Help string
 	// Disabled says why it cannot be picked now.
 	Disabled string
-	Pick     func()
+	Pick     func() tea.Cmd
 }
 
 // Picker is a dialog that narrows a list as one types.
@@ -31,13 +33,12 @@ type Picker struct {
 	Start int
 	// Other, if set, may offer one more item for what has been typed.
 	Other func(text string) (Item, bool)
-	// Cancel, if set, is called on Esc.
-	Cancel func()
 
 	input   Input
-	list    List
+	list    list.Model
 	matches []match
-	rows    views.Rect
+	// rows is where the list was last drawn.
+	rows views.Rect
 }
 
 type match struct {
@@ -46,12 +47,25 @@ type match struct {
 	at []int
 }
 
+// FilterValue implements list.Item.
+func (m match) FilterValue() string { return m.Label }
+
 func (p *Picker) start() {
-	if p.matches == nil {
-		p.search("")
-		p.list.Select(p.Start)
+	if p.matches != nil {
+		return
 	}
+	p.list = list.New(nil, pickerRow{}, 0, 1)
+	// The picker has its own input, which is always being typed at, and ranks its matches itself.
+	p.list.SetFilteringEnabled(false)
+	p.list.SetShowTitle(false)
+	p.list.SetShowStatusBar(false)
+	p.list.SetShowPagination(false)
+	p.list.SetShowHelp(false)
+	p.search("")
+	p.move(p.Start)
 }
+
+func (p *Picker) move(rows int) { p.list.Select(max(min(p.list.Index()+rows, len(p.matches)-1), 0)) }
 
 func (p *Picker) search(text string) {
 	p.matches = search(p.Items, text)
@@ -60,8 +74,12 @@ func (p *Picker) search(text string) {
 			p.matches = append(p.matches, match{Item: item})
 		}
 	}
-	p.list = List{height: p.list.height}
-	p.list.SetItems(len(p.matches), nil)
+	items := make([]list.Item, len(p.matches))
+	for i, m := range p.matches {
+		items[i] = m
+	}
+	p.list.SetItems(items)
+	p.list.ResetSelected()
 }
 
 // search ranks the label itself, labels that start with the text, labels that
@@ -103,42 +121,61 @@ func span(from int, text string) []int {
 	return at
 }
 
-// Key implements Dialog.
-func (p *Picker) Key(k tea.KeyMsg) bool {
+// Update implements Dialog.
+func (p *Picker) Update(msg tea.Msg) (tea.Cmd, bool) {
 	p.start()
-	rows, moves := Movement(k, p.list.height, 0, true)
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		return p.key(msg)
+	case tea.MouseMsg:
+		return p.mouse(msg)
+	}
+	return nil, false
+}
+
+func (p *Picker) key(k tea.KeyMsg) (tea.Cmd, bool) {
+	rows, moves := Movement(k, p.list.Height(), 0, true)
 	switch {
 	case moves:
-		p.list.Move(rows)
+		p.move(rows)
 	case k.Type == tea.KeyTab:
-		p.list.Move(1)
+		p.move(1)
 	case k.Type == tea.KeyShiftTab:
-		p.list.Move(-1)
+		p.move(-1)
 	case Cancels(k):
-		call(p.Cancel)
-		return true
+		return nil, true
 	case k.Type == tea.KeyEnter:
 		return p.pick()
 	case p.input.Key(k):
 		p.search(p.input.Value())
 	}
-	return false
+	return nil, false
 }
 
-func (p *Picker) pick() bool {
-	i, ok := p.list.Selected()
-	if !ok || p.matches[i].Disabled != "" {
-		return false
+func (p *Picker) pick() (tea.Cmd, bool) {
+	m, ok := p.list.SelectedItem().(match)
+	if !ok || m.Disabled != "" {
+		return nil, false
 	}
-	call(p.matches[i].Pick)
-	return true
+	return Call(m.Pick), true
 }
 
-// Mouse implements Dialog.
-func (p *Picker) Mouse(m tea.MouseMsg) bool { return p.list.Mouse(m, p.rows) && p.pick() }
+// mouse selects the row that was clicked, and picks it at the second click.
+func (p *Picker) mouse(m tea.MouseMsg) (tea.Cmd, bool) {
+	p.move(Wheel(m))
+	if !Clicked(m) || !p.rows.Contains(m.X, m.Y) {
+		return nil, false
+	}
+	by := m.Y - p.rows.Y - p.list.Cursor()
+	if by == 0 {
+		return p.pick()
+	}
+	p.move(by)
+	return nil, false
+}
 
 // View implements Dialog.
-func (p *Picker) View(t *themes.Theme, width, height int) []string {
+func (p *Picker) View(t *themes.Theme, width, height int) string {
 	p.start()
 	width = min(width, max(84, min(width*3/5, 110)))
 	inner := width - 4
@@ -148,50 +185,66 @@ func (p *Picker) View(t *themes.Theme, width, height int) []string {
 	}
 	// The height follows the items, not the matches, so that typing never moves the box.
 	rows := max(1, min(max(len(p.Items), 3), height-4-len(help), 26))
-	p.list.SetHeight(rows)
+	p.list.SetDelegate(newPickerRow(t, p.matches, inner))
+	p.list.SetSize(inner, rows)
 	p.rows = views.Rect{X: 1, Y: 3, W: width - 2, H: rows}
 
-	list := p.table(t, inner).Draw(t, inner, rows)
+	lines := strings.Split(p.list.View(), "\n")
 	if len(p.matches) == 0 {
-		list[0] = t.Muted.Render("  nothing matches")
+		lines[0] = t.Muted.Render("  nothing matches")
 	}
 	query := t.Accent.Render("› ") + p.input.View(t, inner-2, cmp.Or(p.Placeholder, "type to search"))
 	pane := views.Pane{Title: p.Title}
 	if len(p.matches) > rows {
-		pane.Foot = strconv.Itoa(p.list.Cursor+1) + " of " + views.Count(len(p.matches))
+		pane.Foot = strconv.Itoa(p.list.Index()+1) + " of " + views.Count(len(p.matches))
 	}
-	return box(t, pane, slices.Concat([]string{query, divider(t, inner)}, list, help), width, height)
+	return box(t, pane, slices.Concat([]string{query, divider(t, inner)}, views.Block(lines, inner, rows), help), width, height)
 }
 
-func (p *Picker) table(t *themes.Theme, width int) views.Table {
-	columns := []views.Column{{}, {}, {Flex: true}}
-	longest := width * 3 / 5
-	for _, m := range p.matches {
-		columns[0].Width = max(columns[0].Width, views.Width(m.Tag))
-		columns[1].Width = max(columns[1].Width, min(views.Width(m.Label), longest))
+// pickerRow draws an item for the list, in three columns.
+type pickerRow struct {
+	t                    *themes.Theme
+	tagWidth, labelWidth int
+}
+
+func newPickerRow(t *themes.Theme, matches []match, width int) pickerRow {
+	row := pickerRow{t: t}
+	for _, m := range matches {
+		row.tagWidth = max(row.tagWidth, views.Width(m.Tag))
+		row.labelWidth = max(row.labelWidth, min(views.Width(m.Label), width*3/5))
 	}
-	return p.list.Table(columns, true, func(i int) []string {
-		m := p.matches[i]
-		tag, label, detail := views.Clean(m.Tag), highlight(t, m.Label, m.at), views.Clean(m.Detail)
-		if detail != "" {
-			label = views.Truncate(label, longest)
-		}
-		if m.Disabled != "" {
-			return []string{t.Faint.Render(tag), t.Faint.Over(label), t.Faint.Render(detail)}
-		}
-		return []string{t.Key.Render(tag), label, t.Muted.Render(detail)}
-	})
+	return row
+}
+
+func (pickerRow) Height() int                         { return 1 }
+func (pickerRow) Spacing() int                        { return 0 }
+func (pickerRow) Update(tea.Msg, *list.Model) tea.Cmd { return nil }
+
+func (r pickerRow) Render(w io.Writer, l list.Model, index int, item list.Item) {
+	t, m := r.t, item.(match)
+	tagStyle, detailStyle := t.Key, t.Muted
+	text := highlight(t, m.Label, m.at)
+	if m.Disabled != "" {
+		tagStyle, detailStyle, text = t.Faint, t.Faint, t.Faint.Over(text)
+	}
+	if m.Detail != "" {
+		text = views.Fit(text, r.labelWidth) + "  " + detailStyle.Render(views.Clean(m.Detail))
+	}
+	if r.tagWidth > 0 {
+		text = views.Fit(tagStyle.Render(views.Clean(m.Tag)), r.tagWidth) + "  " + text
+	}
+	_, _ = io.WriteString(w, views.Row(t, text, l.Width(), index == l.Index(), true)) // w is a buffer
 }
 
 func (p *Picker) help(t *themes.Theme, width int) []string {
-	i, ok := p.list.Selected()
+	m, ok := p.list.SelectedItem().(match)
 	if !ok {
 		return nil
 	}
-	if why := p.matches[i].Disabled; why != "" {
+	if why := m.Disabled; why != "" {
 		return styled(t.Warning, clip(prose("Not now: "+why, width), 2, width))
 	}
-	return styled(t.Muted, clip(prose(p.matches[i].Help, width), 2, width))
+	return styled(t.Muted, clip(prose(m.Help, width), 2, width))
 }
 
 func highlight(t *themes.Theme, label string, at []int) string {

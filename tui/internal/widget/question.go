@@ -17,15 +17,15 @@ const questionWidth = 66
 type Option struct {
 	Key, Label string
 	// Run may be nil, for an answer that only closes the dialog.
-	Run func()
+	Run func() tea.Cmd
 }
 
-func choose(options []Option, k tea.KeyMsg) bool {
+func choose(options []Option, k tea.KeyMsg) (cmd tea.Cmd, chosen bool) {
 	i := slices.IndexFunc(options, func(o Option) bool { return o.Key == k.String() })
-	if i >= 0 {
-		call(options[i].Run)
+	if i < 0 {
+		return nil, false
 	}
-	return i >= 0
+	return Call(options[i].Run), true
 }
 
 func optionHints(options []Option) []Hint {
@@ -41,40 +41,31 @@ func optionHints(options []Option) []Hint {
 type Question struct {
 	Title, Body string
 	Options     []Option
-	// Cancel, if set, is called on Esc.
-	Cancel func()
 
 	firstOption int
 }
 
 // Confirm returns a question whose "y" does what verb says.
-func Confirm(title, body, verb string, yes func()) *Question {
-	return &Question{Title: title, Body: body, Options: []Option{{"y", verb, yes}, {"n", "cancel", nil}}}
+func Confirm(title, body, verb string, yes tea.Cmd) *Question {
+	return &Question{Title: title, Body: body, Options: []Option{{"y", verb, Give(yes)}, {"n", "cancel", nil}}}
 }
 
-// Key implements Dialog.
-func (q *Question) Key(k tea.KeyMsg) bool {
-	if choose(q.Options, k) {
-		return true
+// Update implements Dialog.
+func (q *Question) Update(msg tea.Msg) (tea.Cmd, bool) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		cmd, chosen := choose(q.Options, msg)
+		return cmd, chosen || Cancels(msg)
+	case tea.MouseMsg:
+		if i := msg.Y - q.firstOption; Clicked(msg) && i >= 0 && i < len(q.Options) {
+			return Call(q.Options[i].Run), true
+		}
 	}
-	if Cancels(k) {
-		call(q.Cancel)
-	}
-	return Cancels(k)
-}
-
-// Mouse implements Dialog.
-func (q *Question) Mouse(m tea.MouseMsg) bool {
-	i := m.Y - q.firstOption
-	if !Clicked(m) || i < 0 || i >= len(q.Options) {
-		return false
-	}
-	call(q.Options[i].Run)
-	return true
+	return nil, false
 }
 
 // View implements Dialog.
-func (q *Question) View(t *themes.Theme, width, height int) []string {
+func (q *Question) View(t *themes.Theme, width, height int) string {
 	width = min(width, questionWidth)
 	body := clip(prose(q.Body, width-4), height-3-len(q.Options), width-4)
 	if len(body) > 0 {
@@ -97,15 +88,15 @@ type Prompt struct {
 	Value, Placeholder string
 	// Check, if set, runs after every key. Its error is shown and bars Enter.
 	Check  func(text string) error
-	Accept func(text string)
+	Accept func(text string) tea.Cmd
 
 	input   Input
 	started bool
 	problem error
 }
 
-// ConfirmName returns a prompt that calls yes once name has been typed.
-func ConfirmName(title, body, name string, yes func()) *Prompt {
+// ConfirmName returns a prompt that runs yes once name has been typed.
+func ConfirmName(title, body, name string, yes tea.Cmd) *Prompt {
 	return &Prompt{
 		Title: title, Body: strings.TrimSpace(body + "\n\nType " + name + " to go on."),
 		Check: func(text string) error {
@@ -114,7 +105,7 @@ func ConfirmName(title, body, name string, yes func()) *Prompt {
 			}
 			return nil
 		},
-		Accept: func(string) { yes() },
+		Accept: func(string) tea.Cmd { return yes },
 	}
 }
 
@@ -125,28 +116,26 @@ func (p *Prompt) start() {
 	}
 }
 
-// Key implements Dialog.
-func (p *Prompt) Key(k tea.KeyMsg) bool {
+// Update implements Dialog.
+func (p *Prompt) Update(msg tea.Msg) (tea.Cmd, bool) {
 	p.start()
-	if Cancels(k) {
-		return true
+	k, isKey := msg.(tea.KeyMsg)
+	if !isKey || Cancels(k) {
+		return nil, isKey
 	}
 	enter := k.Type == tea.KeyEnter
-	if (enter || p.input.Key(k)) && p.Check != nil {
+	changed := !enter && p.input.Key(k)
+	if (enter || changed) && p.Check != nil {
 		p.problem = p.Check(p.input.Value())
 	}
 	if enter && p.problem == nil {
-		p.Accept(p.input.Value())
-		return true
+		return p.Accept(p.input.Value()), true
 	}
-	return false
+	return nil, false
 }
 
-// Mouse implements Dialog.
-func (p *Prompt) Mouse(tea.MouseMsg) bool { return false }
-
 // View implements Dialog.
-func (p *Prompt) View(t *themes.Theme, width, height int) []string {
+func (p *Prompt) View(t *themes.Theme, width, height int) string {
 	p.start()
 	width = min(width, questionWidth)
 	status := []string{""}

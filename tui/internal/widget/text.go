@@ -1,23 +1,30 @@
 package widget
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
+	"github.com/charmbracelet/bubbles/viewport"
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/themes"
 	"stormtui/views"
 )
 
-// Scroll is a window on lines that have no cursor. The zero Scroll is at the top.
+// Scroll is a viewport in a pane, with the keys that lists have. The zero Scroll is at the top.
 type Scroll struct {
-	Top           int
-	height, total int
+	view viewport.Model
+	// lines are those that the viewport holds.
+	lines []string
 }
+
+// Rewind goes back to the top.
+func (s *Scroll) Rewind() { s.view.GotoTop() }
 
 // Key scrolls, and reports whether it took the key.
 func (s *Scroll) Key(k tea.KeyMsg) bool {
-	rows, ok := Movement(k, s.height, s.total, false)
+	rows, ok := Movement(k, s.view.Height, len(s.lines), false)
 	s.move(rows)
 	return ok
 }
@@ -25,14 +32,18 @@ func (s *Scroll) Key(k tea.KeyMsg) bool {
 // Mouse scrolls by the wheel.
 func (s *Scroll) Mouse(m tea.MouseMsg) { s.move(Wheel(m)) }
 
-func (s *Scroll) move(rows int) { s.Top = max(0, min(s.Top+rows, s.total-s.height)) }
+func (s *Scroll) move(rows int) { s.view.SetYOffset(s.view.YOffset + rows) }
 
 // Draw returns the pane around the lines that are in view.
-func (s *Scroll) Draw(t *themes.Theme, p views.Pane, lines []string, width, height int) []string {
-	s.height, s.total = max(height-2, 1), len(lines)
+func (s *Scroll) Draw(t *themes.Theme, p views.Pane, lines []string, width, height int) string {
+	s.view.Width, s.view.Height = max(width-4, 1), max(height-2, 1)
+	if !slices.Equal(lines, s.lines) {
+		s.lines = lines
+		s.view.SetContent(strings.Join(lines, "\n"))
+	}
 	s.move(0)
-	p.Top, p.Total = s.Top, s.total
-	return p.Draw(t, lines[s.Top:], width, height)
+	p.Top, p.Total = s.view.YOffset, len(lines)
+	return p.Draw(t, strings.Split(s.view.View(), "\n"), width, height)
 }
 
 // Text is a dialog of scrolling text.
@@ -48,26 +59,23 @@ type Text struct {
 	Scroll  Scroll
 }
 
-// Key implements Dialog.
-func (d *Text) Key(k tea.KeyMsg) bool {
-	if choose(d.Options, k) {
-		return true
+// Update implements Dialog.
+func (d *Text) Update(msg tea.Msg) (tea.Cmd, bool) {
+	switch msg := msg.(type) {
+	case tea.KeyMsg:
+		if cmd, chosen := choose(d.Options, msg); chosen {
+			return cmd, true
+		}
+		return nil, !d.Scroll.Key(msg) && Closes(msg)
+	case tea.MouseMsg:
+		d.Scroll.Mouse(msg)
 	}
-	return !d.Scroll.Key(k) && (Cancels(k) || k.Type == tea.KeyEnter || k.String() == "q")
-}
-
-// Mouse implements Dialog.
-func (d *Text) Mouse(m tea.MouseMsg) bool {
-	d.Scroll.Mouse(m)
-	return false
+	return nil, false
 }
 
 // View implements Dialog.
-func (d *Text) View(t *themes.Theme, width, height int) []string {
-	if d.Width == 0 {
-		d.Width = 84
-	}
-	width = min(width, d.Width)
+func (d *Text) View(t *themes.Theme, width, height int) string {
+	width = min(width, cmp.Or(d.Width, 84))
 	lines := prose(d.Body, width-4)
 	if d.Lines != nil {
 		lines = slices.Concat(lines, d.Lines(t, max(width-4, 1)))
@@ -79,7 +87,7 @@ func (d *Text) View(t *themes.Theme, width, height int) []string {
 // Hints implements Dialog.
 func (d *Text) Hints() []Hint {
 	hints := optionHints(d.Options)
-	if d.Scroll.total > d.Scroll.height {
+	if len(d.Scroll.lines) > d.Scroll.view.Height {
 		hints = append(hints, Hint{"↑↓", "scroll"})
 	}
 	return append(hints, Hint{"esc", "close"})

@@ -1,8 +1,7 @@
-package shell
+package draft
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,45 +9,50 @@ import (
 	"path/filepath"
 	"strings"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"stormtui/engine/app"
 	"stormtui/engine/app/drafts"
 	"stormtui/engine/userfiles"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
 )
 
-// save writes the draft to its file and calls then, which may be nil, if it did.
-func (s *Session) save(then func()) {
-	if s.file.untitled || isExample(s.Doc.File()) {
-		s.saveAs(then)
-		return
+// save writes the draft to its file and runs then, which may be nil, if it did.
+func (m *Model) save(then tea.Cmd) tea.Cmd {
+	if m.file.untitled || isExample(m.doc.File()) {
+		return m.saveAs(then)
 	}
-	s.write(s.Doc.File(), false, then)
+	return m.write(m.doc.File(), false, then)
 }
 
-func (s *Session) saveAs(then func()) {
-	suggested, body := s.Short(s.Doc.File()), "Relative to "+s.Dir
+func (m *Model) saveAs(then tea.Cmd) tea.Cmd {
+	suggested, body := m.s.Short(m.doc.File()), "Relative to "+m.s.Dir
 	if name, ok := strings.CutPrefix(suggested, app.ExamplePrefix); ok {
-		suggested, body = filepath.Join(name, name+".yaml"), body+"\nThe example's data files go beside it."
+		suggested = filepath.Join(name, name+".yaml")
+		body += "\nThe example's data files go beside it."
 	}
-	s.Open(&widget.Prompt{
+	return ui.Open(&widget.Prompt{
 		Title: "Save as", Body: body, Value: suggested,
 		Check: func(path string) error {
-			if path = strings.TrimSpace(path); path == "" || os.IsPathSeparator(path[len(path)-1]) || isExample(path) {
+			path = strings.TrimSpace(path)
+			if path == "" || os.IsPathSeparator(path[len(path)-1]) || isExample(path) {
 				return errors.New("name a file")
 			}
 			return nil
 		},
-		Accept: func(path string) {
-			if path = strings.TrimSpace(path); filepath.Ext(path) == "" {
+		Accept: func(path string) tea.Cmd {
+			path = strings.TrimSpace(path)
+			if filepath.Ext(path) == "" {
 				path += ".yaml"
 			}
-			s.write(s.Abs(path), false, then)
+			return m.write(m.s.Abs(path), false, then)
 		},
 	})
 }
 
-// saveJob is a save, with all that it needs away from the session.
+// saveJob is a save, with all that it needs away from the model.
 type saveJob struct {
 	path string
 	text []byte
@@ -61,64 +65,50 @@ type saveJob struct {
 
 var errOccupied = errors.New("the file holds something else")
 
-func (s *Session) write(path string, force bool, then func()) {
-	if s.file.saving != nil {
-		s.file.saving = append(s.file.saving, func() { s.write(path, force, then) })
-		return
+type savedMsg struct {
+	saveJob
+	note string
+	err  error
+	then tea.Cmd
+}
+
+func (m *Model) write(path string, force bool, then tea.Cmd) tea.Cmd {
+	job := saveJob{path: path, text: m.settled().Text(), force: force}
+	if path == m.doc.File() && !m.file.untitled {
+		job.expected = m.file.sum
 	}
-	job := saveJob{path: path, text: s.Settled().Text(), force: force}
-	own := path == s.Doc.File() && !s.file.untitled
-	if own {
-		job.expected = s.file.sum
+	if name, ok := strings.CutPrefix(m.doc.File(), app.ExamplePrefix); ok {
+		job.dataDir, job.example = m.s.DocDir, name
 	}
-	if name, ok := strings.CutPrefix(s.Doc.File(), app.ExamplePrefix); ok {
-		job.dataDir, job.example = s.Engine.Dir(s.Doc), name
-	}
-	s.file.saving = []func(){}
-	s.file.epoch++
-	s.Go(func(context.Context) func() {
+	m.file.epoch++
+	return func() tea.Msg {
 		note, err := job.run()
-		return func() {
-			waiting := s.file.saving
-			s.file.saving = nil
-			switch {
-			case errors.Is(err, errOccupied):
-				s.askOverwrite(path, own, then)
-			case err != nil:
-				s.Fail(fmt.Errorf("not saved: %w. The draft is still here; ctrl+w saves it elsewhere", err))
-			default:
-				s.saved(job, note, then)
-				notify(waiting)
-			}
-		}
-	})
-}
-
-func (s *Session) saved(job saveJob, note string, then func()) {
-	s.file.holds(job.text)
-	s.file.untitled, s.file.exists = false, true
-	if s.history.settled != nil {
-		s.history.settled = s.Engine.Parse(job.path, s.history.settled.Text())
-	}
-	if job.path == s.Doc.File() {
-		s.setDoc(s.Doc)
-	} else {
-		s.setDoc(s.Engine.Parse(job.path, s.Doc.Text()))
-	}
-	s.rememberFile()
-	if s.Say("Saved " + s.Short(job.path) + note); then != nil {
-		then()
+		return savedMsg{job, note, err, then}
 	}
 }
 
-func (s *Session) askOverwrite(path string, own bool, then func()) {
-	body := s.Short(path) + " exists already."
-	if own {
-		body = s.Short(path) + " has been changed by something else."
+func (m *Model) saved(msg savedMsg) tea.Cmd {
+	switch {
+	case errors.Is(msg.err, errOccupied):
+		return m.askOverwrite(msg)
+	case msg.err != nil:
+		return ui.Fail(fmt.Errorf("not saved: %w. The draft is still here; ctrl+w saves it elsewhere", msg.err))
 	}
-	s.Open(&widget.Question{Title: "Overwrite?", Body: body, Options: []widget.Option{
-		{Key: "y", Label: "overwrite it", Run: func() { s.write(path, true, then) }},
-		{Key: "a", Label: "save as another file", Run: func() { s.saveAs(then) }},
+	m.file.holds(msg.text)
+	m.file.untitled, m.file.placeholder = false, false
+	m.file.exists = true
+	then := tea.Sequence(m.addToRecent(msg.path), ui.Say("Saved "+m.s.Short(msg.path)+msg.note), msg.then)
+	return m.parse(msg.path, m.doc.Text(), then)
+}
+
+func (m *Model) askOverwrite(refused savedMsg) tea.Cmd {
+	body := m.s.Short(refused.path) + " exists already."
+	if refused.expected != "" {
+		body = m.s.Short(refused.path) + " has been changed by something else."
+	}
+	return ui.Open(&widget.Question{Title: "Overwrite?", Body: body, Options: []widget.Option{
+		{Key: "y", Label: "overwrite it", Run: func() tea.Cmd { return m.write(refused.path, true, refused.then) }},
+		{Key: "a", Label: "save as another file", Run: func() tea.Cmd { return m.saveAs(refused.then) }},
 		{Key: "n", Label: "cancel"},
 	}})
 }
@@ -132,7 +122,8 @@ func (j saveJob) run() (note string, err error) {
 		return "", err
 	}
 	if j.dataDir != "" {
-		if note, err = j.copyData(); err != nil {
+		note, err = j.copyData()
+		if err != nil {
 			return "", err
 		}
 	}

@@ -1,0 +1,6 @@
+//go:build !unix
+
+package console
+
+// Run implements tea.ExecCommand.
+func (Suspension) Run() error { return ErrNoJobControl }

@@ -1,0 +1,112 @@
+package draft
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/document"
+	"stormtui/tui/internal/ui"
+)
+
+// check is the verdict on the draft. Checking reads conf files and input, so it
+// is a command, and screens go on seeing the draft before until it is done.
+type check struct {
+	draft ui.Draft
+	// started counts checks, so that only the latest is taken, and then waits for it.
+	started int
+	then    []tea.Cmd
+	// against is what the latest one was given of the cluster.
+	against string
+	// ownOnStorm is the id of the last Storm topology seen to be the draft.
+	// Storm does not tell a client who it is, so an owner's name proves nothing.
+	ownOnStorm string
+}
+
+type checkedMsg struct {
+	number     int
+	draft      ui.Draft
+	ownOnStorm string
+}
+
+// setDoc makes doc the draft, and runs then once screens have it.
+func (m *Model) setDoc(doc document.Document, then tea.Cmd) tea.Cmd {
+	m.doc = doc
+	m.check.then = append(m.check.then, then)
+	return tea.Batch(m.keep(), m.watchFiles(), m.startCheck())
+}
+
+func (m *Model) startCheck() tea.Cmd {
+	m.check.started++
+	m.check.against = checkedAgainst(m.s.Snapshot)
+	engine, snap := m.s.Engine, m.s.Snapshot
+	msg := checkedMsg{m.check.started, ui.Draft{Doc: m.doc, Settled: m.settled(), Loads: m.file.loads}, m.check.ownOnStorm}
+	return func() tea.Msg {
+		d := &msg.draft
+		d.DocDir = engine.Dir(d.Doc)
+		d.Against = withoutOwn(snap, d.Doc.Topology().Name, msg.ownOnStorm)
+		d.Report = engine.Check(d.Doc, d.Against)
+		// Only the report tells the digest, and the name that --name gives.
+		running := snap.Topology(d.Report.Topology.Name)
+		if running == nil {
+			return msg
+		}
+		if snap.Kind == cluster.Storm && running.Digest != "" && running.Digest == d.Report.Digest {
+			msg.ownOnStorm = running.ID
+		}
+		if d.Against.Topology(running.Name) != nil {
+			d.Against = withoutOwn(snap, running.Name, msg.ownOnStorm)
+			d.Report = engine.Check(d.Doc, d.Against)
+		}
+		return msg
+	}
+}
+
+func (m *Model) checked(msg checkedMsg) tea.Cmd {
+	if msg.number != m.check.started {
+		return nil
+	}
+	then := m.check.then
+	m.check.draft, m.check.ownOnStorm, m.check.then = msg.draft, msg.ownOnStorm, nil
+	return tea.Sequence(then...)
+}
+
+// checkedAgainst is the part of a snapshot that findings depend on. Metrics
+// change ten times a second, and are no reason to check a draft again.
+func checkedAgainst(snap *cluster.Snapshot) string {
+	var b strings.Builder
+	fmt.Fprintln(&b, snap.Kind, snap.Address, snap.Stale, snap.Host)
+	for _, sup := range snap.Supervisors {
+		fmt.Fprintln(&b, sup.Host, len(sup.Ports), len(sup.Free))
+	}
+	for _, t := range snap.Topologies {
+		fmt.Fprintln(&b, t.ID, t.Status, t.Digest, len(t.Plan.Workers))
+	}
+	return b.String()
+}
+
+// withoutOwn returns the cluster as it would be without this user's topology of
+// that name. A draft will replace its own running copy, so that copy's name and
+// slots are no fault of the draft's.
+func withoutOwn(snap *cluster.Snapshot, name, ownOnStorm string) *cluster.Snapshot {
+	own := snap.Topology(name)
+	if own == nil || own.Owner != snap.User && own.ID != ownOnStorm {
+		return snap
+	}
+	without := *snap
+	without.Topologies = slices.DeleteFunc(slices.Clone(snap.Topologies), func(t *cluster.Topology) bool { return t == own })
+	freed := map[string][]int{}
+	for _, w := range own.Plan.Workers {
+		freed[w.Host] = append(freed[w.Host], w.Port)
+	}
+	without.Supervisors = slices.Clone(snap.Supervisors)
+	for i, sup := range without.Supervisors {
+		without.Supervisors[i].Free = slices.DeleteFunc(slices.Clone(sup.Ports), func(port int) bool {
+			return !slices.Contains(sup.Free, port) && !slices.Contains(freed[sup.Host], port)
+		})
+	}
+	return &without
+}
