@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/draft"
@@ -35,7 +36,10 @@ func (b *Screen) kinds(role topology.Role) []catalog.Kind {
 // offeredKinds leaves out those that the document's format cannot hold.
 func (b *Screen) offeredKinds(role topology.Role) []catalog.Kind {
 	return slices.DeleteFunc(b.kinds(role), func(k catalog.Kind) bool {
-		return b.s.Doc.Format() == document.Flux && (k.Name != "java" && k.Name != "shell" || role == topology.StateSpout)
+		if b.s.Doc.Format() != document.Flux {
+			return false
+		}
+		return role == topology.StateSpout || b.s.Engine.Plan(&topology.Component{Kind: k.Name}, role).Storm.As == component.OwnBinary
 	})
 }
 

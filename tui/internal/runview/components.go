@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
@@ -39,7 +40,7 @@ func (m *Screen) refresh() {
 	}
 	m.parts = partsOf(top)
 	m.components.List.SetItems(len(m.parts), func(i int) string { return m.parts[i].ID })
-	m.flow.prepare(top.Graph, m.parts)
+	m.flow.prepare(top.Graph, m.parts, m.kindOf)
 }
 
 func partsOf(t *cluster.Topology) []part {
@@ -209,8 +210,9 @@ func (m *Screen) describe(p part) string {
 
 // kindOf labels a Java component that only a model stands in for.
 func (m *Screen) kindOf(c *topology.Component) string {
-	if c.Kind == "java" && m.s.Snapshot.Kind != cluster.Storm {
-		return "java (model)"
+	_, role := m.top.Graph.Component(c.ID)
+	if plan := m.s.Engine.Plan(c, role); plan.Model && plan.Storm.As == component.JavaClass && m.s.Snapshot.Kind != cluster.Storm {
+		return views.Clean(c.Kind) + " (model)"
 	}
 	return views.Clean(c.Kind)
 }

@@ -39,7 +39,7 @@ type edge struct {
 
 func (e edge) key() cluster.Edge { return cluster.Edge{From: e.From, Stream: e.Stream, To: e.to} }
 
-func (f *flow) prepare(t *topology.Topology, parts []part) {
+func (f *flow) prepare(t *topology.Topology, parts []part, kindOf func(*topology.Component) string) {
 	if f.of == t {
 		return
 	}
@@ -48,10 +48,8 @@ func (f *flow) prepare(t *topology.Topology, parts []part) {
 	for i, p := range parts {
 		if c := p.component; c != nil {
 			index[p.ID] = i
-			width := max(min(views.Width(views.Clean(p.ID)), 28)+2, len(c.Kind)+len(strconv.Itoa(c.Parallelism))+2)
-			if c.Kind == "java" {
-				width = max(width, len("java (model) ×10"))
-			}
+			width := max(min(views.Width(views.Clean(p.ID)), 28)+2, len(kindOf(c))+len(strconv.Itoa(c.Parallelism))+2)
+
 			f.nodes = append(f.nodes, graph.Node{ID: p.ID, Width: width})
 		}
 	}
