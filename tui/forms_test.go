@@ -17,7 +17,7 @@ func TestAPathIsCompletedFromTheFilesThatExist(t *testing.T) {
 
 func TestConnectOffersLoopsLast(t *testing.T) {
 	d := open(t, pipeline).Press("l", "c").See("split → split, closes a loop", "split → sink, connected already")
-d.Press("esc", "l", "c").See("from lines").Gone("to split") // sink emits nothing
+	d.Press("esc", "l", "c").See("from lines").Gone("to split") // sink emits nothing
 	holds(t, d.Press("enter", "enter").Draft(), "fields: [word]}\n      - {from: lines}\n")
 }
 

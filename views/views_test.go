@@ -109,8 +109,8 @@ func TestPanesOfAnySizeAreExact(t *testing.T) {
 	for width := range 14 {
 		for height := range 5 {
 			box := Pane{Title: "统计统计", Note: "note", Foot: "a long foot", Total: 9}.Draw(theme, []string{"统计统计统计"}, width, height+1)
-block := strings.Split(box, "\n")
-if len(block) != height+1 {
+			block := strings.Split(box, "\n")
+			if len(block) != height+1 {
 				t.Fatalf("%dx%d has %d lines", width, height, len(block))
 			}
 			for _, line := range block {
