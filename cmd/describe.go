@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
 	"stormtui/views"
@@ -43,8 +42,8 @@ type describedError struct {
 
 func (a *program) describeCommand() *cobra.Command {
 	c := a.topologyCommand("describe NAME", "Show a topology's components, workers, counts, conf and errors",
-		func(_ context.Context, on lasting, args []string) error {
-			t, err := app.Alive(on.view, args[0])
+		func(ctx context.Context, on lasting, args []string) error {
+			t, err := on.measured(ctx, args[0])
 			if err != nil {
 				return err
 			}

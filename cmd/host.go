@@ -58,15 +58,19 @@ func (a *program) host(ctx context.Context, on lasting) error {
 
 // hostLog prints each change of this process's role, and each new event.
 type hostLog struct {
-	program *program
-	role    string
-	seen    []cluster.Event
+	program       *program
+	role, warning string
+	seen          []cluster.Event
 }
 
 func (l *hostLog) follow(view *cluster.Snapshot) {
 	if role := roleText(view); role != l.role && role != "" {
 		l.role = role
 		l.note(role)
+	}
+	if warning := view.Host.Warning; warning != l.warning && warning != "" {
+		l.warning = warning
+		l.note(warning)
 	}
 	for _, e := range view.Events {
 		// Times are compared as instants: an event comes back from the store in another form.

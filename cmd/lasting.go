@@ -42,7 +42,7 @@ func (a *program) onLasting(c *cobra.Command, do func(context.Context, lasting) 
 	}
 	connect := e.Visit
 	if c.Name() == "host" || c.Name() == "submit" {
-		connect = e.Connect
+		connect = e.Join
 	}
 	connected, err := connect(ctx, name)
 	if err != nil {
@@ -54,6 +54,21 @@ func (a *program) onLasting(c *cobra.Command, do func(context.Context, lasting) 
 		return err
 	}
 	return do(ctx, lasting{connected, e, view})
+}
+
+// measured returns the topology of that name, with its current metrics.
+func (on *lasting) measured(ctx context.Context, name string) (*cluster.Topology, error) {
+	t, err := app.Alive(on.view, name)
+	shared, onRequest := on.Cluster.(cluster.Watchable)
+	if err != nil || !onRequest {
+		return t, err
+	}
+	shared.Watch(ctx, name)
+	on.view, err = on.Refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return app.Alive(on.view, name)
 }
 
 // refresh returns the first view of a cluster, and says if there is none at that address.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 )
@@ -26,6 +27,7 @@ func Main(registry *component.Registry) {
 	a := &program{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	a.settings.Registry = registry
 	survivePipes()
+	app.LimitMemory()
 	os.Exit(a.execute(os.Args[1:]))
 }
 

@@ -14,8 +14,8 @@ func (a *program) pullCommand() *cobra.Command {
 	return c
 }
 
-func (a *program) pull(_ context.Context, on lasting, args []string) error {
-	t, err := app.Alive(on.view, args[0])
+func (a *program) pull(ctx context.Context, on lasting, args []string) error {
+	t, err := on.measured(ctx, args[0])
 	if err != nil {
 		return err
 	}

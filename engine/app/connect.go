@@ -23,10 +23,19 @@ func IsEmbedded(name string) bool { return name == "" || name == Local || name =
 // Connect opens a cluster: local, virtual, a URL, or a name from the user's config.
 // A ZooKeeper root that holds no cluster gets a new one.
 func (e *Engine) Connect(ctx context.Context, name string) (cluster.Cluster, error) {
+	c, err := e.Join(ctx, name)
+	if shared, ok := c.(cluster.Watchable); ok {
+		shared.Watch(ctx, "")
+	}
+	return c, err
+}
+
+// Join is Connect for those who show no metrics, which a ZooKeeper's host then need not publish.
+func (e *Engine) Join(ctx context.Context, name string) (cluster.Cluster, error) {
 	return e.connect(ctx, name, false)
 }
 
-// Visit is Connect for those who neither submit nor host. It leaves such a root
+// Visit is Join for those who neither submit nor host. It leaves such a root
 // as it is, and shows it as an empty cluster that is Missing.
 func (e *Engine) Visit(ctx context.Context, name string) (cluster.Cluster, error) {
 	return e.connect(ctx, name, true)

@@ -65,6 +65,13 @@ type Hostable interface {
 	Host(ctx context.Context) error
 }
 
+// Watchable is a shared cluster whose host publishes metrics only on request.
+type Watchable interface {
+	// Watch asks for those of one topology, or with "" of all, until Close. It
+	// waits a few seconds at most for the first. Call it once.
+	Watch(ctx context.Context, name string)
+}
+
 // Lab is a cluster that may run its topologies in this process, where they can
 // be disturbed and looked into. While another process is host, calls fail.
 type Lab interface {

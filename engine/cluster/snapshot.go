@@ -71,6 +71,8 @@ type Host struct {
 	Self, Standby bool
 	// Trusts is set when it runs programs and touches files for anyone.
 	Trusts bool
+	// Warning says what this process cannot do as host, for want of a key.
+	Warning string
 }
 
 // Clock is the state of virtual time.

@@ -1,6 +1,7 @@
 package peertest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -30,10 +31,13 @@ type ZooKeeper struct {
 // StartZooKeeper starts a standalone server.
 func StartZooKeeper() (*ZooKeeper, error) { return startStandalone(false) }
 
-// StartSecureZooKeeper starts a standalone server with a TLS port as well.
-func StartSecureZooKeeper() (*ZooKeeper, error) { return startStandalone(true) }
+// StartSecureZooKeeper starts a standalone server with a TLS port as well, and
+// with these further lines in its zoo.cfg.
+func StartSecureZooKeeper(config ...string) (*ZooKeeper, error) {
+	return startStandalone(true, config...)
+}
 
-func startStandalone(secure bool) (*ZooKeeper, error) {
+func startStandalone(secure bool, config ...string) (*ZooKeeper, error) {
 	ports, err := FreePorts(2)
 	if err != nil {
 		return nil, err
@@ -43,7 +47,7 @@ func startStandalone(secure bool) (*ZooKeeper, error) {
 		return nil, err
 	}
 	if secure {
-		err = z.secure(ports[1])
+		err = errors.Join(z.secure(ports[1]), z.configure(config...))
 	}
 	if err == nil {
 		err = z.Restart()
@@ -183,6 +187,18 @@ func (z *ZooKeeper) Mode() string {
 	_, rest, _ := strings.Cut(string(reply), "Mode: ")
 	mode, _, _ := strings.Cut(rest, "\n")
 	return mode
+}
+
+// LogBytes returns the length of the server's transaction logs, without the zeros that it pads them with.
+func (z *ZooKeeper) LogBytes() (int, error) {
+	logs, err := filepath.Glob(filepath.Join(z.dir, "data", "version-2", "log.*"))
+	total := 0
+	for _, path := range logs {
+		data, readErr := os.ReadFile(path)
+		err = errors.Join(err, readErr)
+		total += len(bytes.TrimRight(data, "\x00"))
+	}
+	return total, err
 }
 
 // CLI runs zkCli's commands in one session, and returns what it printed.

@@ -21,6 +21,9 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
+// TaskBytes is what a task counts for, before it holds anything.
+const TaskBytes = 16 << 10
+
 // Limit is the memory of the process, and what says so.
 type Limit struct {
 	Bytes  int64

@@ -49,6 +49,9 @@ func (s *submission) assign(ctx context.Context, r *record) error {
 		if err != nil {
 			return err
 		}
+		if err := s.sealToNewHost(); err != nil {
+			return err
+		}
 		attempts = append(attempts, won)
 		return s.write(l.take(s.id, won.assignment.Workers, won.Reserved), records.Create(records.Assignments.Path(s.id), won.assignment))
 	})

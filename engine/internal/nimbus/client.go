@@ -9,7 +9,6 @@ import (
 
 	"stormtui/engine/internal/conf"
 	"stormtui/engine/internal/limits"
-	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/stormdist"
 	"stormtui/engine/internal/textio"
@@ -29,7 +28,7 @@ func (s *submission) build(_ context.Context, r *record) (err error) {
 	if err != nil {
 		return err
 	}
-	r.Before, r.After = records.Masked(written), records.Masked(s.built)
+	r.Before, r.After = written.Masked(), s.built.Masked()
 	subscriptions := 0
 	for _, c := range s.built.Components() {
 		subscriptions += len(c.Inputs)

@@ -46,7 +46,7 @@ func (s *submission) normalize(_ context.Context, r *record) error {
 	for i, c := range r.Conf {
 		r.Conf[i].Before, r.Conf[i].After = topology.Mask(c.Key, c.Before), topology.Mask(c.Key, c.After)
 	}
-	r.Before, r.After = records.Masked(s.built), records.Masked(normal.Topology)
+	r.Before, r.After = s.built.Masked(), normal.Topology.Masked()
 	s.code = records.Code{
 		Revision: 1, Rules: s.rules.Name, LocalMode: localMode, Dir: s.request.Dir,
 		Topology: normal.Topology, Conf: normal.Conf,
@@ -102,10 +102,17 @@ func (s *submission) storeCode(ctx context.Context, r *record) (err error) {
 	}
 	r.decide("folder", "%s", s.Disk.Folder(s.id))
 
-	ops := []store.Op{records.Create(records.Codes.Path(s.id), s.code)}
-	size := len(ops[0].Data)
+	if s.Identity != nil {
+		if err := s.makeKey(); err != nil {
+			return err
+		}
+		r.decide("secrets", "masked for watchers; the real code is sealed to the keys of the host and the submitter")
+	}
+	ops := []store.Op{records.Create(records.Codes.Path(s.id), s.code.Stored(s.id))}
+	size := len(records.Encode(s.code))
 	if s.Shared && s.code.Resources != "" {
-		ops = append(ops, store.CreateOp(records.Resources.Path(s.id), s.archive.Data))
+		path := records.Resources.Path(s.id)
+		ops = append(ops, store.CreateOp(path, s.code.Key.Seal(path, s.archive.Data)))
 		size += len(s.archive.Data)
 		r.decide("resources", "copied to the store, since the host may be another machine")
 	}
@@ -176,7 +183,7 @@ func (s *submission) makeTasks(ctx context.Context, r *record) error {
 		return cluster.Errorf(cluster.TopologyAssign, "cannot read the stored topology back: %v", err)
 	}
 	s.system, r.Decided = s.rules.SystemTopology(code.Topology, code.Conf, code.LocalMode)
-	r.Before, r.After = records.Masked(code.Topology), records.Masked(s.system)
+	r.Before, r.After = code.Topology.Masked(), s.system.Masked()
 	plan, facts, err := s.rules.MakeTasks(s.system, code.Conf)
 	r.Decided = append(r.Decided, facts...)
 	if err != nil {

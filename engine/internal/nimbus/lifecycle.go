@@ -79,7 +79,7 @@ func (n *Nimbus) findLive(target cluster.Target) (versionedBase, error) {
 	return f, err
 }
 
-// Activate lets the spouts of a topology emit.
+// Activate lets the spouts of a topology emit, and resumes one that was set aside.
 func (n *Nimbus) Activate(ctx context.Context, target cluster.Target) error {
 	return n.switchTo(ctx, target, records.Active)
 }
@@ -100,7 +100,12 @@ func (n *Nimbus) switchTo(ctx context.Context, target cluster.Target, to records
 			status, text = f.Status, "will be "+text+" after the rebalance"
 			status.Old = to
 		}
-		if status == f.Status {
+		switch {
+		case f.SetAside != "" && to == records.Active && !n.Shared:
+			return cluster.Errorf(cluster.InvalidParameter, "%s was stopped and its state is gone; kill it and submit it again", target.Name)
+		case f.SetAside != "" && to == records.Active:
+			f.SetAside = ""
+		case status == f.Status:
 			return nil
 		}
 		if err := n.Store.Multi(f.withStatus(status)); err != nil {

@@ -16,6 +16,7 @@ import (
 	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/records"
+	"stormtui/engine/internal/seal"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
 )
@@ -38,6 +39,10 @@ type Config struct {
 	// would refuse later. Both may be nil.
 	Sign  func(digest []byte) string
 	Admit func(records.Submitted) error
+	// Identity opens sealed code. Where it is set, code is sealed to it and to
+	// HostKey, which is empty while there is no host.
+	Identity *seal.Identity
+	HostKey  func() (seal.Public, error)
 	// Event adds a line to the timeline. Any goroutine may call it.
 	Event func(kind cluster.EventKind, name, text string)
 	// Changed is called after each step of a submission.

@@ -140,6 +140,10 @@ func (n *Nimbus) readRunning(id string) (t running, err error) {
 	if err != nil {
 		return t, err
 	}
+	t.code, err = n.openIfAble(id, t.code)
+	if err != nil {
+		return t, err
+	}
 	t.assignment, t.assignmentVersion, err = records.Get[records.Assignment](n.Store, records.Assignments.Path(id))
 	if err != nil {
 		return t, err

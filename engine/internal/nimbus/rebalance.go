@@ -118,6 +118,9 @@ func (n *Nimbus) doRebalance(f versionedBase) error {
 	if err != nil {
 		return err
 	}
+	if r.code.IsMasked() {
+		return cluster.Errorf(cluster.Authorization, "this host lacks the key that opens its code")
+	}
 	code := *r.code
 	code.Topology, code.Conf = r.next.Topology, r.next.Conf
 	code = n.revise(f.id, r.code, code)
@@ -128,7 +131,7 @@ func (n *Nimbus) doRebalance(f versionedBase) error {
 	err = n.Store.Multi(
 		f.withStatus(starting),
 		r.ledger.take(f.id, a.Workers, r.result.Reserved),
-		records.Set(records.Codes.Path(f.id), code, r.codeVersion),
+		records.Set(records.Codes.Path(f.id), code.Stored(f.id), r.codeVersion),
 		records.Set(records.TaskLists.Path(f.id), records.TasksOf(r.next.Plan), store.AnyVersion),
 		records.Set(records.Assignments.Path(f.id), a, r.assignmentVersion),
 		n.backUp(f.id, a.Workers))

@@ -46,6 +46,8 @@ type work struct {
 	system    *topology.Topology
 	plan      cluster.Plan
 	workers   []records.Worker
+	// lockChanged is set once the lock differs from the one that store-code wrote.
+	lockChanged bool
 	// backup is the name's backup from before this submission, or nil.
 	backup    *records.Backup
 	explainer cluster.Explainer

@@ -3,6 +3,7 @@ package nimbus
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/records"
@@ -31,8 +32,10 @@ func (n *Nimbus) UpdateConf(ctx context.Context, target cluster.Target, conf top
 		if err != nil || len(changed) == 0 {
 			return err
 		}
-		code := *t.code
-		code.Conf = code.Conf.Merge(conf)
+		code, err := t.code.WithConf(f.id, conf)
+		if err != nil {
+			return err
+		}
 		code = n.revise(f.id, t.code, code)
 		if err := n.admit(f.id, f.Owner, code); err != nil {
 			return err
@@ -43,7 +46,7 @@ func (n *Nimbus) UpdateConf(ctx context.Context, target cluster.Target, conf top
 		a.Time = records.Stamp(n.Loop.Now())
 		a.TaskTimeoutSecs = t.rules.Seconds(code.Conf, rules.TaskTimeout).Seconds()
 		err = n.Store.Multi(
-			records.Set(records.Codes.Path(f.id), code, t.codeVersion),
+			records.Set(records.Codes.Path(f.id), code.Stored(f.id), t.codeVersion),
 			records.Set(records.Assignments.Path(f.id), a, t.assignmentVersion))
 		if err != nil {
 			return err
@@ -59,10 +62,10 @@ func (t running) changes(conf topology.Map) (keys []string, err error) {
 	now := t.rules.Effective(t.code.Conf)
 	for _, e := range conf {
 		switch {
+		case strings.Contains(e.Value.String(), topology.Masked):
+			return nil, cluster.Errorf(cluster.InvalidParameter, "%s is masked; give its real value, or leave it out", e.Key)
 		case e.Value.Equal(now.Get(e.Key)):
 			continue
-		case e.Value.Equal(topology.String(topology.Masked)):
-			return nil, cluster.Errorf(cluster.InvalidParameter, "%s is masked; give its real value, or leave it out", e.Key)
 		case e.Key == rules.TopologyID || e.Key == rules.TopologyName:
 			return nil, cluster.Errorf(cluster.InvalidParameter, "%s is set by nimbus and cannot change", e.Key)
 		case slices.Contains(sizeKeys, e.Key):

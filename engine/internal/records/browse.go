@@ -48,6 +48,9 @@ func Readable(data []byte) string {
 	if err := v.UnmarshalJSON(data); err != nil {
 		return fmt.Sprintf("%d bytes, not JSON", len(data))
 	}
+	if entries, _ := v.AsMap(); !entries.Get("sealed").IsNull() {
+		v = topology.Object(entries.With("sealed", topology.String("the real record, which only the host and the submitter can open")))
+	}
 	return string(layOut(nil, topology.Mask("", v), 0))
 }
 

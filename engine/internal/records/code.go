@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/seal"
 	"stormtui/engine/topology"
 )
 
@@ -29,6 +30,9 @@ type Code struct {
 	Resources string `json:"resources_sha256,omitempty"`
 	// Signature is the submitter's, of Submitted.Digest.
 	Signature string `json:"signature,omitempty"`
+	// Sealed is set in the masked form of a sealed Code, and Key in the real one.
+	Sealed *sealedCode `json:"sealed,omitempty"`
+	Key    *seal.Key   `json:"-"`
 }
 
 // Checksum returns the SHA-256 of an archive.
@@ -66,23 +70,4 @@ func (c *Code) validate() error {
 		return fmt.Errorf("over %d components", limits.Components)
 	}
 	return nil
-}
-
-// Masked returns a copy of t that is fit to be shown.
-func Masked(t *topology.Topology) *topology.Topology {
-	t = t.Clone()
-	t.Conf, t.Helpers = t.Conf.Masked(), slices.Clone(t.Helpers)
-	for _, c := range t.Components() {
-		c.With, c.Conf = c.With.Masked(), c.Conf.Masked()
-		for i := range c.Inputs {
-			c.Inputs[i].With = c.Inputs[i].With.Masked()
-		}
-	}
-	for i := range t.Hooks {
-		t.Hooks[i].With = t.Hooks[i].With.Masked()
-	}
-	for i := range t.Helpers {
-		t.Helpers[i] = t.Helpers[i].Masked()
-	}
-	return t
 }

@@ -10,8 +10,9 @@ import (
 	"stormtui/engine/internal/store"
 )
 
-// format is the version of the records that this release writes. Raise it only
-// for a change that older releases would misread; new keys need none.
+// format is the version of the records that this release writes, but for
+// sealedFormat. Raise it only for a change that older releases would misread;
+// new keys need none.
 const format = 1
 
 // The ways in which a tree or a record is unusable.
@@ -24,7 +25,7 @@ var (
 // Record is the content of a node.
 type Record interface {
 	marker | Counter | Slots | Events | Claim | Base | Code | Tasks | Beats |
-		Assignment | Backup | Errors | Report | Supervisor
+		Assignment | Backup | Errors | Report | Supervisor | Watcher | Served
 }
 
 var formatKey = fmt.Appendf(nil, `{"format":%d,`, format)
@@ -41,6 +42,9 @@ func Encode[R Record](r R) []byte {
 	}
 	data := out.Bytes()
 	data[len(formatKey)-1] = ',' // was the record's own opening brace
+	if code, ok := any(r).(Code); ok && code.IsMasked() {
+		data[len(formatKey)-2] = '0' + sealedFormat
+	}
 	return data[:len(data)-1]
 }
 
@@ -52,9 +56,13 @@ func Decode[R Record](data []byte) (*R, error) {
 		if err := json.Unmarshal(data, &head); err != nil || head.Format < 1 {
 			return nil, fmt.Errorf("%w: it is not JSON with a format", ErrDamaged)
 		}
-		if head.Format > format {
+		newest := format
+		if _, isCode := any(new(R)).(*Code); isCode {
+			newest = sealedFormat
+		}
+		if head.Format > newest {
 			return nil, fmt.Errorf("%w: it has format %d and this release reads format %d; upgrade stormtui",
-				ErrNewer, head.Format, format)
+				ErrNewer, head.Format, newest)
 		}
 	}
 	r := new(R)

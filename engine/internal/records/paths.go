@@ -33,6 +33,8 @@ const (
 	// Backups are named by topology name, and Supervisors by host.
 	Backups     Dir = "/assignments_bak"
 	Supervisors Dir = "/supervisors"
+	// Watchers are named by session. The directory is made by a host, and holds Served.
+	Watchers Dir = "/watchers"
 )
 
 // The records of which a cluster has one.
@@ -48,6 +50,9 @@ var Belongings = []Dir{Assignments, TaskLists, TaskBeats, TaskErrors, Checkpoint
 
 // Path returns the path of a child.
 func (d Dir) Path(name string) string { return string(d) + "/" + name }
+
+// SessionName names a node after a session.
+func SessionName(session int64) string { return strconv.FormatUint(uint64(session), 16) }
 
 // ID returns a topology id.
 func ID(name string, counter, seconds int64) string {

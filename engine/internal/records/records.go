@@ -6,6 +6,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/limits"
+	"stormtui/engine/internal/store"
 	"stormtui/engine/topology"
 )
 
@@ -35,6 +36,25 @@ type Base struct {
 	Status   Status    `json:"status"`
 	// Digest is cluster.Request.Digest.
 	Digest string `json:"digest,omitempty"`
+	// SetAside says why no host runs the topology until it is activated again.
+	SetAside string `json:"set_aside,omitempty"`
+}
+
+// SetAside deactivates a topology and keeps every host from running it.
+func SetAside(st store.Store, id, reason string) error {
+	path := Topologies.Path(id)
+	base, version, err := Get[Base](st, path)
+	if err != nil {
+		return err
+	}
+	base.SetAside = reason
+	switch base.Status.Type {
+	case Active:
+		base.Status.Type = Inactive
+	case Rebalancing:
+		base.Status.Old = Inactive
+	}
+	return st.Multi(Set(path, *base, version))
 }
 
 // StatusType is where a topology is in its life.
@@ -95,6 +115,22 @@ type Beats struct {
 	Workers []Beat    `json:"workers"`
 	// Trouble says why the host does not run the topology.
 	Trouble string `json:"trouble,omitempty"`
+	// Host identifies the process that runs the topology on a shared cluster. One
+	// that stops in good order clears it, so the next can tell that it died.
+	Host   string     `json:"host,omitempty"`
+	Deaths HostDeaths `json:"host_deaths,omitzero"`
+}
+
+// HostDeaths is the evidence that a topology kills its hosts.
+type HostDeaths struct {
+	// Count is how many have died lately while they ran it, and Blamed how many
+	// of those did so during its trial.
+	Count  int `json:"count,omitempty"`
+	Blamed int `json:"blamed,omitempty"`
+	// OnTrial is set while it is the last of the suspects to have been started.
+	OnTrial bool `json:"on_trial,omitempty"`
+	// Checkpoint tells which checkpoint it was last resumed from.
+	Checkpoint int64 `json:"checkpoint,omitempty"`
 }
 
 // Beat is the last heartbeat of a worker's tasks.

@@ -91,6 +91,27 @@ func (r *Report) validate() error {
 	return nil
 }
 
+// Watcher asks the host for reports, for as long as its session lasts.
+type Watcher struct {
+	// Topology is a name, or empty for all.
+	Topology string `json:"topology"`
+}
+
+// Served lists the watchers for whom the host has published since they came.
+type Served struct {
+	Watchers []string `json:"served"`
+}
+
+// Outdated reports whether m has news that cannot wait for a watcher: that the
+// topology has finished, or failed. r may be nil.
+func (r *Report) Outdated(m *cluster.Metrics) bool {
+	stored := &figures{}
+	if r != nil {
+		stored = r.Figures
+	}
+	return stored.Finished != m.Finished || stored.Failure != m.Failure
+}
+
 // ReportOf returns the record of m.
 func ReportOf(m *cluster.Metrics) Report {
 	tasks := 0

@@ -136,7 +136,7 @@ func FuzzRecords(f *testing.F) {
 		stable[Errors](t, data)
 		stable[Report](t, data)
 		if code := stable[Code](t, data); code != nil {
-			Masked(code.Topology)
+			code.Topology.Masked()
 		}
 		if a := stable[Assignment](t, data); a != nil {
 			tasks := a.Plan(&topology.Topology{}).Tasks

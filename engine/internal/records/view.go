@@ -27,6 +27,8 @@ type View struct {
 	// Offer is Supervisors with their free ports.
 	Offer  []cluster.Supervisor
 	Events []cluster.Event
+	// Watchers are those who ask for metrics, by the name of their node.
+	Watchers map[string]*Watcher
 }
 
 // Topology is the records of one topology. Any may be nil.
@@ -38,6 +40,8 @@ type Topology struct {
 	Beats      *Beats
 	Errors     *Errors
 	Report     *Report
+	// CodeVersion is the version of the node that Code was read from.
+	CodeVersion int32
 	// Err says which records could not be read.
 	Err error
 }
@@ -84,6 +88,7 @@ func (r *Reader) View() *View {
 	r.readSupervisors(v)
 	v.Orphans = orphans(tree, r.slots)
 	r.readEvents(v)
+	r.readWatchers(v)
 	r.view = v
 	r.known, r.kept = r.kept, r.known
 	clear(r.kept)
@@ -113,6 +118,15 @@ func (r *Reader) readEvents(v *View) {
 	r.events = events
 }
 
+func (r *Reader) readWatchers(v *View) {
+	v.Watchers = map[string]*Watcher{}
+	for _, node := range Watchers.In(v.Tree) {
+		if watcher, _ := read[Watcher](r, node); watcher != nil {
+			v.Watchers[node.Name] = watcher
+		}
+	}
+}
+
 func (r *Reader) readClaims(v *View) {
 	for _, node := range Pending.In(v.Tree) {
 		if claim, _ := read[Claim](r, node); claim != nil {
@@ -129,6 +143,9 @@ func (r *Reader) readTopologies(v *View) {
 		t := Topology{ID: node.Name}
 		t.Base = readOf[Base](r, v, &t, Topologies)
 		t.Code = readOf[Code](r, v, &t, Codes)
+		if t.Code != nil {
+			t.CodeVersion = Codes.find(v.Tree, t.ID).Version
+		}
 		t.Assignment = readOf[Assignment](r, v, &t, Assignments)
 		t.Beats = readOf[Beats](r, v, &t, TaskBeats)
 		t.Errors = readOf[Errors](r, v, &t, TaskErrors)

@@ -92,7 +92,9 @@ func (s *session) ownACL() []zk.ACL {
 	if s.options.User == "" {
 		return zk.WorldACL(zk.PermAll)
 	}
-	return zk.DigestACL(zk.PermAll, s.options.User, s.options.Password)
+	// The server turns this into the digest of whoever is logged in, by whichever
+	// algorithm it is set to use.
+	return zk.AuthACL(zk.PermAll)
 }
 
 func (s *session) makeRoot() error {
@@ -103,11 +105,11 @@ func (s *session) makeRoot() error {
 	}
 	for _, path := range s.ancestors() {
 		// One that we may not make can still be there, and open to us.
-		if err := s.ensure(path, above); err != nil && !errors.Is(err, ErrNoAuth) {
+		if err := s.ensureOwn(path, above); err != nil && !errors.Is(err, ErrNoAuth) {
 			return err
 		}
 	}
-	err := s.ensure(s.options.Root, s.ownACL())
+	err := s.ensureOwn(s.options.Root, s.ownACL())
 	if errors.Is(err, ErrNoNode) {
 		return ErrNoAuth
 	}
@@ -122,15 +124,51 @@ func (s *session) ensure(absolute string, acl []zk.ACL) error {
 	return err
 }
 
-func (s *session) adoptACL(empty bool) error {
-	type reply struct {
-		acl  []zk.ACL
-		stat *zk.Stat
+// ensureOwn is ensure for an ACL that holds ownACL.
+func (s *session) ensureOwn(absolute string, acl []zk.ACL) error {
+	_, err := repeatable(s.link, func() (string, error) { return s.conn.Create(absolute, []byte{}, 0, acl) })
+	switch {
+	case errors.Is(err, ErrNodeExists):
+		return nil
+	case err != nil:
+		return err
 	}
-	root, err := repeatable(s.link, func() (reply, error) {
-		acl, stat, err := s.conn.GetACL(s.options.Root)
-		return reply{acl, stat}, err
+	return s.requirePassword(absolute)
+}
+
+// requirePassword corrects an ACL that was just set from ownACL. Under TLS the
+// server also lists our certificate, which others may share without the password.
+func (s *session) requirePassword(absolute string) error {
+	node, err := s.readACL(absolute)
+	if err != nil {
+		return err
+	}
+	kept := slices.DeleteFunc(slices.Clone(node.acl), func(a zk.ACL) bool { return a.Scheme == "x509" })
+	if len(kept) == len(node.acl) {
+		return nil
+	}
+	return s.setACL(absolute, kept, node.stat.Aversion)
+}
+
+type versionedACL struct {
+	acl  []zk.ACL
+	stat *zk.Stat
+}
+
+func (s *session) readACL(absolute string) (versionedACL, error) {
+	return repeatable(s.link, func() (versionedACL, error) {
+		acl, stat, err := s.conn.GetACL(absolute)
+		return versionedACL{acl, stat}, err
 	})
+}
+
+func (s *session) setACL(absolute string, acl []zk.ACL, version int32) error {
+	_, err := repeatable(s.link, func() (*zk.Stat, error) { return s.conn.SetACL(absolute, acl, version) })
+	return err
+}
+
+func (s *session) adoptACL(empty bool) error {
+	root, err := s.readACL(s.options.Root)
 	if err != nil {
 		return err
 	}
@@ -142,8 +180,13 @@ func (s *session) adoptACL(empty bool) error {
 		return &explained{ErrNoAuth, fmt.Sprintf("%s was made without a password, so anyone can change it; "+
 			"connect without one, or choose a new root to protect", s.options.Root)}
 	case open && s.options.User != "":
-		s.acl = s.ownACL()
-		_, err = repeatable(s.link, func() (*zk.Stat, error) { return s.conn.SetACL(s.options.Root, s.acl, root.stat.Aversion) })
+		err = s.setACL(s.options.Root, s.ownACL(), root.stat.Aversion)
+		if err == nil {
+			err = s.requirePassword(s.options.Root)
+		}
+		if err == nil {
+			return s.adoptACL(false) // as the server has spelt it out
+		}
 	case !hidden:
 		s.acl = root.acl
 	}

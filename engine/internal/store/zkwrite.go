@@ -131,6 +131,9 @@ func (s *session) request(op Op) any {
 	switch op.Kind {
 	case Create:
 		create := &zk.CreateRequest{Path: path, Data: data, Acl: s.acl}
+		if op.Path == s.options.OpenDir {
+			create.Acl = withRight(s.acl, zk.PermCreate)
+		}
 		if op.Ephemeral {
 			create.Flags = zk.FlagEphemeral
 		}
@@ -142,6 +145,28 @@ func (s *session) request(op Op) any {
 	default:
 		return &zk.CheckVersionRequest{Path: path, Version: op.Version}
 	}
+}
+
+func withRight(acl []zk.ACL, right int32) []zk.ACL {
+	acl = slices.Clone(acl)
+	for i := range acl {
+		acl[i].Perms |= right
+	}
+	return acl
+}
+
+// register makes an ephemeral node with no receipt, which a user who may only
+// read could not write. Making it twice does no harm.
+func (s *session) register(path string, data []byte) error {
+	acl := s.acl
+	if acl == nil {
+		acl = zk.WorldACL(zk.PermRead)
+	}
+	_, err := repeatable(s.link, func() (string, error) { return s.conn.Create(s.absolute(path), data, zk.FlagEphemeral, acl) })
+	if errors.Is(err, ErrNodeExists) {
+		return nil
+	}
+	return about(path, err)
 }
 
 // requestSize is an upper bound on what ops take on the wire and in the server's log.

@@ -39,6 +39,8 @@ type Options struct {
 	// Busy are the subtrees that change all the time. Tree shows each Multi
 	// whole or not at all, except for the part of it that lies in these.
 	Busy []string
+	// OpenDir is a directory in which even those who may only read can Register.
+	OpenDir string
 }
 
 // Reader is the part of a Store that only looks.
@@ -155,6 +157,15 @@ func (z *ZooKeeper) Multi(ops ...Op) error {
 		return err
 	}
 	return s.multi(slices.Clone(ops))
+}
+
+// Register makes an ephemeral node of that name in the OpenDir, if it has none.
+func (z *ZooKeeper) Register(name string, data []byte) error {
+	s, err := z.current()
+	if err != nil {
+		return err
+	}
+	return s.register(Join(z.options.OpenDir, name), data)
 }
 
 // Watch implements Store.

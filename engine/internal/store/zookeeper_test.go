@@ -182,7 +182,7 @@ func TestDialSaysWhatIsWrong(t *testing.T) {
 
 func TestTLS(t *testing.T) {
 	t.Parallel()
-	z, err := peertest.StartSecureZooKeeper()
+	z, err := peertest.StartSecureZooKeeper("DigestAuthenticationProvider.digestAlg=SHA-256")
 	peertest.Check(t, err)
 	t.Cleanup(z.Close)
 	ca, err := os.ReadFile(z.Certificates.CA)
@@ -196,6 +196,16 @@ func TestTLS(t *testing.T) {
 	s := dial(t, o)
 	must(t, s.Multi(CreateOp("/n", []byte("over TLS"))))
 	wantNode(t, s, "/n", []byte("over TLS"), 0)
+
+	// A SHA-1 digest would lock us out of this server, and its "auth" scheme alone
+	// would let in anyone who has our certificate.
+	withoutPassword := o
+	withoutPassword.Root = "/above/guarded"
+	guarded := withoutPassword
+	guarded.User, guarded.Password = "class", "hunter2"
+	must(t, dial(t, guarded).Multi(CreateOp("/n", []byte("a"))))
+	wantNode(t, dial(t, guarded), "/n", []byte("a"), 0)
+	wantRefusal(t, withoutPassword, ErrNoAuth, "no user and password")
 
 	o.Patience = 2 * time.Second
 	o.TLS = &tls.Config{Certificates: config.Certificates}

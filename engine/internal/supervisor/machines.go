@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -72,8 +73,23 @@ func (p *Pool) advertise(machines map[string]scheduler.Machine) error {
 	return p.Store.Multi(ops...)
 }
 
-// Withdraw takes the supervisors out of the store, once the Pool has stopped.
-func (p *Pool) Withdraw() error { return p.advertise(nil) }
+// Withdraw takes the supervisors out of the store, once the Pool has stopped,
+// and leaves word that this host did not die.
+func (p *Pool) Withdraw() error {
+	if _, err := p.Store.Session(); err != nil {
+		return err
+	}
+	for _, r := range p.sorted() {
+		if !r.hosted {
+			continue
+		}
+		r.hosted = false
+		if err := r.writeBeats(); err != nil && !errors.Is(err, store.ErrNoNode) {
+			return err
+		}
+	}
+	return p.advertise(nil)
+}
 
 // offers reports whether a live supervisor has that slot.
 func (p *Pool) offers(slot records.Slot) bool {

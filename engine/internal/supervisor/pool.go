@@ -14,9 +14,11 @@ import (
 	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/guard"
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/memory"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/runtime/worker"
 	"stormtui/engine/internal/scheduler"
+	"stormtui/engine/internal/seal"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/stormdist"
 )
@@ -35,6 +37,12 @@ type Config struct {
 	Shared bool
 	// Vet refuses code that this host must not run. It may be nil.
 	Vet func(records.Submitted) error
+	// Identity opens sealed code. It may be nil.
+	Identity *seal.Identity
+	// Process tells this process from the other hosts of a shared cluster.
+	Process string
+	// Memory is what the topologies share.
+	Memory *memory.Budget
 	// Event adds a line to the timeline.
 	Event func(kind cluster.EventKind, name, text string)
 	// Changed is called when a topology starts to run here, or finishes.
@@ -55,12 +63,18 @@ type Pool struct {
 	// retry follows the store again after a failure to read it.
 	retry   *clock.Timer
 	stopped bool
+	// suspects wait for their trial, in order.
+	suspects []*run
+	trial    *clock.Timer
+	// errorWrites bounds what a flood of errors adds to a shared store.
+	errorWrites *store.Allowance
 }
 
 // NewPool returns a Pool with no supervisors.
 func NewPool(cfg Config) *Pool {
 	p := &Pool{Config: cfg, runs: map[string]*run{}, closing: map[string]int{}}
 	p.retry = cfg.Loop.NewTimer(p.refollow)
+	p.errorWrites = store.NewAllowance(errorBytesPerSecond)
 	return p
 }
 
@@ -79,15 +93,24 @@ func (p *Pool) Follow(v *records.View) {
 			delete(p.runs, r.id)
 		}
 	}
+	var suspects []*run
 	for i := range v.Topologies {
 		t := &v.Topologies[i]
-		if !t.Whole() {
+		r := p.runs[t.ID]
+		if !t.Whole() || r != nil && !r.reactivated(t) {
 			continue
 		}
-		if p.runs[t.ID] == nil {
-			p.runs[t.ID] = newRun(p, t)
+		r = newRun(p, t)
+		p.runs[t.ID] = r
+		if r.suspected {
+			suspects = append(suspects, r)
 		}
-		p.runs[t.ID].follow(t)
+	}
+	p.try(suspects)
+	for i := range v.Topologies {
+		if t := &v.Topologies[i]; t.Whole() {
+			p.runs[t.ID].follow(t)
+		}
 	}
 }
 
@@ -110,6 +133,7 @@ func (p *Pool) end(r *run) {
 		return
 	}
 	r.ended = true
+	r.share.Leave()
 	closed, resources := r.runtime.Close(), r.resources
 	if p.Loop.Virtual() {
 		removeResources(resources)
@@ -135,6 +159,7 @@ func (p *Pool) end(r *run) {
 func (p *Pool) Stop() {
 	p.stopped = true
 	p.retry.Stop()
+	p.trial.Stop()
 	for _, r := range p.sorted() {
 		p.end(r)
 	}
@@ -162,7 +187,9 @@ func (p *Pool) Metrics() map[string]*cluster.Metrics {
 	all := make(map[string]*cluster.Metrics, len(p.runs))
 	for id, r := range p.runs {
 		if r.runtime != nil {
-			all[id] = r.runtime.Metrics()
+			all[id] = r.metrics()
+		} else if r.lastMetrics != nil {
+			all[id] = r.lastMetrics
 		}
 	}
 	return all

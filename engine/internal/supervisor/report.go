@@ -1,12 +1,16 @@
 package supervisor
 
 import (
+	"slices"
 	"time"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 )
+
+// errorBytesPerSecond is what errors may add to a shared store, over time.
+const errorBytesPerSecond = 1000
 
 // beat writes the heartbeats of the workers that are up, and the errors that
 // have waited. A write that fails is made good by the next beat.
@@ -15,8 +19,10 @@ func (r *run) beat() {
 	if r.rules != nil {
 		period = max(r.rules.Seconds(r.code.Conf, rules.TaskBeatFreq), period)
 	}
-	if _, away := r.Store.Session(); away == nil && r.writeBeats() == nil {
-		r.flushErrors()
+	r.forgiveIfSteady()
+	_, away := r.Store.Session()
+	if away == nil && r.recordSetAside() == nil && r.writeBeats() == nil {
+		r.flushErrorsIfAllowed()
 		if r.trouble != "" && len(r.errors.Errors) == 0 {
 			r.heartbeat.Stop()
 			return
@@ -25,13 +31,21 @@ func (r *run) beat() {
 	r.heartbeat.Reset(period)
 }
 
+// writeBeats says which workers are up. On a shared cluster it does not repeat
+// that all are, since the host's session already shows that it lives.
 func (r *run) writeBeats() error {
 	now := records.Stamp(r.Loop.Now())
 	beats := records.Beats{Master: r.master, Workers: make([]records.Beat, 0, len(r.workers)), Trouble: r.trouble}
 	if r.trouble == "" || r.resumed {
 		beats.Time = now
 	}
+	beats.Deaths = r.deaths
+	if r.hosted {
+		beats.Host = r.Process
+	}
+	allUp := true
 	for _, w := range r.workers {
+		allUp = allUp && w.up
 		if w.up {
 			w.beat = now
 		}
@@ -39,13 +53,59 @@ func (r *run) writeBeats() error {
 			beats.Workers = append(beats.Workers, records.Beat{Slot: w.Slot, Revision: w.Revision, Started: w.started, Time: w.beat})
 		}
 	}
-	return records.Put(r.Store, r.id, records.TaskBeats.Path(r.id), records.Encode(beats))
+	if r.Shared && allUp && r.written != nil && repeats(*r.written, beats) {
+		return nil
+	}
+	r.written = nil
+	err := records.Put(r.Store, r.id, records.TaskBeats.Path(r.id), records.Encode(beats))
+	if err == nil && allUp {
+		r.written = &beats
+	}
+	return err
+}
+
+// repeats reports whether two rounds of heartbeats differ only in their time.
+func repeats(a, b records.Beats) bool {
+	sameWorker := func(a, b records.Beat) bool {
+		return a.Slot == b.Slot && a.Revision == b.Revision && a.Started.Equal(b.Started)
+	}
+	return a.Trouble == b.Trouble && a.Host == b.Host && a.Deaths == b.Deaths && slices.EqualFunc(a.Workers, b.Workers, sameWorker)
+}
+
+// metrics returns the runtime's, with the code's secrets masked in its logs.
+func (r *run) metrics() *cluster.Metrics {
+	now, before := r.runtime.Metrics(), r.measured
+	if now == before {
+		return r.masked
+	}
+	masked := *now
+	masked.Failure = r.mask(now.Failure)
+	if before != nil && slices.Equal(now.Logs, before.Logs) {
+		masked.Logs = r.masked.Logs
+	} else {
+		masked.Logs = slices.Clone(now.Logs)
+		for i, line := range now.Logs {
+			masked.Logs[i].Text = r.mask(line.Text)
+		}
+	}
+	r.measured, r.masked = now, &masked
+	return r.masked
 }
 
 // record stores an error at once. In a flood the rest wait for the next beat.
 func (r *run) record(e cluster.TaskError) {
+	e.Message = r.mask(e.Message)
 	r.errors = r.errors.With(records.TaskError(e))
 	if _, away := r.Store.Session(); away == nil && !r.ended && !r.Loop.Now().Before(r.quietUntil) {
+		r.flushErrorsIfAllowed()
+	}
+}
+
+func (r *run) flushErrorsIfAllowed() {
+	if len(r.errors.Errors) == 0 {
+		return
+	}
+	if !r.Shared || r.errorWrites.Rewrite(r.Store.Tree().Find(records.TaskErrors.Path(r.id)), r.Loop.Now()) {
 		r.flushErrors()
 	}
 }

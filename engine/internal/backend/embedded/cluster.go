@@ -4,6 +4,7 @@ package embedded
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
@@ -33,6 +34,8 @@ type Cluster struct {
 
 	// hosting is nil unless this process is the host. Only the loop uses it.
 	hosting *hosting
+	// process tells this process from the other hosts of a shared cluster.
+	process string
 	// cleanup counts the topologies that are still closing their files.
 	cleanup sync.WaitGroup
 
@@ -96,10 +99,12 @@ func open(loop *clock.Loop, st store.Store, cfg Config, shared *Shared) (*Cluste
 	switch {
 	case shared != nil:
 		n.Shared, n.Sign, n.Admit = true, shared.Sign, shared.Admit
+		n.Identity, n.HostKey = shared.Identity, shared.HostKey
 	case cfg.Virtual:
 		n.Admit = c.refuseRealTime
 	}
 	c.nimbus = nimbus.New(n)
+	c.process = rand.Text()
 	c.startPublishing()
 	c.unwatch = st.Watch("/", func() {
 		c.follow()

@@ -6,8 +6,10 @@ import (
 	"os/user"
 
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/memory"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/scheduler"
+	"stormtui/engine/internal/seal"
 )
 
 // Config describes a cluster, and this process's part in it.
@@ -30,6 +32,8 @@ type Config struct {
 	Stdout io.Writer
 	// User owns what is submitted. Empty is the login name.
 	User string
+	// Memory is what its topologies share. Nil is the whole process's.
+	Memory *memory.Budget
 }
 
 // Submitted is what a host decides its trust on.
@@ -46,6 +50,9 @@ type Shared struct {
 	Admit func(Submitted) error
 	// Vet is asked by the host before it runs code, and again when that changes.
 	Vet func(Submitted) error
+	// Identity and HostKey are as in nimbus.Config. Without them nothing is sealed.
+	Identity *seal.Identity
+	HostKey  func() (seal.Public, error)
 }
 
 func (cfg Config) machines() []scheduler.Machine {

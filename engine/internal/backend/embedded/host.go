@@ -1,11 +1,14 @@
 package embedded
 
 import (
+	"cmp"
 	"errors"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/memory"
 	"stormtui/engine/internal/nimbus"
 	"stormtui/engine/internal/records"
+	"stormtui/engine/internal/seal"
 	"stormtui/engine/internal/store"
 	"stormtui/engine/internal/supervisor"
 )
@@ -42,9 +45,11 @@ func (c *Cluster) StartHosting(fence ...store.Op) error {
 		cfg := supervisor.Config{
 			Loop: c.loop, Store: h.store, Reader: c.reader, Disk: c.disk, Kinds: c.cfg.Kinds, Seed: c.cfg.Seed,
 			Stdin: c.cfg.Stdin, Stdout: c.cfg.Stdout, Event: c.event, Changed: c.poke, Cleanup: &c.cleanup,
+			Memory: cmp.Or(c.cfg.Memory, memory.Shared()),
 		}
 		if c.shared != nil {
 			cfg.Shared, cfg.Vet = true, c.shared.Vet
+			cfg.Identity, cfg.Process = c.shared.Identity, c.process
 		}
 		h.pool, h.master = supervisor.NewPool(cfg), c.nimbus.Lead(h.store)
 		err = h.pool.SetMachines(c.cfg.machines())
@@ -53,7 +58,7 @@ func (c *Cluster) StartHosting(fence ...store.Op) error {
 			c.follow()
 		}
 	})
-	c.publish()
+	c.publish(true)
 	return err
 }
 
@@ -66,6 +71,16 @@ func (c *Cluster) StopHosting() {
 		_ = h.pool.Withdraw() // they are ephemeral, and the next host replaces them
 	})
 	c.poke()
+}
+
+// LockedOut returns how many topologies a host with that key could not open.
+func (c *Cluster) LockedOut(key seal.Public) (topologies int) {
+	for _, t := range c.reader.View().Topologies {
+		if t.Code != nil && !t.Code.Opens(key) {
+			topologies++
+		}
+	}
+	return topologies
 }
 
 // onHost runs f on the loop, if this process is the host, and waits for it.

@@ -8,6 +8,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/guard"
+	"stormtui/engine/internal/store"
 )
 
 // frame is the least time between two signals.
@@ -29,8 +30,10 @@ type publisher struct {
 	reports  reports
 	final    bool
 
-	host  atomic.Pointer[cluster.Host]
-	stale atomic.Pointer[string]
+	// watching is set when this process shows metrics as they change.
+	watching atomic.Bool
+	host     atomic.Pointer[cluster.Host]
+	stale    atomic.Pointer[string]
 }
 
 func (c *Cluster) startPublishing() {
@@ -38,7 +41,9 @@ func (c *Cluster) startPublishing() {
 	c.quit, c.ended = make(chan struct{}), make(chan struct{})
 	c.host.Store(&cluster.Host{})
 	c.stale.Store(new(""))
-	c.publish()
+	c.watching.Store(c.shared == nil)
+	c.reports.events = store.NewAllowance(eventBytesPerSecond)
+	c.publish(true)
 	first := c.Snapshot()
 	guard.Go(func() { c.publishUntilClosed(first) })
 }
@@ -47,9 +52,9 @@ func (c *Cluster) stopPublishing() {
 	close(c.quit)
 	<-c.ended
 	c.building.Lock()
-	c.reports.due = time.Time{} // watchers get the final counts
+	c.reports.last = true
 	c.building.Unlock()
-	c.publish()
+	c.publish(true)
 	c.building.Lock()
 	c.final = true
 	c.building.Unlock()
@@ -75,7 +80,7 @@ func (c *Cluster) publishUntilClosed(signalled *cluster.Snapshot) {
 			}
 		}
 		began := time.Now()
-		moving = c.publish()
+		moving = c.publish(c.watching.Load())
 		if now := c.Snapshot(); now != signalled {
 			signalled = now
 			select {
@@ -93,14 +98,15 @@ func (c *Cluster) publishUntilClosed(signalled *cluster.Snapshot) {
 }
 
 // publish brings Snapshot up to date, and reports whether things may change
-// with no poke, as counts do while tuples flow.
-func (c *Cluster) publish() (moving bool) {
+// with no poke, as counts do while tuples flow. Unless it is to measure, it takes
+// new metrics only about once a second, which spares a host that nobody looks at.
+func (c *Cluster) publish(measure bool) (moving bool) {
 	c.building.Lock()
 	defer c.building.Unlock()
 	if c.final {
 		return false
 	}
-	m := c.look()
+	m := c.look(measure)
 	if c.shared != nil && m.stale == "" {
 		moving = c.share(&m)
 	}
@@ -116,9 +122,12 @@ func (c *Cluster) publish() (moving bool) {
 
 // Publish brings Snapshot up to what this process knows, without asking the store.
 func (c *Cluster) Publish() {
-	c.publish()
+	c.publish(true)
 	c.poke() // the reader of Changed may be someone else
 }
+
+// WatchHere makes every snapshot carry new metrics of what this process runs.
+func (c *Cluster) WatchHere() { c.watching.Store(true) }
 
 // Snapshot implements cluster.Cluster.
 func (c *Cluster) Snapshot() *cluster.Snapshot { return c.latest.Load() }

@@ -133,7 +133,10 @@ func (r *rig) until(what string, ok func(*cluster.Topology) bool) *cluster.Topol
 		}
 		if !r.loop.Virtual() {
 			time.Sleep(2 * time.Millisecond)
-		} else if r.after(100 * time.Millisecond); r.Snapshot().Clock.Elapsed > time.Hour {
+			continue
+		}
+		r.after(100 * time.Millisecond)
+		if r.Snapshot().Clock.Elapsed > time.Hour {
 			break
 		}
 	}

@@ -148,9 +148,10 @@ func TestADeposedHostWritesNothing(t *testing.T) {
 	host.must(host.StartHosting(records.Exists("/term")))
 	host.submit(steady)
 	host.must(host.Kill(ctx, w, new(5*time.Second)))
-	beat := host.after(time.Second).Workers[0].LastBeat
+	slot := host.after(time.Second).Plan.Workers[0].Slot
 	host.must(c.store.Multi(records.Delete("/term")))
-	if got := host.after(time.Minute); got == nil || !got.Workers[0].LastBeat.Equal(beat) {
+	host.must(host.KillWorker(ctx, slot))
+	if got := host.after(10 * time.Second); got == nil || got.Workers[0].Phase != cluster.WorkerRunning {
 		t.Error("it removed a topology, or wrote a heartbeat")
 	}
 }

@@ -18,17 +18,19 @@ type moment struct {
 	stale string
 	// metrics are those of what runs here, and fenced is the host's store.
 	metrics map[string]*cluster.Metrics
-	fenced  store.Store
-	events  []cluster.Event
+	// measured is set when the metrics were taken now, and not kept from the last moment.
+	measured bool
+	fenced   store.Store
+	events   []cluster.Event
 }
 
-func (c *Cluster) look() moment {
+func (c *Cluster) look(measure bool) moment {
 	m := moment{host: *c.host.Load(), stale: *c.stale.Load()}
 	if _, err := c.store.Session(); err != nil && m.stale == "" {
 		m.stale = err.Error()
 	}
 	// While the store is away the loop may be waiting for it, and we must not.
-	if m.stale != "" || !c.loop.Call(func() { c.lookOnLoop(&m) }) {
+	if m.stale != "" || !c.loop.Call(func() { c.lookOnLoop(&m, measure) }) {
 		m.view, m.metrics = c.reader.View(), c.builder.last.metrics
 	}
 	m.disk = c.disk.Listing()
@@ -36,10 +38,15 @@ func (c *Cluster) look() moment {
 }
 
 // lookOnLoop takes the store, the metrics and the time between two events.
-func (c *Cluster) lookOnLoop(m *moment) {
+func (c *Cluster) lookOnLoop(m *moment, measure bool) {
 	m.view, m.events = c.reader.View(), c.timeline.peek()
 	if h := c.hosting; h != nil {
-		m.metrics, m.fenced = h.pool.Metrics(), h.store
+		m.fenced = h.store
+		m.metrics = c.builder.last.metrics
+		m.measured = measure || c.reports.wanted(m.view)
+		if m.measured {
+			m.metrics = h.pool.Metrics()
+		}
 	}
 	if c.loop.Virtual() {
 		m.clock = cluster.Clock{Virtual: true, Elapsed: c.loop.Now().Sub(virtualOrigin)}

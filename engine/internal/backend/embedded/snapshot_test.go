@@ -51,7 +51,7 @@ func TestSignalsComeTenASecondAndThenStop(t *testing.T) {
 		select {
 		case <-r.Changed():
 		case <-time.After(3 * frame):
-			if len(r.Snapshot().Topologies) == 0 && !r.publish() {
+			if len(r.Snapshot().Topologies) == 0 && !r.publish(true) {
 				return
 			}
 		}

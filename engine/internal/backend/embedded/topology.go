@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/records"
@@ -61,7 +62,7 @@ func (s *shown) readCode() {
 		s.graph, s.conf = &topology.Topology{Name: name}, nil
 		return
 	}
-	s.graph, s.conf = records.Masked(code.Topology), code.Conf
+	s.graph, s.conf = code.Topology.Masked(), code.Conf
 	if set, err := rules.For(code.Rules); err == nil {
 		s.conf = set.Effective(code.Conf)
 	}
@@ -80,6 +81,12 @@ func (s *shown) readBeats(offered map[string][]int) {
 		case live && beat.Time.IsZero():
 			w.Phase = cluster.WorkerStarting
 		case !live || beat.Time.Before(t.Beats.Time):
+			w.Phase = cluster.WorkerSilent
+		}
+		if w.Phase == cluster.WorkerRunning && t.Beats.Host != "" {
+			w.LastBeat = time.Time{} // a shared cluster's host writes only changes
+		}
+		if t.Beats != nil && t.Beats.Trouble != "" {
 			w.Phase = cluster.WorkerSilent
 		}
 		s.workers[i] = w
@@ -119,6 +126,10 @@ func (s *shown) trouble(t *cluster.Topology, m moment, shared bool) string {
 		return strings.ReplaceAll(r.Err.Error(), "\n", "; ")
 	case r.Code == nil || r.Assignment == nil:
 		return "its code or its assignment is missing from the store; kill it and submit it again"
+	case r.Base != nil && r.Base.SetAside != "" && shared:
+		return fmt.Sprintf("set aside: %s; activate it to resume from its last checkpoint, or kill it", r.Base.SetAside)
+	case r.Base != nil && r.Base.SetAside != "":
+		return "stopped: " + r.Base.SetAside
 	case len(m.view.Supervisors) == 0 && shared:
 		return fmt.Sprintf("%s but no workers: the cluster has no host; start one with `stormtui host`", t.Status)
 	case r.Beats != nil && r.Beats.Trouble != "":

@@ -9,7 +9,6 @@ import (
 
 	"stormtui/engine/internal/backend/storm/java"
 	"stormtui/engine/internal/backend/storm/wire"
-	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -29,7 +28,7 @@ type record struct {
 }
 
 func encodeRecord(t *topology.Topology, digest string) topology.Value {
-	text, _ := json.Marshal(record{recordFormat, digest, records.Masked(t)}) // plain data cannot fail
+	text, _ := json.Marshal(record{recordFormat, digest, t.Masked()}) // plain data cannot fail
 	return topology.String(string(text))
 }
 
@@ -38,12 +37,12 @@ func encodeRecord(t *topology.Topology, digest string) topology.Value {
 func decode(code *wire.Topology, conf, nimbusConf topology.Map) (*topology.Topology, string) {
 	var r record
 	if json.Unmarshal([]byte(conf.Get(recordKey).String()), &r) == nil && r.Format == recordFormat && r.Topology != nil {
-		return records.Masked(r.Topology), r.Digest
+		return r.Topology.Masked(), r.Digest
 	}
-	return records.Masked(&topology.Topology{
+	return (&topology.Topology{
 		Name: conf.Get(rules.TopologyName).String(), Rules: rules.Storm, Conf: ownConf(conf, nimbusConf),
 		Spouts: decodeComponents(code.Spouts), Bolts: decodeComponents(code.Bolts), StateSpouts: decodeComponents(code.StateSpouts),
-	}), ""
+	}).Masked(), ""
 }
 
 // setByNimbus are the starts of keys that no submitter chose.

@@ -14,6 +14,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/records"
+	"stormtui/engine/internal/seal"
 	"stormtui/engine/internal/store"
 )
 
@@ -33,6 +34,8 @@ type hostRecord struct {
 	Name   string `json:"name"`
 	Trusts bool   `json:"trust_submitters"`
 	KeyID  string `json:"key_id"`
+	// PublicKey is what submitters seal to.
+	PublicKey seal.Public `json:"public_key"`
 }
 
 // readHost reports whether there is a host. One whose record cannot be read still is one.
@@ -74,15 +77,8 @@ func newElection(c *embedded.Cluster, st *store.ZooKeeper, t *trust) *election {
 }
 
 func (e *election) run(ctx context.Context) {
-	changed := make(chan struct{}, 1)
-	for _, path := range []string{masterPath, termDir, records.ClusterPath} {
-		defer e.store.Watch(path, func() {
-			select {
-			case changed <- struct{}{}:
-			default:
-			}
-		})()
-	}
+	changed, cancel := changes(e.store, masterPath, termDir, standbyDir, records.ClusterPath, string(records.Topologies))
+	defer cancel()
 	var outcome chan<- error
 	for {
 		err := e.round()
@@ -124,7 +120,7 @@ func (e *election) round() error {
 	tree := e.store.Tree()
 	unusable := unusable(tree)
 	e.cluster.SetStale(unusable)
-	if e.term != "" && (e.store.Lease(e.session) == 0 || !e.holds(tree, e.session) || tree.Find(e.term) == nil || unusable != "") {
+	if e.term != "" && (e.deposed(tree) || unusable != "" || e.outranked(tree)) {
 		e.cluster.StopHosting()
 		e.update(func() { e.term = "" })
 	}
@@ -155,13 +151,18 @@ func unusable(tree *store.Tree) string {
 	return ""
 }
 
+// deposed reports whether this process can no longer be sure that it is the host.
+func (e *election) deposed(tree *store.Tree) bool {
+	return e.store.Lease(e.session) == 0 || !e.holds(tree, e.session) || tree.Find(e.term) == nil
+}
+
 func (e *election) holds(tree *store.Tree, session int64) bool {
 	master := tree.Find(masterPath)
 	return master != nil && master.Owner == session
 }
 
 func standbyPath(session int64) string {
-	return store.Join(standbyDir, fmt.Sprintf("%x", uint64(session)))
+	return store.Join(standbyDir, records.SessionName(session))
 }
 
 // contend becomes the host if there is none, and else stands by.
@@ -169,17 +170,18 @@ func (e *election) contend(session int64) error {
 	for {
 		tree := e.store.Tree()
 		var ops []store.Op
-		for _, dir := range []string{standbyDir, termDir} {
+		for _, dir := range []string{standbyDir, termDir, string(records.Watchers)} {
 			if tree.Find(dir) == nil {
 				ops = append(ops, store.CreateOp(dir, nil))
 			}
 		}
 		term := ""
-		if tree.Find(masterPath) == nil || e.holds(tree, session) {
+		vacant := tree.Find(masterPath) == nil || e.holds(tree, session)
+		if vacant && !e.outranked(tree) {
 			term = store.Join(termDir, rand.Text())
 			ops = append(ops, e.becomeHost(tree, session, term)...)
-		} else if tree.Find(standbyPath(session)) == nil {
-			ops = append(ops, store.EphemeralOp(standbyPath(session), e.record()))
+		} else {
+			ops = append(ops, e.standBy(tree, session)...)
 		}
 		err := e.store.Multi(ops...)
 		if _, lost := errors.AsType[*store.OpError](err); lost && e.store.Tree() != tree {
@@ -203,6 +205,16 @@ func (e *election) becomeHost(tree *store.Tree, session int64, term string) []st
 	}
 	ops = append(ops, tree.DeleteOps(standbyPath(session))...)
 	return append(ops, store.EphemeralOp(term, nil))
+}
+
+func (e *election) standBy(tree *store.Tree, session int64) (ops []store.Op) {
+	if e.holds(tree, session) {
+		ops = tree.DeleteOps(masterPath)
+	}
+	if tree.Find(standbyPath(session)) == nil {
+		ops = append(ops, store.EphemeralOp(standbyPath(session), e.record()))
+	}
+	return ops
 }
 
 func (e *election) serve(session int64, term string) error {
@@ -234,7 +246,7 @@ func (e *election) name() string {
 }
 
 func (e *election) record() []byte {
-	data, _ := json.Marshal(hostRecord{1, e.name(), e.trust.everyone, e.trust.keyID()}) // Strings and numbers cannot fail.
+	data, _ := json.Marshal(hostRecord{1, e.name(), e.trust.everyone, e.trust.keyID(), e.trust.identity.Public()}) // Strings and numbers cannot fail.
 	return data
 }
 
@@ -243,5 +255,9 @@ func (e *election) announce() {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	host, _ := readHost(e.store.Tree().Find(masterPath))
-	e.cluster.SetHost(cluster.Host{Name: host.Name, Self: e.term != "", Standby: e.standing && e.term == "", Trusts: host.Trusts})
+	shown := cluster.Host{Name: host.Name, Self: e.term != "", Standby: e.standing && e.term == "", Trusts: host.Trusts}
+	if e.standing {
+		shown.Warning = e.keyWarning(host)
+	}
+	e.cluster.SetHost(shown)
 }

@@ -84,6 +84,10 @@ func TestWhatEarlierReleasesStoredStillRuns(t *testing.T) {
 				return view.Topology("killed") == nil && len(view.Topology("growing").Workers) == 2
 			})
 			awaitRunning(t, c, "growing", resumed)
+			stored, _, err := records.Get[records.Code](c.Store(), records.Codes.Path(top.ID))
+			if err != nil || !stored.IsMasked() {
+				t.Errorf("the host left the code in clear (%v)", err)
+			}
 			must(t, c.Kill(t.Context(), cluster.Target{Name: "counter"}, noWait))
 			if p := cluster.Finish(t.Context(), c.Submit(fixtureRequest(t, dir))); p.Err != nil || !strings.HasPrefix(p.ID, "counter-5-") {
 				t.Errorf("submitting the file again gave %s, %v", p.ID, p.Err)

@@ -64,6 +64,8 @@ type user struct {
 	// Home holds the folder of each user.
 	Home   string
 	stdout *output
+	// blind is set for one who asks for no metrics.
+	blind bool
 }
 
 // newCluster is patient, so that a busy machine is not taken for a fault.
@@ -119,6 +121,9 @@ func (u user) connect(t testing.TB) *zk.Cluster {
 	c, err := u.open()
 	must(t, err)
 	t.Cleanup(func() { abandon(c) })
+	if !u.blind {
+		c.Watch(t.Context(), "")
+	}
 	return c
 }
 
@@ -232,7 +237,7 @@ type quiet struct{}
 func (quiet) Printf(string, ...any) {}
 
 // plain is a client with none of our layers.
-func plain(t *testing.T, u user) *zkclient.Conn {
+func plain(t testing.TB, u user) *zkclient.Conn {
 	conn, _, err := zkclient.Connect(u.Target.Hosts, time.Minute, zkclient.WithLogger(quiet{}))
 	must(t, err)
 	t.Cleanup(conn.Close)

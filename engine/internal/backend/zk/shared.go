@@ -31,7 +31,7 @@ type Options struct {
 	Patience time.Duration
 }
 
-// Cluster is a cluster.Cluster, Lab and Hostable.
+// Cluster is a cluster.Cluster, Lab, Hostable and Watchable.
 type Cluster struct {
 	*embedded.Cluster
 	loop     *clock.Loop
@@ -40,6 +40,8 @@ type Cluster struct {
 	stop     func()
 	stopped  chan struct{}
 	closing  sync.Once
+	// registering is the goroutine that keeps this process among the watchers.
+	registering sync.WaitGroup
 }
 
 // Connect joins the cluster at t, and creates it if its root is missing or
@@ -58,7 +60,10 @@ func Connect(ctx context.Context, t target.Target, config embedded.Config, o Opt
 	trust := newTrust(c.store, config.Kinds, t.Root, o)
 	config.User = cmp.Or(t.Owner, config.User)
 	c.Cluster, err = embedded.Open(c.loop, c.store, config,
-		embedded.Shared{Address: t.String(), Sign: trust.sign, Vet: trust.vet, Admit: trust.admit})
+		embedded.Shared{
+			Address: t.String(), Sign: trust.sign, Vet: trust.vet, Admit: trust.admit,
+			Identity: trust.identity, HostKey: trust.hostKey,
+		})
 	if err != nil {
 		c.store.Close()
 		c.loop.Close()
@@ -80,7 +85,7 @@ func storeOptions(t target.Target, o Options) (store.Options, error) {
 	return store.Options{
 		Hosts: t.Hosts, Root: t.Root, Visit: o.Visit, User: t.User, Password: password, TLS: tls,
 		SessionTimeout: t.SessionTimeout, Patience: o.Patience,
-		Inspect: inspectRoot, InspectAbove: inspectAbove,
+		Inspect: inspectRoot, InspectAbove: inspectAbove, OpenDir: string(records.Watchers),
 		Bulky: []string{string(records.Resources), string(records.Checkpoints)},
 		Busy: []string{
 			string(records.Metrics), string(records.TaskBeats), string(records.Checkpoints), string(records.TaskErrors), records.EventsPath,
@@ -142,6 +147,7 @@ func (c *Cluster) Close(ctx context.Context) (err error) {
 		c.stop()
 		<-c.stopped
 		err = errors.Join(err, c.store.Close())
+		c.registering.Wait()
 		c.loop.Close()
 	})
 	return err

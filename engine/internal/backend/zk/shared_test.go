@@ -67,7 +67,7 @@ func TestRecordsReadWellInZkCli(t *testing.T) {
 	awaitRunning(t, c, "plain", time.Time{})
 	walk(t, plain(t, u), u.Target.Root, func(path string, data []byte, _ *zkclient.Stat) {
 		var record struct{ Format int }
-		if len(data) > 0 && (json.Unmarshal(data, &record) != nil || record.Format != 1) {
+		if len(data) > 0 && (json.Unmarshal(data, &record) != nil || record.Format < 1) {
 			t.Errorf("%s is not JSON with a format: %.80s", path, data)
 		}
 	})

@@ -16,6 +16,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/seal"
 	"stormtui/engine/internal/store"
 )
 
@@ -26,19 +27,42 @@ type trust struct {
 	kinds    *kinds.Catalog
 	root     string
 	everyone bool
-	key      func() []byte
+	keyPath  string
+	// loaded is the key, and the reason if it is only this process's own.
+	loaded   func() ([]byte, error)
+	identity *seal.Identity
 }
 
 func newTrust(st store.Store, catalog *kinds.Catalog, root string, o Options) *trust {
-	return &trust{st, catalog, root, o.TrustSubmitters, sync.OnceValue(func() []byte {
+	t := &trust{store: st, kinds: catalog, root: root, everyone: o.TrustSubmitters, keyPath: filepath.Join(o.KeyDir, "submit.key")}
+	t.loaded = sync.OnceValues(func() (key []byte, err error) {
+		err = errors.New("there is no config folder")
 		if o.KeyDir != "" {
-			if key, err := loadKey(filepath.Join(o.KeyDir, "submit.key")); err == nil {
-				return key
-			}
+			key, err = loadKey(t.keyPath)
 		}
-		// With nowhere to keep a key, only what this very process submits is its own.
-		return []byte(rand.Text())
-	})}
+		if err != nil {
+			// With nowhere to keep a key, only what this very process submits is its own.
+			key = []byte(rand.Text())
+		}
+		return key, err
+	})
+	t.identity = seal.NewIdentity(t.key)
+	return t
+}
+
+func (t *trust) key() []byte {
+	key, _ := t.loaded()
+	return key
+}
+
+// hostKey returns what to seal code to, or nothing while there is no host.
+func (t *trust) hostKey() (seal.Public, error) {
+	host, ok := readHost(t.store.Tree().Find(masterPath))
+	if ok && host.PublicKey == "" {
+		return "", cluster.Errorf(cluster.Unavailable,
+			"the host %s runs an older stormtui, which would need the topology's secrets in clear; upgrade the host", host.Name)
+	}
+	return host.PublicKey, nil
 }
 
 // loadKey reads the user's key, and makes it the first time.

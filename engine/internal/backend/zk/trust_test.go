@@ -70,13 +70,20 @@ func TestTheHostEnforcesItsSettingItself(t *testing.T) {
 	u := newCluster(t)
 	// With no host there is no published setting, so the pipeline lets it through.
 	ann := u.named("ann").connect(t)
-	offerSlots(t, ann.Store())
 	text, path := writer(t, "early")
-	submit(t, ann, text)
-	submit(t, ann, ticker("harmless", 1))
-	must(t, ann.Store().Multi(records.Delete(records.Supervisors.Path("node1"))))
+	submissions := []cluster.Submission{prepare(t, ann, text), prepare(t, ann, ticker("harmless", 1))}
+	for _, s := range submissions {
+		for range allSteps - 2 {
+			s.Step(t.Context())
+		}
+	}
 
 	host := u.host(t)
+	for _, s := range submissions {
+		if p := cluster.Finish(t.Context(), s); p.Err != nil {
+			t.Fatal(p.Err)
+		}
+	}
 	awaitDistrust(t, ann, "early")
 	awaitRunning(t, host, "harmless", time.Time{})
 	if exists(path) {
@@ -102,6 +109,7 @@ func TestOnlyTheSignerCanChangeWhatIsSigned(t *testing.T) {
 
 	code, version, err := records.Get[records.Code](ann.Store(), records.Codes.Path(id))
 	must(t, err)
+	code.Sealed = nil
 	out := &code.Topology.Bolts[0].With
 	*out = out.With("path", topology.String(path+".moved"))
 	must(t, ann.Store().Multi(records.Set(records.Codes.Path(id), *code, version)))
