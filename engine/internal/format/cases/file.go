@@ -65,8 +65,7 @@ type table struct {
 // Parse reads a test file against a resolved topology. With record set, a case
 // that expects nothing is given the topology's ends, to be filled in.
 func Parse(name string, text []byte, catalog *kinds.Catalog, t *topology.Topology, record bool) (*File, []document.Problem) {
-	layout := yamltree.Layout{Block: func(path document.Path) bool { return len(path) <= 4 }}
-	f := &File{tree: yamltree.Parse(name, text, yamltree.Options{Layout: layout})}
+	f := &File{tree: parseTree(name, text)}
 	r := reader{yamltree.NewReader(f.tree, topology.Error), catalog, t}
 	root := f.tree.Root()
 	r.Keys(root, "a test file", []string{"version", "cases"}, map[string]string{"tests": "cases"})
