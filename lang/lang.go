@@ -85,3 +85,12 @@ func Shown(english string) []string {
 	}
 	return nil
 }
+
+// Title is Text for a pane's title, which may instead be a name that the user
+// chose. Ours start with a capital, and the catalogue's other words never match.
+func Title(english string) string {
+	if english == "" || english[0] < 'A' || english[0] > 'Z' {
+		return english
+	}
+	return Text(english)
+}

@@ -42,7 +42,7 @@ func (m missing) report(t *testing.T) {
 
 func (m missing) addSubmission(p cluster.Progress) {
 	for _, s := range p.Steps {
-		m.add(s.About, s.Source.Differs, "In the source of "+s.Source.Of)
+		m.add(s.About, s.Source.Differs, account.SourceTitle(s.Source))
 		for _, c := range s.Source.Calls {
 			m.add(c.Does)
 		}

@@ -43,7 +43,7 @@ func TestReplaceTakesOneKey(t *testing.T) {
 }
 
 func TestCancelUndoesAHeldSubmission(t *testing.T) {
-	d := open(t, flowing).Press("S").See("Held before build").Type(strings.Repeat(" ", 11)).See("Held before start")
+	d := open(t, flowing).Press("S").See("Paused before build").Type(strings.Repeat(" ", 11)).See("Paused before start")
 	d.Press("3").See("10 of 12 slots free").Press("2", "X").See("Cancelled", "↺ assign undone")
 	d.Press("3").See("12 of 12 slots free")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/charmbracelet/lipgloss"
 
+	"stormtui/lang"
 	"stormtui/themes"
 )
 
@@ -36,7 +37,7 @@ func (p Pane) Draw(t *themes.Theme, body []string, width, height int) string {
 	edges.Right = strings.Repeat(edges.Left, from) + strings.Repeat("┃", to-from) + strings.Repeat(edges.Left, rows-to)
 	sides := t.Plain().Border(edges, false, true).Padding(0, 1).
 		BorderForeground(border.Gloss().GetForeground()).BorderBackground(border.Gloss().GetBackground())
-	return rule(border, edges.TopLeft, caption(title, p.Title), caption(t.Muted, p.Note), edges.TopRight, width) + "\n" +
+	return rule(border, edges.TopLeft, caption(title, lang.Title(p.Title)), caption(t.Muted, p.Note), edges.TopRight, width) + "\n" +
 		sides.Render(Box(body, width-4, rows)) + "\n" +
 		rule(border, edges.BottomLeft, "", caption(t.Muted, p.Foot), edges.BottomRight, width)
 }

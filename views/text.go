@@ -235,16 +235,17 @@ func Wrap(s string, width int) []string {
 }
 
 func wrapLine(lines []string, s string, width int) []string {
-	used, space := 0, 0
+	used, space, previous := 0, 0, ""
 	for i := 0; i < len(s); {
 		if n := styleLen(s[i:]); n > 0 {
 			i += n
 			continue
 		}
 		cluster, w := firstCluster(s[i:])
-		if cluster == " " {
+		if cluster == " " || used > 0 && breaksBetween(previous, cluster) {
 			space = i
 		}
+		previous = cluster
 		if used+w <= width || used == 0 {
 			used, i = used+w, i+len(cluster)
 			continue
@@ -256,6 +257,20 @@ func wrapLine(lines []string, s string, width int) []string {
 		i, used, space = 0, 0, 0
 	}
 	return append(lines, s)
+}
+
+// breaksBetween reports whether Chinese, which has no spaces, may go to a new line
+// between two characters: not after an opening mark, nor before a closing one.
+func breaksBetween(before, after string) bool {
+	if len(before) < 3 && len(after) < 3 {
+		return false
+	}
+	a, _ := utf8.DecodeRuneInString(before)
+	b, _ := utf8.DecodeRuneInString(after)
+	if strings.ContainsRune("（“《(", a) || strings.ContainsRune("，。、；：？！）”》,.;:?!)", b) {
+		return false
+	}
+	return unicode.Is(unicode.Han, a) || unicode.Is(unicode.Han, b) || strings.ContainsRune("，。、；：？！）", a)
 }
 
 // Hang wraps text after a prefix, and indents the later lines to match.

@@ -3,7 +3,7 @@
 "Submitting %s": "提交 %v"
 "Submitted": "已提交"
 "Refused": "被拒绝"
-"Held": "已暂停"
+"Paused": "已暂停"
 "Warning": "警告"
 "The next step is %s.": "下一步是 %v。"
 "It was not submitted from this workbench, so its steps are not known.":
@@ -28,7 +28,7 @@
 "failed": "失败"
 "undone": "已回滚"
 "Decided": "决定"
-"Layer, lowest first": "配置层（从低到高）"
+"The layers, lowest first": "配置层（从低到高）"
 "Key": "配置项"
 "Value": "值"
 "Layer": "配置层"

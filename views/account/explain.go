@@ -9,23 +9,20 @@ import (
 	"stormtui/lang"
 )
 
-// Translated returns a step with its words in the user's language.
+// Translated returns a step with its purpose, facts and reasons in the user's language.
 func Translated(s cluster.Step) cluster.Step {
 	if lang.Current() == lang.English {
 		return s
 	}
 	names := givenNames(s)
-	s.About, s.Source.Differs = lang.Text(s.About), lang.Text(s.Source.Differs)
+	s.About = lang.Text(s.About)
 	s.Decided = changed(s.Decided, func(f *cluster.Fact) {
 		f.Text = lang.Text(f.Text)
 		if !names[f.Label] {
 			f.Label = lang.Text(f.Label)
 		}
 	})
-	s.Source.Calls = changed(s.Source.Calls, func(c *cluster.Call) { c.Does = lang.Text(c.Does) })
 	s.Conf = changed(s.Conf, func(c *cluster.ConfChange) { c.Why = lang.Text(c.Why) })
-	summary := func(w *cluster.Write) { w.Summary = lang.Text(w.Summary) }
-	s.Wrote, s.Undid = changed(s.Wrote, summary), changed(s.Undid, summary)
 	return s
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/views"
 )
@@ -97,7 +98,7 @@ func HoldsWithin(executors []cluster.Executor, width int) string {
 func Why(t *themes.Theme, p cluster.Placement, width int) []string {
 	const shown = 12
 	lines := views.Wrap(t.Strong.Render(Holds([]cluster.Executor{p.Executor}))+" → "+t.Accent.Render(views.Clean(p.Slot.String()))+
-		": "+views.Clean(p.Reason), width)
+		": "+views.Clean(lang.Text(p.Reason)), width)
 	for i, round := range p.Rounds {
 		var kept, dropped []string
 		for _, c := range round.Candidates {
@@ -109,10 +110,10 @@ func Why(t *themes.Theme, p cluster.Placement, width int) []string {
 			}
 		}
 		lines = append(lines, "")
-		lines = append(lines, views.Hang(t.Label.Render(strconv.Itoa(i+1)+". "), views.Clean(round.Criterion), width)...)
-		lines = append(lines, views.Hang("   "+t.OK.Render("stay "), some(kept, shown), width)...)
+		lines = append(lines, views.Hang(t.Label.Render(strconv.Itoa(i+1)+". "), views.Clean(lang.Text(round.Criterion)), width)...)
+		lines = append(lines, views.Hang("   "+t.OK.Render(views.Fit(lang.Text("stay"), 5)), some(kept, shown), width)...)
 		if dropped != nil {
-			lines = append(lines, views.Hang("   "+t.Muted.Render("out  "), t.Muted.Render(some(dropped, shown)), width)...)
+			lines = append(lines, views.Hang("   "+t.Muted.Render(views.Fit(lang.Text("out"), 5)), t.Muted.Render(some(dropped, shown)), width)...)
 		}
 	}
 	return lines

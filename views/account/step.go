@@ -8,6 +8,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/views"
 )
@@ -21,18 +22,24 @@ func Heading(t *themes.Theme, s cluster.Step, width int) string {
 	case cluster.StepFailed:
 		return views.Spread(t.Error.Render(themes.GlyphError+" "+s.Name), took, width)
 	case cluster.StepUndone:
-		return views.Spread(t.Warning.Render("↺")+" "+s.Name, t.Warning.Render("undone"), width)
+		return views.Spread(t.Warning.Render("↺")+" "+s.Name, t.Warning.Render(lang.Text("undone")), width)
 	}
 	return views.Fit("  "+t.Faint.Render(s.Name), width)
 }
 
-// Step says what a step is for, what it decided, and what it changed in the
-// conf and in the graph.
+// Step says what a step is for, what it decided, where the original does it, and
+// what it changed in the conf and in the graph.
 func Step(t *themes.Theme, s cluster.Step, width int) []string {
-	lines := views.Wrap(t.Muted.Render(views.Clean(s.About)), width)
+	s = Translated(s)
+	lines := views.Wrap(views.Clean(s.About), width)
 	lines = section(t, lines, "Decided", Facts(t, s.Decided, width))
+	lines = section(t, lines, SourceTitle(s.Source), Source(t, s.Source, width))
+	lines = section(t, lines, "The layers, lowest first", Facts(t, LayerMeanings(s), width))
 	lines = section(t, lines, "Conf, by layer", layers(t, s.Layers, width))
 	lines = section(t, lines, "Conf, before and after", confChanges(t, s.Conf, width))
+	if about, confs := JSONConf(s); confs != nil {
+		lines = section(t, lines, "Each component's json_conf", append(views.Wrap(about, width), Facts(t, confs, width)...))
+	}
 	return section(t, lines, "Graph, before and after", graphChanges(t, s.Before, s.After, width))
 }
 
@@ -50,7 +57,7 @@ func Changes(t *themes.Theme, s cluster.Step, full bool, width int) []string {
 	}
 	lines := list(t, s.Wrote, width)
 	if len(s.Undid) > 0 {
-		lines = append(append(lines, t.Warning.Render("↺ undo")), list(t, s.Undid, width)...)
+		lines = append(append(lines, t.Warning.Render("↺ "+lang.Text("Undo"))), list(t, s.Undid, width)...)
 	}
 	return lines
 }
@@ -67,7 +74,7 @@ func section(t *themes.Theme, before []string, title string, body []string) []st
 	if len(body) == 0 {
 		return before
 	}
-	return append(append(before, "", t.Strong.Render(title)), body...)
+	return append(append(before, "", t.Strong.Render(lang.Text(title))), body...)
 }
 
 // Facts sets labels beside their texts, or above them when they are too long.
@@ -101,9 +108,9 @@ func layers(t *themes.Theme, stack topology.Layers, width int) []string {
 		if e.Layer == topology.LayerDefaults {
 			continue
 		}
-		from := "from " + origin(e.Origin)
+		from := lang.Textf("from %s", origin(e.Origin))
 		for _, hidden := range e.Hidden {
-			from += ", over " + Value(e.Key, hidden.Value) + " from " + origin(hidden)
+			from += lang.Textf(", over %s from %s", Value(e.Key, hidden.Value), origin(hidden))
 		}
 		lines = append(lines, views.Wrap(views.Clean(e.Key)+" = "+t.Accent.Render(Value(e.Key, e.Value)), width)...)
 		lines = append(lines, views.Hang("    ", t.Muted.Render(from), width)...)
@@ -145,11 +152,11 @@ func writes(t *themes.Theme, all []cluster.Write, width int) []string {
 	for _, w := range all {
 		path := views.Clean(w.Path)
 		if w.Disk {
-			path = t.Label.Render("disk ") + path
+			path = t.Label.Render(lang.Text("disk")+" ") + path
 		}
 		lines = append(lines, views.Hang(Sign(t, w.Op), path, width)...)
 		if w.Summary != "" {
-			lines = append(lines, views.Hang("    ", t.Muted.Render(views.Clean(w.Summary)), width)...)
+			lines = append(lines, views.Hang("    ", t.Muted.Render(views.Clean(lang.Text(w.Summary))), width)...)
 		}
 	}
 	return lines

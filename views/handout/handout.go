@@ -91,7 +91,7 @@ func (p *page) outcome(submitted cluster.Progress, running *cluster.Topology) {
 	case submitted.Done:
 		p.note(lang.Text("Submitted"), submitted.ID+": "+lang.Text(account.Size(submitted.Plan)))
 	case len(submitted.Steps) > 0:
-		p.note(lang.Text("Held"), lang.Textf("The next step is %s.", submitted.Steps[submitted.Next].Name))
+		p.note(lang.Text("Paused"), lang.Textf("The next step is %s.", submitted.Steps[submitted.Next].Name))
 	case running != nil:
 		p.note(running.ID, lang.Text("It was not submitted from this workbench, so its steps are not known."))
 	}

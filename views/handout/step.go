@@ -21,7 +21,7 @@ func (p *page) step(number int, s cluster.Step) {
 	p.heading(3, title)
 	p.paragraph(s.About)
 	p.facts(s.Decided, "Decided", "")
-	p.facts(account.LayerMeanings(s), "Layer, lowest first", "")
+	p.facts(account.LayerMeanings(s), "The layers, lowest first", "")
 	p.layers(s.Layers)
 	p.confChanges(s.Conf)
 	about, confs := account.JSONConf(s)
@@ -74,7 +74,7 @@ func (p *page) writes(writes []cluster.Write, title string) {
 		if w.Disk {
 			path = lang.Text("disk") + " " + path
 		}
-		rows = append(rows, []string{string(w.Op) + " " + path, w.Summary})
+		rows = append(rows, []string{string(w.Op) + " " + path, lang.Text(w.Summary)})
 	}
 	p.table(rows, title, "")
 }
@@ -87,10 +87,10 @@ func (p *page) source(s cluster.Source) {
 			// No-break spaces, since both formats drop plain ones.
 			name = strings.Repeat("\u00a0", 4*(c.Depth-1)) + "└\u00a0" + name
 		}
-		rows = append(rows, []string{name, c.Does})
+		rows = append(rows, []string{name, lang.Text(c.Does)})
 	}
-	p.table(rows, "In the source of "+s.Of, "")
+	p.table(rows, account.SourceTitle(s), "")
 	if s.Differs != "" {
-		p.note(lang.Text("The original differs"), s.Differs)
+		p.note(lang.Text("The original differs"), lang.Text(s.Differs))
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"stormtui/engine/app"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/ui"
@@ -198,7 +199,7 @@ func (b *Screen) drawProblems() string {
 	} else if len(lines) > 0 {
 		b.panes.problems.List.SetHeight(v.lineRows[min(len(lines), max(inner.H, 1))-1] - v.top + 1)
 	}
-	p := b.panes.problems.Frame("Problems" + counts(t, b.s.Report))
+	p := b.panes.problems.Frame(lang.Text("Problems") + counts(t, b.s.Report))
 	p.Top = v.top
 	return p.Draw(t, lines, at.W, at.H)
 }

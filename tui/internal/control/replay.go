@@ -2,12 +2,12 @@ package control
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
@@ -121,7 +121,7 @@ func (r *replay) View(t *themes.Theme, width, height int) string {
 	inner := max(width-4, 1)
 	lines := append(r.workers(t, inner, max(height/3, 2)), "")
 	lines = append(lines, r.reasons.Lines(t, inner)...)
-	frame := views.Pane{Title: "Why here?", Note: fmt.Sprintf("placement %d of %d", r.at+1, len(r.order)), Focused: true}
+	frame := views.Pane{Title: "Why here?", Note: lang.Textf("placement %d of %d", r.at+1, len(r.order)), Focused: true}
 	return r.scroll.Draw(t, frame, lines, width, height)
 }
 

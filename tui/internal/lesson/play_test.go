@@ -91,7 +91,7 @@ func TestEveryLessonPlaysThroughByKeys(t *testing.T) {
 func TestSlipsLeadBack(t *testing.T) {
 	for name, c := range map[string]struct{ lesson, script string }{
 		"stepping too far": {"The submission flow", "S,>,?It went all the way,3,X,y,?No submission is held,S,space,space,space,space,space,space,?step 3 of 8"},
-		"cancelling":       {"The submission flow", "S,X,?No submission is held,S,?Held before build,space,space,space,space,space,space,?step 3 of 8"},
+		"cancelling":       {"The submission flow", "S,X,?No submission is held,S,?Paused before build,space,space,space,space,space,space,?step 3 of 8"},
 		"wandering off":    {"First topology", "4,?done on the Build screen,1,a,=file,enter,path:book.txt,enter,?step 2 of 9"},
 		"another cluster":  {"Conf layers", "C,=virtual,enter,?cluster of its own,C,=lesson,enter,t,o,?step 2 of 7,esc,?conf again,t,o,=workers,enter,=2,enter,?step 3 of 7"},
 		"the wrong conf":   {"Conf layers", "t,o,=workers,enter,=2,enter,o,=topology.max.spout.pending,enter,=10,enter,?That went into the topology"},

@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
@@ -52,7 +53,7 @@ func (p *Pane) Shown() bool { return p.At.W > 0 }
 // Frame returns the pane's border. Its title names the panes that share its place.
 func (p *Pane) Frame(title string) views.Pane {
 	t := p.set.theme
-	title = cmp.Or(title, p.Name)
+	title = lang.Title(cmp.Or(title, p.Name))
 	if len(p.beside) > 1 {
 		names := make([]string, len(p.beside))
 		for i, other := range p.beside {
@@ -62,9 +63,9 @@ func (p *Pane) Frame(title string) views.Pane {
 			case other == p:
 				names[i] = title
 			case other.Badge != nil:
-				names[i] = themes.Reset + t.Faint.Render(other.Name) + other.Badge()
+				names[i] = themes.Reset + t.Faint.Render(lang.Title(other.Name)) + other.Badge()
 			default:
-				names[i] = themes.Reset + t.Faint.Render(other.Name)
+				names[i] = themes.Reset + t.Faint.Render(lang.Title(other.Name))
 			}
 		}
 		p.tabs = names

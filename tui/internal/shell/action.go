@@ -7,13 +7,18 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"stormtui/lang"
 	"stormtui/tui/internal/submit"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
-// performMsg names an action to run, as things stand when it arrives.
+// performMsg names an action to run, as things stand when it arrives. Its label is as shown.
 type performMsg struct{ key, label string }
+
+func (msg performMsg) names(a ui.Action) bool {
+	return a.Key() == msg.key && lang.Text(a.Label) == msg.label
+}
 
 func performLater(a ui.Action) tea.Cmd { return ui.Send(performMsg{a.Key(), a.Label}) }
 
@@ -77,7 +82,7 @@ func (m *Model) perform(meant func(ui.Action) bool) tea.Cmd {
 		case a.Disabled == "":
 			return a.Run()
 		case refusal == nil:
-			refusal = ui.Warn(ui.Sentence(a.Label) + ": " + a.Disabled)
+			refusal = ui.Warn(ui.Sentence(lang.Text(a.Label)) + ": " + lang.Text(a.Disabled))
 		}
 	}
 	return refusal
@@ -86,9 +91,14 @@ func (m *Model) perform(meant func(ui.Action) bool) tea.Cmd {
 func (m *Model) openHelp() tea.Cmd {
 	var usable, disabled []widget.Item
 	for _, a := range m.actions() {
+		english := a.Label
+		a.Label, a.Help = lang.Text(a.Label), lang.Text(a.Help)
 		item := widget.Item{Tag: a.Key(), Label: a.Label, Detail: a.Help, Help: a.Help, Disabled: a.Disabled, Pick: widget.Give(performLater(a))}
 		if len(a.Keys) > 1 {
-			item.Help += " Also: " + strings.Join(a.Keys[1:], ", ") + "."
+			item.Help += " " + lang.Textf("Also: %s.", strings.Join(a.Keys[1:], ", "))
+		}
+		if a.Label != english { // so that the manual's word finds it too
+			item.Help += " (" + english + ")"
 		}
 		if a.Disabled == "" {
 			usable = append(usable, item)
@@ -97,6 +107,6 @@ func (m *Model) openHelp() tea.Cmd {
 		}
 	}
 	return ui.Open(&widget.Picker{
-		Title: "Help: " + m.state.Screen, Placeholder: "type to search; enter does it", Items: append(usable, disabled...),
+		Title: lang.Text("Help: " + m.state.Screen), Placeholder: "type to search; enter does it", Items: append(usable, disabled...),
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/bubbles/key"
 
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/tui/internal/ui"
 	"stormtui/views"
 )
@@ -29,7 +30,7 @@ func tally(s ui.State) string {
 	if s.Width < 60 {
 		return text + fmt.Sprintf("%dt %dw ", r.Tasks, r.Workers)
 	}
-	return text + views.Plural(r.Tasks, "task") + ", " + views.Plural(r.Workers, "worker") + " "
+	return text + lang.Text(views.Plural(r.Tasks, "task")+", "+views.Plural(r.Workers, "worker")) + " "
 }
 
 // footerActions returns what the keys do now.
@@ -40,7 +41,8 @@ func (m *Model) footerActions() []ui.Action {
 	}
 	var actions []ui.Action
 	for _, h := range hints {
-		label := h.Label[:strings.IndexAny(h.Label+";", ",;")] // the dialog itself has the rest
+		label := lang.Text(h.Label)
+		label = label[:strings.IndexAny(label+";", ",;，；")] // the dialog itself has the rest
 		actions = append(actions, ui.Action{Keys: []string{h.Key}, Label: views.Truncate(views.Clean(label), 24), Footer: ui.Always})
 	}
 	if hints != nil {
@@ -53,6 +55,7 @@ func (m *Model) footerActions() []ui.Action {
 		}
 		taken[a.Key()] = true
 		if a.Footer > 0 {
+			a.Label = lang.Text(a.Label)
 			actions = append(actions, a)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/ui"
 	"stormtui/views"
@@ -44,7 +45,7 @@ func (m *Model) tabLine(level squeeze) string {
 		line = " " + t.Strong.Render("stormtui") + " "
 	}
 	for i, tab := range ui.Screens {
-		key, name := strconv.Itoa(i), " "+tab
+		key, name := strconv.Itoa(i), " "+lang.Text(tab)
 		if tab != s.Screen && (level >= noTabNames || i == 0 && level >= shortWords) {
 			name = ""
 		}

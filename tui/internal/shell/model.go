@@ -200,7 +200,7 @@ func (m *Model) own(msg tea.Msg) tea.Cmd {
 		m.state.Theme = msg.theme
 		m.config.ThemeName, m.config.Terminal = msg.name, msg.terminal
 	case performMsg:
-		return m.perform(func(a ui.Action) bool { return a.Label == msg.label && a.Key() == msg.key })
+		return m.perform(msg.names)
 	case drainMsg:
 		return m.drain()
 	}

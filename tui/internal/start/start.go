@@ -14,6 +14,7 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/app/drafts"
+	"stormtui/lang"
 	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
@@ -114,7 +115,7 @@ func (st *Screen) refresh() {
 		}
 	}
 	st.list.SetItems(len(st.entries), func(i int) string {
-		return st.entries[i].section + " " + st.entries[i].Label + " " + st.entries[i].Detail
+		return st.entries[i].section + " " + lang.Text(st.entries[i].section) + " " + st.entries[i].Label + " " + st.entries[i].Detail
 	})
 	if i := slices.IndexFunc(st.entries, func(e Entry) bool { return e.section == was.section && e.Label == was.Label }); moved && i >= 0 {
 		st.list.Select(i)
@@ -130,8 +131,8 @@ func (st *Screen) entry() Entry {
 
 func (st *Screen) startEntries() []Entry {
 	return []Entry{
-		{Label: "New topology", Detail: "Build one from nothing, a component at a time", Open: draft.AskNew(st.s)},
-		{Label: "Open a file", Detail: "A topology in YAML or JSON, or a Flux file", Open: draft.ChooseFile(st.s)},
+		{Label: lang.Text("New topology"), Detail: lang.Text("Build one from nothing, a component at a time"), Open: draft.AskNew(st.s)},
+		{Label: lang.Text("Open a file"), Detail: lang.Text("A topology in YAML or JSON, or a Flux file"), Open: draft.ChooseFile(st.s)},
 	}
 }
 

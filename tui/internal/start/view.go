@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/views"
 )
@@ -47,7 +48,7 @@ func (st *Screen) sectionsBelow() []string {
 	var titles []string
 	for _, row := range st.lineRows[min(st.top+st.area.H, len(st.lineRows)):] {
 		if row >= 0 {
-			titles = append(titles, st.entries[st.list.Item(row)].section)
+			titles = append(titles, lang.Text(st.entries[st.list.Item(row)].section))
 		}
 	}
 	return slices.Compact(titles)
@@ -87,7 +88,7 @@ func (st *Screen) lines(width int) []string {
 			if row > 0 {
 				add("", -1)
 			}
-			add(t.Accent.Render(views.Clean(section)), -1)
+			add(t.Accent.Render(lang.Text(section)), -1)
 		}
 		text := views.Fit(views.Clean(e.Label), labelWidth) + "  " + t.Muted.Render(views.Clean(e.Detail))
 		add(views.Row(t, text, width, row == st.list.Cursor, true), row)
@@ -104,7 +105,7 @@ func masthead(t *themes.Theme, width, spare int) []string {
 	if spare < 2 {
 		return nil
 	}
-	about := views.Center(t.Muted.Render(tagline), width)
+	about := views.Center(t.Muted.Render(lang.Text(tagline)), width)
 	if spare < 4 || width < 40 {
 		return []string{views.Center(t.Strong.Render("stormtui"), width), about}
 	}

@@ -51,6 +51,7 @@ type (
 		attempt *attempt
 		err     error
 	}
+	adoptMsg struct{ attempt *attempt }
 	// pollMsg follows the steps, which tell of their progress only when asked.
 	pollMsg struct{ attempt *attempt }
 	// stoppedMsg says that the steps that were asked for have run.
@@ -61,6 +62,15 @@ type (
 type HistoryMsg struct {
 	On          cluster.Cluster
 	Submissions []cluster.Progress
+	// Running is set while one of them has yet to stop where it was told to.
+	Running bool
+	// Serial grows with each message, since two may overtake one another.
+	Serial int
+}
+
+// Adopt shows a submission that was made elsewhere, as if it had been made here.
+func Adopt(on cluster.Cluster, target string, request cluster.Request, made cluster.Submission) tea.Cmd {
+	return ui.Send(adoptMsg{&attempt{Submission: made, request: request, on: on, target: target}})
 }
 
 // ResubmittedMsg holds the id of the topology that Resubmit made.
@@ -103,19 +113,25 @@ func Resubmit(s ui.State, running *cluster.Topology) tea.Cmd {
 
 func (m *Screen) start(a *attempt, stepwise bool) tea.Cmd {
 	a.Submission = a.on.Submit(a.request)
-	if len(m.attempts) >= keptAttempts && m.attempts[0].progress.Done {
-		m.attempts = m.attempts[1:]
-	}
-	m.attempts = append(m.attempts, a)
-	cmds := []tea.Cmd{m.hear(a)}
-	m.look(a)
+	m.keep(a)
+	var cmds []tea.Cmd
 	if !a.quiet {
 		cmds = append(cmds, ui.Show(ui.SubmitScreen))
 	}
 	if !stepwise {
 		cmds = append(cmds, advance(a, true))
 	}
-	return tea.Batch(cmds...)
+	return tea.Batch(append(cmds, m.hear(a))...)
+}
+
+// keep adds a to the attempts, and turns to it.
+func (m *Screen) keep(a *attempt) {
+	if len(m.attempts) >= keptAttempts && m.attempts[0].progress.Done {
+		m.attempts = m.attempts[1:]
+	}
+	m.attempts = append(m.attempts, a)
+	a.progress = a.Progress()
+	m.look(a)
 }
 
 // advance runs the next step, or all that are left.
@@ -192,10 +208,12 @@ func (m *Screen) hear(a *attempt) tea.Cmd {
 	if a == m.shown && newest(a.progress) != before {
 		m.pipeline.List.Select(newest(a.progress))
 	}
-	history := HistoryMsg{On: a.on}
+	m.heard++
+	history := HistoryMsg{On: a.on, Serial: m.heard}
 	for _, other := range m.attempts {
 		if other.on == a.on {
 			history.Submissions = append(history.Submissions, other.progress)
+			history.Running = history.Running || other.running()
 		}
 	}
 	return ui.Send(history)

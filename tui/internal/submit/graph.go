@@ -9,6 +9,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
 	"stormtui/tui/internal/ui"
@@ -148,7 +149,7 @@ func (g *graphView) draw(t *themes.Theme, step *cluster.Step, at views.Rect, foc
 	case g.before:
 		frame.Title = "Graph before " + step.Name
 	case slices.ContainsFunc(g.parts, func(p part) bool { return p.ID == "__topology_master" }):
-		frame.Note = "without the master's streams"
+		frame.Note = lang.Text("without the master's streams")
 	}
 	return frame.Draw(t, body, at.W, at.H)
 }

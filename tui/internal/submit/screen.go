@@ -26,13 +26,15 @@ type Screen struct {
 	// owed counts the steps asked for while one was running.
 	owed      int
 	replacing bool
+	// heard counts the HistoryMsgs sent.
+	heard int
 
 	pipeline, step, outcome *pane.Pane
 	// told is the step whose account is in the step pane.
 	told int
-	// split is set while what it wrote is drawn beside it.
-	split bool
-	graph graphView
+	// These are set while what it wrote, and its source, are drawn in panes of their own.
+	writtenApart, sourceApart bool
+	graph                     graphView
 }
 
 // New returns the screen.
@@ -52,6 +54,11 @@ func (m *Screen) Update(msg tea.Msg) tea.Cmd {
 		m.s = msg
 	case startMsg:
 		return m.start(msg.attempt, msg.stepwise)
+	case adoptMsg:
+		m.keep(msg.attempt)
+		return m.hear(msg.attempt)
+	case handoutMsg:
+		return m.askHandout()
 	case pollMsg:
 		if msg.attempt.running() {
 			return tea.Batch(m.hear(msg.attempt), poll(msg.attempt))
@@ -99,6 +106,10 @@ func Actions(s ui.State) []ui.Action {
 		{Keys: []string{"s"}, Label: "submit", Help: "Send the draft through the whole pipeline.", Footer: ui.Always.When(near), Disabled: locked, Run: widget.Give(begin(s, false, false))},
 		{Keys: []string{"S"}, Label: "step through", Help: "Submit the draft one step at a time.", Footer: ui.Often.When(near), Disabled: locked, Run: widget.Give(begin(s, true, false))},
 		{Label: "submit inactive", Help: "Submit the draft with its spouts switched off.", Disabled: locked, Run: widget.Give(begin(s, false, true))},
+		{
+			Keys: []string{"ctrl+p"}, Label: "handout", Help: "Write the submission, its placement and what followed as one HTML or Markdown page.",
+			Footer: ui.IfRoom.When(s.Screen == ui.SubmitScreen || s.Screen == ui.RunScreen), Run: widget.Give(ui.Send(handoutMsg{})),
+		},
 	}
 }
 
@@ -117,10 +128,10 @@ func (m *Screen) Actions() []ui.Action {
 			Keys: []string{"R"}, Label: "replace", Help: "Kill the running topology of this name, and submit this one in its place.", Footer: ui.Always,
 			Disabled: cmp.Or(ui.Unless(holder == nil || m.replacing, "only after a running topology refused the name"), m.s.Locked()), Run: func() tea.Cmd { return replace(m.s, a, holder) },
 		},
-		{Keys: []string{"space"}, Label: "next step", Help: "Run the next step, and hold there.", Footer: ui.Always, Disabled: cmp.Or(ended, through), Run: func() tea.Cmd { return m.next(a) }},
+		{Keys: []string{"space"}, Label: "next step", Help: "Run the next step, and pause.", Footer: ui.Always, Disabled: cmp.Or(ended, through), Run: func() tea.Cmd { return m.next(a) }},
 		{
-			Keys: []string{"space"}, Label: "pause", Help: "Hold the submission after the step under way.", Footer: ui.Always,
-			Disabled: cmp.Or(ended, ui.Unless(through == "", "it is held")), Run: ui.Local(func() { a.hold.Store(true) }),
+			Keys: []string{"space"}, Label: "pause", Help: "Pause the submission after the step under way.", Footer: ui.Always,
+			Disabled: cmp.Or(ended, ui.Unless(through == "", "it is paused")), Run: ui.Local(func() { a.hold.Store(true) }),
 		},
 		{Keys: []string{">"}, Label: "run the rest", Help: "Run every step that is left.", Footer: ui.Always, Disabled: ended, Run: func() tea.Cmd { return m.runRest(a) }},
 		{
@@ -137,7 +148,7 @@ func (m *Screen) Actions() []ui.Action {
 			Disabled: ui.Unless(m.graphStep() == nil, "no step has changed the graph yet"), Run: m.openGraph,
 		},
 		{
-			Keys: []string{"t"}, Label: "store then", Help: "Open the store as it was after the selected step.", Footer: ui.Often,
+			Keys: []string{"t"}, Label: "store after this step", Help: "Open the store as it was after the selected step.", Footer: ui.Often,
 			Disabled: ui.Unless(step.Store == nil, "the selected step has no store to show"), Run: func() tea.Cmd { return storeview.ShowPast(step) },
 		},
 		{Keys: []string{"pgdown", "pgup"}, Label: "scroll", Help: "Scroll the selected step's account.", Footer: ui.IfRoom, Disabled: none},

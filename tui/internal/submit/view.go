@@ -1,10 +1,10 @@
 package submit
 
 import (
-	"fmt"
 	"slices"
 
 	"stormtui/engine/cluster"
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
 	"stormtui/views"
@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	pipelineWidth = 31
+	pipelineWidth = 34
 	// From this width on, what a step wrote has a pane of its own.
 	wide = 150
+	// From this size on, the step's source has one too, under the pipeline.
+	sourceFromWidth, sourceFromHeight = 180, 28
+	sourceWidth                       = 68
 )
 
 // View implements ui.Screen.
@@ -23,8 +26,9 @@ func (m *Screen) View() string {
 	width, height := m.s.Width, m.s.Height
 	if m.shown == nil {
 		t := m.s.Theme
-		text := "Nothing has been submitted yet.\n\n" + t.Key.Render("s") + " sends the draft through the client's and nimbus's steps.\n" +
-			t.Key.Render("S") + " goes one step at a time, to see what each decides and writes."
+		text := lang.Text("Nothing has been submitted yet.") + "\n\n" +
+			lang.Textf("%s sends the draft through the client's and nimbus's steps.", t.Key.Render("s")) + "\n" +
+			lang.Textf("%s goes one step at a time, to see what each decides and writes.", t.Key.Render("S"))
 		return views.Pane{Title: "Pipeline"}.Draw(t, pane.Message(t, text, max(width-4, 1), height-2), width, height)
 	}
 	return m.Draw(views.Rect{W: width, H: height}, m.layout)
@@ -41,23 +45,37 @@ func (m *Screen) layout(area views.Rect) string {
 		picture = m.graph.draw(m.s.Theme, step, at, false)
 	}
 	left, right := top.CutLeft(pipelineWidth)
-	var written string
+	var source, written string
+	if top.W >= sourceFromWidth && top.H >= sourceFromHeight {
+		var at views.Rect
+		left, right = top.CutLeft(sourceWidth)
+		left, at = left.CutTop(steps)
+		source = m.drawSource(at)
+	}
 	if area.W >= wide {
 		var at views.Rect
 		right, at = right.CutLeft(right.W * 11 / 20)
 		written = m.drawWritten(at)
 	}
-	m.split = written != ""
-	blocks := views.Beside(pane.Place(left, m.pipeline), pane.Place(right, m.step), written)
-	m.split = false
+	m.writtenApart = written != ""
+	blocks := views.Beside(views.Stack(pane.Place(left, m.pipeline), source), pane.Place(right, m.step), written)
+	m.writtenApart, m.sourceApart = false, false
 	return views.Stack(blocks, picture, pane.Place(bottom, m.outcome))
+}
+
+// drawSource draws the selected step's call path. One too long for the pane stays in the step's account too.
+func (m *Screen) drawSource(at views.Rect) string {
+	_, step := m.selected()
+	lines := account.Source(m.s.Theme, step.Source, at.Inner().W)
+	m.sourceApart = len(lines) <= at.Inner().H
+	return views.Pane{Title: account.SourceTitle(step.Source)}.Draw(m.s.Theme, lines, at.W, at.H)
 }
 
 func (m *Screen) drawPipeline() string {
 	t, a, width := m.s.Theme, m.shown, m.pipeline.At.Inner().W-views.MarkerWidth
 	note := ""
 	if len(m.attempts) > 1 {
-		note = fmt.Sprintf("%d of %d", slices.Index(m.attempts, a)+1, len(m.attempts))
+		note = lang.Textf("submission %d of %d", slices.Index(m.attempts, a)+1, len(m.attempts))
 	}
 	return m.pipeline.Table(pane.Content{
 		Note: note, Columns: []views.Column{{Flex: true}},
@@ -68,11 +86,11 @@ func (m *Screen) drawPipeline() string {
 			case a.progress.Done || step.State != cluster.StepWaiting:
 				return []string{line}
 			case step.Name == a.failAt:
-				tag = t.Error.Render("will fail")
+				tag = t.Error.Render(lang.Text("will fail"))
 			case i == a.progress.Next && a.running():
-				tag = t.Accent.Render("running")
+				tag = t.Accent.Render(lang.Text("running"))
 			case i == a.progress.Next:
-				tag = t.Accent.Render("next")
+				tag = t.Accent.Render(lang.Text("next"))
 			}
 			if i == a.progress.Next {
 				line = t.Accent.Render("▶ ") + step.Name
@@ -89,11 +107,14 @@ func (m *Screen) drawStep() string {
 		m.told = i
 		m.step.Scroll.Rewind()
 	}
+	if m.sourceApart {
+		step.Source = cluster.Source{}
+	}
 	lines := account.Step(t, step, width)
 	if err := m.shown.progress.Err; err != nil && step.State == cluster.StepFailed {
 		lines = slices.Concat(views.Wrap(t.Error.Render(views.Clean(err.Message)), width), []string{""}, lines)
 	}
-	if !m.split {
+	if !m.writtenApart {
 		lines = append(lines, account.Writes(t, step, width)...)
 	}
 	note := ""
@@ -114,7 +135,7 @@ func (m *Screen) drawWritten(at views.Rect) string {
 		if i == selected {
 			from, title = len(lines), t.Accent.Render(themes.GlyphMarker+" ")+title
 			if own == nil && step.State != cluster.StepWaiting {
-				own = []string{t.Muted.Render("wrote nothing")}
+				own = []string{t.Muted.Render(lang.Text("wrote nothing"))}
 			}
 		}
 		if own != nil {
@@ -132,10 +153,10 @@ func (m *Screen) drawWritten(at views.Rect) string {
 	}
 	frame := views.Pane{Title: "Store and disk", Top: max(min(from, to-inner.H), 0), Total: len(lines)}
 	if to-from > inner.H {
-		frame.Foot = "all of it: tab, then z"
+		frame.Foot = lang.Text("all of it: tab, then z")
 	}
 	if lines == nil {
-		lines = pane.Message(t, "Nothing is written yet.", inner.W, inner.H)
+		lines = pane.Message(t, lang.Text("Nothing is written yet."), inner.W, inner.H)
 	}
 	return frame.Draw(t, lines[frame.Top:], at.W, at.H)
 }
@@ -159,7 +180,7 @@ func (m *Screen) outcomeLines(width int) []string {
 	case m.shown.running():
 		lines = []string{"Running " + p.Steps[p.Next].Name + themes.GlyphEllipsis}
 	default:
-		lines = views.Wrap("Held before "+t.Strong.Render(p.Steps[p.Next].Name)+". "+t.Key.Render("space")+" runs it, and "+t.Key.Render(">")+" all the rest.", width)
+		lines = views.Wrap(lang.Textf("Paused before %s. %s runs it, and %s all the rest.", t.Strong.Render(p.Steps[p.Next].Name), t.Key.Render("space"), t.Key.Render(">")), width)
 	}
 	for _, warning := range p.Warnings {
 		lines = append(lines, views.Hang(t.Warning.Render(themes.GlyphWarning+" "), views.Clean(warning), width)...)
@@ -170,12 +191,12 @@ func (m *Screen) outcomeLines(width int) []string {
 func (m *Screen) refusal(width int) []string {
 	t, p := m.s.Theme, m.shown.progress
 	lines := views.Hang(t.Error.Render(themes.GlyphError+" "), t.Error.Render(string(p.Err.Kind))+": "+views.Clean(p.Err.Message), width)
-	next := t.Muted.Render("The steps before it were undone, so nothing is left behind.")
+	next := t.Muted.Render(lang.Text("The steps before it were undone, so nothing is left behind."))
 	switch {
 	case m.replacing:
 		next = "Waiting for the running one to go" + themes.GlyphEllipsis
 	case m.holder() != nil && m.s.Locked() == "":
-		next = t.Key.Render("R") + " kills the running one and submits this in its place."
+		next = lang.Textf("%s kills the running one and submits this in its place.", t.Key.Render("R"))
 	}
 	return append(lines, views.Hang("  ", next, width)...)
 }
@@ -188,8 +209,8 @@ func (m *Screen) success(width int) []string {
 	if top == nil || top.ID != a.progress.ID {
 		return []string{t.OK.Render(themes.GlyphOK) + " Submitted: " + account.Size(a.progress.Plan) + t.Muted.Render(". It is not on the cluster now.")}
 	}
-	lines := views.Wrap(live.Status(t, top, a.on.Snapshot().At)+"  "+account.Size(top.Plan)+
-		t.Muted.Render(" · tasks on ")+t.Key.Render("3")+t.Muted.Render(", tuples on ")+t.Key.Render("4"), width)
+	lines := views.Wrap(live.Status(t, top, a.on.Snapshot().At)+"  "+lang.Text(account.Size(top.Plan))+
+		t.Muted.Over(" · "+lang.Textf("press %s for tasks, %s for tuples", t.Key.Render("3"), t.Key.Render("4"))), width)
 	if top.Trouble != "" {
 		lines = append(lines, views.Hang("  ", t.Warning.Render(views.Clean(top.Trouble)), width)...)
 	}

@@ -11,6 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/sahilm/fuzzy"
 
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/views"
 )
@@ -191,9 +192,9 @@ func (p *Picker) View(t *themes.Theme, width, height int) string {
 
 	lines := strings.Split(p.list.View(), "\n")
 	if len(p.matches) == 0 {
-		lines[0] = t.Muted.Render("  nothing matches")
+		lines[0] = t.Muted.Render("  " + lang.Text("nothing matches"))
 	}
-	query := t.Accent.Render("› ") + p.input.View(t, inner-2, cmp.Or(p.Placeholder, "type to search"))
+	query := t.Accent.Render("› ") + p.input.View(t, inner-2, lang.Text(cmp.Or(p.Placeholder, "type to search")))
 	pane := views.Pane{Title: p.Title}
 	if len(p.matches) > rows {
 		pane.Foot = strconv.Itoa(p.list.Index()+1) + " of " + views.Count(len(p.matches))
@@ -242,7 +243,7 @@ func (p *Picker) help(t *themes.Theme, width int) []string {
 		return nil
 	}
 	if why := m.Disabled; why != "" {
-		return styled(t.Warning, clip(prose("Not now: "+why, width), 2, width))
+		return styled(t.Warning, clip(prose(lang.Textf("Not now: %s", lang.Text(why)), width), 2, width))
 	}
 	return styled(t.Muted, clip(prose(m.Help, width), 2, width))
 }

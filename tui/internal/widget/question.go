@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/views"
 )
@@ -67,13 +68,13 @@ func (q *Question) Update(msg tea.Msg) (tea.Cmd, bool) {
 // View implements Dialog.
 func (q *Question) View(t *themes.Theme, width, height int) string {
 	width = min(width, questionWidth)
-	body := clip(prose(q.Body, width-4), height-3-len(q.Options), width-4)
+	body := clip(prose(lang.Title(q.Body), width-4), height-3-len(q.Options), width-4)
 	if len(body) > 0 {
 		body = append(body, "")
 	}
 	q.firstOption = len(body) + 1
 	for _, o := range q.Options {
-		body = append(body, "  "+t.Key.Render(o.Key)+"  "+views.Clean(o.Label))
+		body = append(body, "  "+t.Key.Render(o.Key)+"  "+views.Clean(lang.Text(o.Label)))
 	}
 	return box(t, views.Pane{Title: q.Title}, body, width, height)
 }
