@@ -25,9 +25,9 @@ func cpuTime(b *testing.B) time.Duration {
 // BenchmarkHostCost measures what a host adds to ZooKeeper's log, and the CPU that it takes.
 func BenchmarkHostCost(b *testing.B) {
 	const (
-		count = `{name: %s, spouts: [{id: numbers, kind: generate, with: {rate: 5000, fields: {key: {int: [1, 10000]}}}}],
+		count = `{name: %s, spouts: [{id: numbers, kind: generate, with: {rate: 5000, fields: {key: {uniform: [1, 10000]}}}}],
 bolts: [{id: count, kind: count, stateful: true, with: {by: [key]}, inputs: [{from: numbers, grouping: fields, fields: [key]}]}]}`
-		slow = `{name: %s, spouts: [{id: numbers, kind: generate, with: {rate: 2, fields: {key: {int: [1, 10]}}}}],
+		slow = `{name: %s, spouts: [{id: numbers, kind: generate, with: {rate: 2, fields: {key: {uniform: [1, 10]}}}}],
 bolts: [{id: count, kind: count, with: {by: [key]}, inputs: [{from: numbers, grouping: fields, fields: [key]}]}]}`
 	)
 	for _, c := range []struct {
