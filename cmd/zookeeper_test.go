@@ -75,7 +75,7 @@ func (l login) await(line string, holds func(string) bool) {
 }
 
 // host starts that command line, and returns a way to wait for a line of its output.
-func (l login) host(line string) (cmd *exec.Cmd, hear func(words string)) {
+func (l login) host(line string) (cmd *exec.Cmd, hear func(words string) (all string)) {
 	cmd = l.command(line)
 	out, in, err := os.Pipe()
 	peertest.Check(l.t, err)
@@ -89,15 +89,16 @@ func (l login) host(line string) (cmd *exec.Cmd, hear func(words string)) {
 	})
 	var heard strings.Builder
 	lines := bufio.NewScanner(io.TeeReader(out, &heard))
-	return cmd, func(words string) {
+	return cmd, func(words string) string {
 		l.t.Helper()
 		_ = out.SetReadDeadline(time.Now().Add(90 * time.Second))
 		for lines.Scan() {
 			if strings.Contains(lines.Text(), words) {
-				return
+				return heard.String()
 			}
 		}
 		l.t.Fatalf("the host never said %q:\n%s", words, &heard)
+		return ""
 	}
 }
 
@@ -115,12 +116,13 @@ func TestOnZooKeeper(t *testing.T) {
 	peertest.Check(t, err)
 	t.Cleanup(z.Close)
 	t.Run("every command", func(t *testing.T) { everyCommand(t, "zk://"+z.Address) })
+	t.Run("secrets", func(t *testing.T) { secretsStayHidden(t, "zk://"+z.Address+"/secrets") })
 	t.Run("a class of 30", func(t *testing.T) { classOfThirty(t, "zk://"+z.Address+"/class") })
 }
 
 func everyCommand(t *testing.T, url string) {
 	me := newLogin(t, map[string]string{"mine.yaml": homework}, "STORMTUI_CLUSTER="+url)
-	// Only host and submit found a cluster, so it is still missing at each of these.
+	// Only host and submit create a cluster, so it is still missing at each of these.
 	me.expect(0, "list --json", `"topologies":[]`, "There is no cluster at")
 	me.expect(1, "kill mine --json", `"kind":"NotAlive"`, "There is no cluster at")
 	me.expect(1, "rebalance mine -n 2", "NotAlive", "There is no cluster at")

@@ -28,6 +28,8 @@ type sourceView struct {
 	of          document.Document
 	lines       []string
 	top, height int
+	// mask hides the secrets that only their place in the topology gives away.
+	mask func(string) string
 	// follow asks for the selection to be scrolled into view.
 	follow bool
 
@@ -44,12 +46,12 @@ type sourceLine struct {
 }
 
 // drawn returns a line coloured, with its secrets hidden. That goes by the
-// text, since a file that cannot be read has secrets too.
+// text as well, since a file that cannot be read has secrets too.
 func (v *sourceView) drawn(t *themes.Theme, i int) string {
 	if v.theme != t || len(v.styled) > 1000 {
 		v.theme, v.styled, v.opens = t, map[sourceLine]string{}, map[string]bool{}
 	}
-	line := sourceLine{v.lines[i][:min(len(v.lines[i]), longestLine)], v.inSecret(i)}
+	line := sourceLine{v.mask(v.lines[i][:min(len(v.lines[i]), longestLine)]), v.inSecret(i)}
 	styled, ok := v.styled[line]
 	if !ok {
 		styled = colour(t, views.Clean(line.masked()))
@@ -84,6 +86,7 @@ func (v *sourceView) text(doc document.Document) []string {
 		if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text); err == nil {
 			text = decoded
 		}
+		v.mask = doc.Topology().Masker(nil)
 		v.of, v.lines = doc, strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(text), "\r\n", "\n"), "\n"), "\n")
 	}
 	return v.lines
@@ -180,7 +183,7 @@ func (l sourceLine) masked() string {
 	if end := secretAt(line); end >= 0 && strings.TrimSpace(line[end:]) != "" {
 		line = strings.TrimRight(line[:end], ` "'{[`) + " " + topology.Masked
 	}
-	return topology.Mask("", topology.String(line)).String()
+	return line
 }
 
 // indentOf counts a list's dash, so that an item's keys are level.

@@ -45,6 +45,8 @@ func UnderTrouble(s ui.State, draw func(views.Rect) string) string {
 		text = t.Error.Render("✗ Stale, and trying again: " + views.Clean(snap.Stale))
 	case snap.Kind == cluster.ZooKeeper && snap.Host.Name == "":
 		text = t.Warning.Render("▲ This cluster has no host, so nothing runs. Press M to host it here, or start stormtui host.")
+	case snap.Host.Warning != "":
+		text = t.Warning.Render("▲ As a host, " + views.Clean(snap.Host.Warning))
 	default:
 		return draw(area)
 	}

@@ -9,7 +9,7 @@ var purposes = map[string]string{
 	storeRoot + "/checkpoints":     "The state of stateful tasks, which outlives their workers.",
 	storeRoot + "/claims":          "The id of each submission under way.",
 	storeRoot + "/cluster":         "Marks this root as stormtui's.",
-	storeRoot + "/code":            "Each topology as nimbus normalised it, with its conf.",
+	storeRoot + "/code":            "Each topology as nimbus normalised it, with its conf. On a shared cluster, a masked copy and a sealed one.",
 	storeRoot + "/counter":         "The number in the last topology id.",
 	storeRoot + "/events":          "The timeline, kept here only on a shared cluster.",
 	storeRoot + "/metrics":         "The figures that a host publishes, only on a shared cluster.",
@@ -23,6 +23,7 @@ var purposes = map[string]string{
 	storeRoot + "/taskerrors":      "The newest errors of each task.",
 	storeRoot + "/tasks":           "The component and type of each task.",
 	storeRoot + "/topology":        "Each topology's name, owner and status. Writing it commits a submission.",
+	storeRoot + "/watchers":        "The processes that ask the host for figures.",
 	diskRoot + "/inbox":            "Uploads, until nimbus stores them.",
 	diskRoot + "/stormdist":        "Nimbus's copy of each topology, which it reads back to make the tasks.",
 }
