@@ -22,6 +22,7 @@ func windowKeys() []Key {
 		integer(WindowLengthMs, aboveZero, "length of a bolt's window, in milliseconds").perComponent(),
 		integer(WindowSlideCount, aboveZero, "tuples between one window and the next").perComponent(),
 		integer(WindowSlideMs, aboveZero, "milliseconds between one window and the next").perComponent(),
+		text("topology.bolts.tuple.timestamp.field.name", "field that holds a window's event time").perComponent(),
 		integer("topology.bolts.tuple.timestamp.max.lag.ms", aboveZero, "how far event time may run behind before a tuple is late").perComponent(),
 		integer("topology.bolts.watermark.event.interval.ms", aboveZero, "milliseconds between watermarks"),
 		text("topology.bolts.late.tuple.stream", "stream that gets a window's late tuples").perComponent(),

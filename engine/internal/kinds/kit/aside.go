@@ -19,9 +19,9 @@ var OnError = component.Setting{
 var RejectedStream = topology.Stream{ID: component.Rejected, Fields: []string{"row", "error"}}
 
 // LateStream makes b a bolt that may call Late, and returns the stream for its Plan's SideStreams.
-func (b *Bolt) LateStream(r *component.Reader) topology.Stream {
-	b.hasLate = true
-	return topology.Stream{ID: component.Late, Fields: allFields(r.Inputs)}
+func (b *Bolt) LateStream(r *component.Reader, name string) topology.Stream {
+	b.lateStream = name
+	return topology.Stream{ID: name, Fields: allFields(r.Inputs)}
 }
 
 // allFields returns the fields that any input has.

@@ -28,7 +28,7 @@ type Bolt struct {
 
 	// rejected and late are nil unless a bolt reads them.
 	rejected, late *Outlet
-	hasLate        bool
+	lateStream     string
 	lateFields     Picker
 
 	dotted  []dottedName
@@ -45,8 +45,8 @@ func (b *Bolt) Init(ctx component.Context, out *component.Collector, fields []st
 	if b.rejected, err = takeOutlet(&b.outlets, RejectedStream); err != nil {
 		return err
 	}
-	if b.hasLate {
-		declared, _ := ctx.Component().Output(component.Late)
+	if b.lateStream != "" {
+		declared, _ := ctx.Component().Output(b.lateStream)
 		b.lateFields.Names = declared.Fields
 		if b.late, err = takeOutlet(&b.outlets, declared); err != nil {
 			return err

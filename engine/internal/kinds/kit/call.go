@@ -31,17 +31,55 @@ func ParseCall(v topology.Value, known func(name string) bool) (c Call, ok bool)
 		return Call{Name: v.String()}, false
 	}
 	c.Name = strings.ToLower(m[1])
-	for arg := range strings.SplitSeq(m[2]+m[3], ",") {
-		if arg = strings.TrimSpace(arg); arg == "" {
+	for _, arg := range splitArguments(m[2] + m[3]) {
+		arg = strings.TrimSpace(arg)
+		if arg == "" {
 			continue
 		}
 		value, isNumber := coerce.Number(topology.String(arg))
 		if !isNumber {
-			value = topology.String(strings.Trim(arg, `"'`))
+			value = topology.String(unquote(arg))
 		}
 		c.Args = append(c.Args, value)
 	}
 	return c, known(c.Name)
+}
+
+// splitArguments splits at the commas that are outside brackets and quotes, since an argument may be an expression.
+func splitArguments(text string) (args []string) {
+	start, depth, quote := 0, 0, byte(0)
+	for i := 0; i < len(text); i++ {
+		switch b := text[i]; {
+		case quote != 0 && b == '\\':
+			i++
+		case quote != 0:
+			if b == quote {
+				quote = 0
+			}
+		case (b == '"' || b == '\'') && (i == 0 || strings.IndexByte(" ,([{=<>+:?", text[i-1]) >= 0):
+			quote = b // and not the apostrophe in a word
+		case b == '(' || b == '[' || b == '{':
+			depth++
+		case b == ')' || b == ']' || b == '}':
+			depth = max(depth-1, 0)
+		case b == ',' && depth == 0:
+			args = append(args, text[start:i])
+			start = i + 1
+		}
+	}
+	if depth > 0 || quote != 0 {
+		return strings.Split(text, ",")
+	}
+	return append(args, text[start:])
+}
+
+// unquote leaves the quotes of an argument that is more than one quoted text, such as "a" + b.
+func unquote(arg string) string {
+	quote := arg[:1]
+	if (quote == `"` || quote == "'") && strings.Count(arg, quote) == 2 && strings.HasSuffix(arg, quote) {
+		return arg[1 : len(arg)-1]
+	}
+	return arg
 }
 
 func callFromMap(entries topology.Map, known func(string) bool) (c Call, ok bool) {

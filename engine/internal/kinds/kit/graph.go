@@ -76,3 +76,16 @@ func ListOr(names []string, none string) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// PassedFields returns the fields of a bolt that passes on its input's.
+func PassedFields(ctx component.Context) []string {
+	fields, _ := CommonFields(InputsOf(ctx))
+	if c := ctx.Component(); c.UnknownOutputs {
+		for _, s := range c.Outputs {
+			if s.ID != component.Rejected && s.ID != component.Late {
+				fields = Union(fields, s.Fields)
+			}
+		}
+	}
+	return fields
+}

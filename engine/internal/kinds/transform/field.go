@@ -48,22 +48,9 @@ func readKeeper(r *component.Reader, own []string) (keeper, component.Plan) {
 // prepare returns the fields of a row.
 func (k *keeper) prepare(ctx component.Context) []string {
 	if k.keep {
-		k.kept.Names = passedFields(ctx)
+		k.kept.Names = kit.PassedFields(ctx)
 	}
 	k.kept.Names = kit.Union(k.kept.Names, k.own)
 	k.at, _ = kit.FitByName(k.kept.Names, k.own)
 	return k.kept.Names
-}
-
-// passedFields returns the fields of a bolt that passes on its input's.
-func passedFields(ctx component.Context) []string {
-	fields, _ := kit.CommonFields(kit.InputsOf(ctx))
-	if c := ctx.Component(); c.UnknownOutputs {
-		for _, s := range c.Outputs {
-			if s.ID != component.Rejected {
-				fields = kit.Union(fields, s.Fields)
-			}
-		}
-	}
-	return fields
 }

@@ -38,7 +38,7 @@ type filterBolt struct {
 
 func (f *filterBolt) Prepare(ctx component.Context, out *component.Collector) error {
 	f.runner = f.program.Runner(ctx)
-	f.fields.Names = passedFields(ctx)
+	f.fields.Names = kit.PassedFields(ctx)
 	return f.Init(ctx, out, f.fields.Names)
 }
 
