@@ -49,7 +49,7 @@ func Readable(data []byte) string {
 		return fmt.Sprintf("%d bytes, not JSON", len(data))
 	}
 	if entries, _ := v.AsMap(); !entries.Get("sealed").IsNull() {
-		v = topology.Object(entries.With("sealed", topology.String("the real record, which only the host and the submitter can open")))
+		v = topology.Object(entries.With("sealed", topology.String("only the host and the submitter can open this")))
 	}
 	return string(layOut(nil, topology.Mask("", v), 0))
 }

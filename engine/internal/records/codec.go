@@ -25,7 +25,7 @@ var (
 // Record is the content of a node.
 type Record interface {
 	marker | Counter | Slots | Events | Claim | Base | Code | Tasks | Beats |
-		Assignment | Backup | Errors | Report | Supervisor | Watcher | Served
+		Assignment | Backup | Errors | Report | Supervisor | Watcher | Served | Checkpoint
 }
 
 var formatKey = fmt.Appendf(nil, `{"format":%d,`, format)

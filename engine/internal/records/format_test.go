@@ -35,7 +35,7 @@ func TestNoRecordHoldsATypeOfPackageCluster(t *testing.T) {
 			}
 		}
 	}
-	for _, r := range []any{Counter{}, Slots{}, Events{}, Claim{}, Base{}, Code{}, Tasks{}, Beats{}, Assignment{}, Backup{}, Errors{}, Report{}, Supervisor{}, Watcher{}, Served{}} {
+	for _, r := range []any{Counter{}, Slots{}, Events{}, Claim{}, Base{}, Code{}, Tasks{}, Beats{}, Assignment{}, Backup{}, Errors{}, Report{}, Supervisor{}, Watcher{}, Served{}, Checkpoint{}} {
 		visit(reflect.TypeOf(r).Name(), reflect.TypeOf(r))
 	}
 }

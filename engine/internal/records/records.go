@@ -115,6 +115,8 @@ type Beats struct {
 	Workers []Beat    `json:"workers"`
 	// Trouble says why the host does not run the topology.
 	Trouble string `json:"trouble,omitempty"`
+	// Warning says what is wrong with one that it does run.
+	Warning string `json:"warning,omitempty"`
 	// Host identifies the process that runs the topology on a shared cluster. One
 	// that stops in good order clears it, so the next can tell that it died.
 	Host   string     `json:"host,omitempty"`

@@ -10,19 +10,19 @@ import (
 	"stormtui/engine/internal/textio"
 )
 
-// checkpoints keeps the state of a topology's tasks in the store, where it
+// taskCheckpoints keeps the state of a topology's tasks in the store, where it
 // outlives their workers and their host. It implements worker.Checkpoints.
-type checkpoints struct {
+type taskCheckpoints struct {
 	store  store.Store
 	id     string
 	shared bool
 }
 
-func (c checkpoints) path(key string) string {
+func (c taskCheckpoints) path(key string) string {
 	return store.Join(records.Checkpoints.Path(c.id), store.Escape(key))
 }
 
-func (c checkpoints) Load(key string) ([]byte, error) {
+func (c taskCheckpoints) Load(key string) ([]byte, error) {
 	node, err := c.store.Get(c.path(key))
 	if errors.Is(err, store.ErrNoNode) {
 		return nil, nil
@@ -30,7 +30,7 @@ func (c checkpoints) Load(key string) ([]byte, error) {
 	return node.Data, err
 }
 
-func (c checkpoints) Save(key string, data []byte) error {
+func (c taskCheckpoints) Save(key string, data []byte) error {
 	if c.shared && len(data) > limits.SharedStateBytes {
 		return fmt.Errorf("the checkpoint %s takes %s, and a shared cluster holds at most %s for a task; raise the bolt's parallelism",
 			key, textio.Size(len(data)), textio.Size(limits.SharedStateBytes))

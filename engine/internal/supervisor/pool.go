@@ -67,7 +67,8 @@ type Pool struct {
 	suspects []*run
 	trial    *clock.Timer
 	// errorWrites bounds what a flood of errors adds to a shared store.
-	errorWrites *store.Allowance
+	errorWrites    *store.Allowance
+	checkpointRate checkpointRate
 }
 
 // NewPool returns a Pool with no supervisors.

@@ -39,7 +39,7 @@ func (r *run) writeBeats() error {
 	if r.trouble == "" || r.resumed {
 		beats.Time = now
 	}
-	beats.Deaths = r.deaths
+	beats.Deaths, beats.Warning = r.deaths, r.checkpoints.warning()
 	if r.hosted {
 		beats.Host = r.Process
 	}
@@ -69,7 +69,7 @@ func repeats(a, b records.Beats) bool {
 	sameWorker := func(a, b records.Beat) bool {
 		return a.Slot == b.Slot && a.Revision == b.Revision && a.Started.Equal(b.Started)
 	}
-	return a.Trouble == b.Trouble && a.Host == b.Host && a.Deaths == b.Deaths && slices.EqualFunc(a.Workers, b.Workers, sameWorker)
+	return a.Trouble == b.Trouble && a.Warning == b.Warning && a.Host == b.Host && a.Deaths == b.Deaths && slices.EqualFunc(a.Workers, b.Workers, sameWorker)
 }
 
 // metrics returns the runtime's, with the code's secrets masked in its logs.

@@ -32,6 +32,8 @@ type run struct {
 	// runtime is nil until the code has been fetched and accepted.
 	runtime   *worker.Runtime
 	resources string
+	// checkpoints is nil on the local cluster, whose state has no host to outlive.
+	checkpoints *checkpoints
 	// trouble says why the code does not run.
 	trouble string
 	// resumed is set when a host has run the topology before.
@@ -198,7 +200,7 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 	r.runtime = worker.New(worker.Config{
 		ID: r.id, Topology: system, Conf: conf, Rules: r.rules, Plan: plan, Kinds: r.Kinds,
 		Loop: r.Loop, Seed: r.Seed, Dir: r.code.Dir, ResourcesDir: r.resources, Stdin: r.Stdin, Stdout: r.Stdout,
-		Resumed: r.resumed, Checkpoints: checkpoints{r.Store, r.id, r.Shared},
+		Resumed: r.resumed, Checkpoints: taskCheckpoints{r.Store, r.id, r.Shared},
 		OnError: r.record, OnExit: r.exited, OnFinished: r.Changed,
 		OnEvent: func(kind cluster.EventKind, text string) { r.eventf(kind, "%s", text) },
 	})

@@ -145,6 +145,9 @@ func (s *shown) trouble(t *cluster.Topology, m moment, shared bool) string {
 			silent = append(silent, s.plan.Workers[i].Slot)
 		}
 	}
+	if silent == nil && r.Beats != nil {
+		return r.Beats.Warning
+	}
 	if silent == nil {
 		return ""
 	}
