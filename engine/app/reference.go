@@ -34,6 +34,6 @@ func Limits() [][]string {
 		{"A topology's resources, unpacked", textio.Size(limits.ArchiveBytes)},
 		{"Files among those resources", count(limits.ArchiveFiles)},
 		{"A topology's packed code in ZooKeeper", textio.Size(limits.SharedCodeBytes)},
-		{"One task's checkpoint in ZooKeeper", textio.Size(limits.SharedStateBytes)},
+		{"A topology's checkpoint in ZooKeeper, compressed", textio.Size(limits.SharedStateBytes)},
 	}
 }

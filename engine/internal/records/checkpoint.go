@@ -24,21 +24,20 @@ type Checkpoint struct {
 	Sealed []byte `json:"sealed"`
 }
 
-// NewCheckpoint packs parts for the node at path.
-func NewCheckpoint(path string, key *seal.Key, whole bool, changed map[string][]byte, removed []string) Checkpoint {
+// NewCheckpoint packs parts for the node at path. A nil part is a removal.
+func NewCheckpoint(path string, key *seal.Key, whole bool, parts map[string][]byte) Checkpoint {
 	// Neither a valid level nor a write to a buffer can fail.
 	var packed bytes.Buffer
 	w, _ := flate.NewWriter(&packed, flate.BestSpeed)
-	write := func(name string, length int, data []byte) {
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		data := parts[name]
+		length := int64(len(data))
+		if data == nil {
+			length = -1
+		}
 		head := append(binary.AppendVarint(nil, int64(len(name))), name...)
-		_, _ = w.Write(binary.AppendVarint(head, int64(length)))
+		_, _ = w.Write(binary.AppendVarint(head, length))
 		_, _ = w.Write(data)
-	}
-	for _, name := range removed {
-		write(name, -1, nil)
-	}
-	for _, name := range slices.Sorted(maps.Keys(changed)) {
-		write(name, len(changed[name]), changed[name])
 	}
 	_ = w.Close()
 	return Checkpoint{Whole: whole, Sealed: key.Seal(checkpointLabel(path, whole), packed.Bytes())}

@@ -42,7 +42,7 @@ type checkpoints struct {
 	limit int
 	disk  *checkpointRate
 
-	// names are the parts that the store holds.
+	// names are the parts that the store holds. It is nil before Load.
 	names map[string]bool
 	// spacing is the wait that the last Save has earned.
 	spacing time.Duration
@@ -82,7 +82,7 @@ func (c *checkpoints) Load() (map[string][]byte, error) {
 	parts, err := c.read()
 	if err == nil {
 		c.names = map[string]bool{}
-		c.remember(parts, nil)
+		c.remember(parts)
 	}
 	return parts, err
 }
@@ -130,8 +130,9 @@ func (c *checkpoints) readTasks(names []string) (map[string][]byte, error) {
 	return parts, nil
 }
 
-// Save writes all of these changes, or none. After a failure, the next call must repeat them.
-func (c *checkpoints) Save(changed map[string][]byte, removed []string) error {
+// Save writes all of these changes, or none. A nil part is removed. After a
+// failure, the next call must repeat them.
+func (c *checkpoints) Save(changed map[string][]byte) error {
 	c.spacing = time.Second
 	// If the tree lags, the node below exists already and nothing is written.
 	dir := c.store.Tree().Find(c.dir())
@@ -140,19 +141,16 @@ func (c *checkpoints) Save(changed map[string][]byte, removed []string) error {
 	if len(numbers) > 0 {
 		path = c.path(numbers[len(numbers)-1] + 1)
 	}
-	whole := c.replacesAll(changed, removed)
-	data := records.Encode(records.NewCheckpoint(path, c.key, whole, changed, removed))
+	whole := c.replacesAll(changed)
+	data := records.Encode(records.NewCheckpoint(path, c.key, whole, changed))
 	if !whole && len(data) <= c.limit && !c.canAppend(numbers, len(data)) {
 		parts, err := c.read()
 		if err != nil {
 			return err
 		}
-		for _, name := range removed {
-			delete(parts, name)
-		}
 		maps.Copy(parts, changed)
 		whole = true
-		data = records.Encode(records.NewCheckpoint(path, c.key, whole, parts, nil))
+		data = records.Encode(records.NewCheckpoint(path, c.key, whole, parts))
 	}
 	if len(data) > c.limit {
 		return c.refuse(len(data))
@@ -169,7 +167,7 @@ func (c *checkpoints) Save(changed map[string][]byte, removed []string) error {
 	if err := c.store.Multi(ops...); err != nil {
 		return err
 	}
-	c.remember(changed, removed)
+	c.remember(changed)
 	c.tooLarge.Store(nil)
 	c.spacing = c.disk.spacing(c.id, len(data), time.Now())
 	return nil
@@ -178,15 +176,13 @@ func (c *checkpoints) Save(changed map[string][]byte, removed []string) error {
 // Spacing returns how long to wait after the last Save.
 func (c *checkpoints) Spacing() time.Duration { return c.spacing }
 
-func (c *checkpoints) replacesAll(changed map[string][]byte, removed []string) bool {
-	kept := maps.Clone(c.names)
-	for _, name := range removed {
-		delete(kept, name)
+func (c *checkpoints) replacesAll(changed map[string][]byte) bool {
+	for name := range c.names {
+		if _, replaced := changed[name]; !replaced {
+			return false
+		}
 	}
-	for name := range changed {
-		delete(kept, name)
-	}
-	return c.names != nil && len(kept) == 0
+	return c.names != nil
 }
 
 // canAppend reports whether changes of that size may follow the nodes that there are.
@@ -220,15 +216,16 @@ func (c *checkpoints) removals(dir *store.Tree, numbers []int) (ops []store.Op) 
 	return ops
 }
 
-func (c *checkpoints) remember(changed map[string][]byte, removed []string) {
+func (c *checkpoints) remember(changed map[string][]byte) {
 	if c.names == nil {
 		return
 	}
-	for _, name := range removed {
-		delete(c.names, name)
-	}
-	for name := range changed {
-		c.names[name] = true
+	for name, data := range changed {
+		if data == nil {
+			delete(c.names, name)
+		} else {
+			c.names[name] = true
+		}
 	}
 }
 

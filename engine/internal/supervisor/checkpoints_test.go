@@ -101,16 +101,12 @@ func TestTheNextHostReadsExactlyWhatWasLastSaved(t *testing.T) {
 					delete(state, name)
 				}
 			}
-			changed, removed := map[string][]byte{}, []string(nil)
+			changed := map[string][]byte{}
 			for name := range dirty {
-				if data, present := state[name]; present {
-					changed[name] = data
-				} else {
-					removed = append(removed, name)
-				}
+				changed[name] = state[name]
 			}
 			r.store.fail, r.store.apply = random.IntN(5) == 0, random.IntN(2) == 0
-			err := c.Save(changed, removed)
+			err := c.Save(changed)
 			if err == nil {
 				clear(dirty)
 			}
@@ -132,10 +128,10 @@ func TestTheNextHostReadsExactlyWhatWasLastSaved(t *testing.T) {
 func TestOnlyWhatChangedIsWrittenAndTheStoreDoesNotGrow(t *testing.T) {
 	r, random := newRig(t), rand.New(rand.NewPCG(1, 0))
 	c, _ := r.resume()
-	r.must(c.Save(map[string][]byte{"large": noise(random, 100_000)}, nil))
+	r.must(c.Save(map[string][]byte{"large": noise(random, 100_000)}))
 	before := r.store.written
 	for range 200 {
-		r.must(c.Save(map[string][]byte{"small": noise(random, 100)}, nil))
+		r.must(c.Save(map[string][]byte{"small": noise(random, 100)}))
 	}
 	nodes := r.store.Tree().Find(c.dir()).Names()
 	if each := (r.store.written - before) / 200; each > 3000 || len(nodes) > mostChanges+1 {
@@ -147,12 +143,12 @@ func TestStateTooLargeLeavesTheLastCheckpointThatFitted(t *testing.T) {
 	r, random := newRig(t), rand.New(rand.NewPCG(1, 0))
 	c, _ := r.resume()
 	c.limit = 10_000
-	r.must(c.Save(map[string][]byte{"a": []byte("fits")}, nil))
-	err := c.Save(map[string][]byte{"b": noise(random, 20_000)}, nil)
+	r.must(c.Save(map[string][]byte{"a": []byte("fits")}))
+	err := c.Save(map[string][]byte{"b": noise(random, 20_000)})
 	if _, parts := r.resume(); !errors.Is(err, store.ErrTooLarge) || len(parts) != 1 || !strings.Contains(c.warning(), "last checkpoint that fitted") {
 		t.Errorf("got %v, leaving %d parts and the warning %q", err, len(parts), c.warning())
 	}
-	r.must(c.Save(map[string][]byte{"b": []byte("shrunk")}, nil))
+	r.must(c.Save(map[string][]byte{"b": []byte("shrunk")}))
 	if c.warning() != "" {
 		t.Errorf("it still warns that %s", c.warning())
 	}
@@ -163,7 +159,7 @@ func TestTheFirstReleasesNodesAreReadAndThenSealed(t *testing.T) {
 	dir := records.Checkpoints.Path(id)
 	r.must(r.store.Multi(store.CreateOp(dir, nil), store.CreateOp(store.Join(dir, store.Escape("a%2Fb-3")), []byte("hunter2"))))
 	c, _ := r.resume()
-	r.must(c.Save(map[string][]byte{"new": nil}, nil))
+	r.must(c.Save(map[string][]byte{"new": {}}))
 	_, parts := r.resume()
 	nodes := r.store.Tree().Find(dir).Children
 	if string(parts["a%2Fb-3"]) != "hunter2" || len(nodes) != 1 || bytes.Contains(nodes[0].Data, []byte("hunter2")) {
@@ -176,14 +172,14 @@ func TestAMissingOrChangedNodeIsNeverTakenForLessState(t *testing.T) {
 		"first gone":  func(c *checkpoints) store.Op { return records.Delete(c.path(1)) },
 		"middle gone": func(c *checkpoints) store.Op { return records.Delete(c.path(2)) },
 		"replaced": func(c *checkpoints) store.Op {
-			return records.Set(c.path(3), records.NewCheckpoint(c.path(3), nil, true, nil, nil), store.AnyVersion)
+			return records.Set(c.path(3), records.NewCheckpoint(c.path(3), nil, true, nil), store.AnyVersion)
 		},
 	} {
 		r := newRig(t)
 		c, _ := r.resume()
-		r.must(c.Save(map[string][]byte{"a": noise(rand.New(rand.NewPCG(1, 0)), 5000)}, nil))
-		r.must(c.Save(map[string][]byte{"b": nil}, nil))
-		r.must(c.Save(map[string][]byte{"c": nil}, nil))
+		r.must(c.Save(map[string][]byte{"a": noise(rand.New(rand.NewPCG(1, 0)), 5000)}))
+		r.must(c.Save(map[string][]byte{"b": {}}))
+		r.must(c.Save(map[string][]byte{"c": {}}))
 		r.must(r.store.Multi(damage(c)))
 		if _, err := r.newHost().Load(); err == nil {
 			t.Errorf("%s: it still loads", name)
