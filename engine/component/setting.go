@@ -38,8 +38,10 @@ type Setting struct {
 	Type     Type
 	Help     string
 	Required bool
-	Default  topology.Value
-	Choices  []string
+	// Many is set on a Path that may also be a list of paths.
+	Many    bool
+	Default topology.Value
+	Choices []string
 	// Example is a value as one would type it.
 	Example string
 	// Aliases are other spellings of Name.

@@ -5,6 +5,7 @@ package jsonvalue
 import (
 	"encoding/json"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,28 +16,44 @@ import (
 
 // Parser keeps its scratch space between texts. The zero Parser is ready.
 type Parser struct {
+	// NaN is what that word stands for. Python and Storm write it, though JSON has no such thing.
+	NaN topology.Value
+
 	text    string
 	at      int
 	items   []topology.Value
 	entries topology.Map
+	// members counts those of the object that is open.
+	members int
 }
 
 // Parse reads the one value in text. Of a repeated key, the last wins.
 func (p *Parser) Parse(text string) (topology.Value, error) {
-	p.text, p.at, p.items, p.entries = text, 0, p.items[:0], p.entries[:0]
+	p.reset(text)
 	v, err := p.value(0)
 	if err == nil {
-		if p.peek(); p.at < len(text) {
-			return topology.Value{}, p.expected("the end")
-		}
+		err = p.end()
 	}
 	return v, err
+}
+
+func (p *Parser) reset(text string) {
+	p.text, p.at = text, 0
+	p.items, p.entries = p.items[:0], p.entries[:0]
+}
+
+func (p *Parser) end() error {
+	p.peek()
+	if p.at < len(p.text) {
+		return p.expected("the end")
+	}
+	return nil
 }
 
 // peek skips white space and returns the next byte, or 0 at the end.
 func (p *Parser) peek() byte {
 	for ; p.at < len(p.text); p.at++ {
-		if b := p.text[p.at]; b != ' ' && b != '\n' && b != '\t' && b != '\r' {
+		if b := p.text[p.at]; b > ' ' || b != ' ' && b != '\n' && b != '\t' && b != '\r' {
 			return b
 		}
 	}
@@ -73,7 +90,13 @@ func (p *Parser) value(depth int) (topology.Value, error) {
 	case b == '"':
 		s, err := p.quoted()
 		return topology.String(s), err
-	case b == '-' || b >= '0' && b <= '9':
+	case b >= '0' && b <= '9':
+		return p.number()
+	case p.word("-Infinity"):
+		return topology.String("-Infinity"), nil // as Storm's reader takes it
+	case p.word("Infinity"):
+		return topology.String("Infinity"), nil
+	case b == '-':
 		return p.number()
 	case p.take('{'):
 		return p.object(depth + 1)
@@ -83,27 +106,50 @@ func (p *Parser) value(depth int) (topology.Value, error) {
 		return topology.Bool(true), nil
 	case p.word("false"):
 		return topology.Bool(false), nil
+	case p.word("NaN"):
+		return p.NaN, nil
 	case p.word("null"):
 		return topology.Value{}, nil
 	}
 	return topology.Value{}, p.expected("a value")
 }
 
+// plainLength returns how many bytes come before the first quote, backslash or
+// control character. It looks at eight at a time.
+func plainLength(s string) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	n := 0
+	for ; n+8 <= len(s); n += 8 {
+		b := s[n : n+8]
+		x := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		// Taking one from a byte that is zero, or a space from one below it, sets its high bit.
+		found := (((x ^ '"'*ones) - ones) | ((x ^ '\\'*ones) - ones) | (x - ' '*ones)) &^ x & highs
+		if found != 0 {
+			return n + bits.TrailingZeros64(found)/8
+		}
+	}
+	for n < len(s) && s[n] != '"' && s[n] != '\\' && s[n] >= ' ' {
+		n++
+	}
+	return n
+}
+
 func (p *Parser) quoted() (string, error) {
 	start, escaped := p.at, false
-	for p.at++; p.at < len(p.text); p.at++ {
-		switch b := p.text[p.at]; {
-		case b == '\\':
-			escaped = true
-			p.at++
-		case b < ' ':
+	for p.at++; p.at < len(p.text); p.at += 2 {
+		p.at += plainLength(p.text[p.at:])
+		switch {
+		case p.at == len(p.text) || p.text[p.at] < ' ':
 			return "", p.expected("a closing quote")
-		case b == '"':
+		case p.text[p.at] == '\\':
+			escaped = true
+		case escaped:
 			p.at++
-			if !escaped {
-				return p.text[start+1 : p.at-1], nil
-			}
 			return p.unescape(start)
+		default:
+			p.at++
+			return p.text[start+1 : p.at-1], nil
 		}
 	}
 	return "", p.expected("a closing quote")
@@ -118,11 +164,13 @@ func (p *Parser) unescape(start int) (string, error) {
 }
 
 func (p *Parser) digits() bool {
-	start := p.at
-	for p.at < len(p.text) && p.text[p.at]-'0' <= 9 {
-		p.at++
+	text, start := p.text, p.at
+	at := start
+	for at < len(text) && text[at]-'0' <= 9 {
+		at++
 	}
-	return p.at > start
+	p.at = at
+	return at > start
 }
 
 func (p *Parser) number() (topology.Value, error) {
@@ -189,15 +237,20 @@ func (p *Parser) object(depth int) (topology.Value, error) {
 }
 
 func (p *Parser) entry(depth int) (e topology.Entry, err error) {
-	if p.peek() != '"' {
-		return e, p.expected("a quoted key")
+	if e.Key, err = p.key(); err == nil {
+		e.Value, err = p.value(depth)
 	}
-	if e.Key, err = p.quoted(); err != nil {
-		return e, err
-	}
-	if !p.take(':') {
-		return e, p.expected("a colon")
-	}
-	e.Value, err = p.value(depth)
 	return e, err
+}
+
+// key also takes the colon.
+func (p *Parser) key() (string, error) {
+	if p.peek() != '"' {
+		return "", p.expected("a quoted key")
+	}
+	key, err := p.quoted()
+	if err == nil && !p.take(':') {
+		err = p.expected("a colon")
+	}
+	return key, err
 }

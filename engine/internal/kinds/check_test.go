@@ -62,7 +62,7 @@ func TestEachMistakeGetsOneProblem(t *testing.T) {
 		{boltOnSales("with: {fail: 2}"), "setting-invalid", "bolts.0.with.fail", "from 0 to 1", false},
 		{boltOnSales("kind: scale, with: {factor: lots}"), "setting-invalid", "bolts.0.with.factor", "integer", false},
 		{"spouts: [{id: in, kind: file, with: {path: '*.log', follow: true}}]", "file-missing", "spouts.0.with.path", "*.log", false},
-		{"spouts: [{id: in, kind: file, with: {path: '*.csv', header: true}}]\nbolts: [{id: w, kind: write, with: {path: new.csv}}]", "writes-own-input", "bolts.0.with.path", "new.csv", false},
+		{"spouts: [{id: in, kind: file, with: {path: [sales.csv, '*.csv'], format: lines}}]\nbolts: [{id: w, kind: write, with: {path: new.csv}}]", "writes-own-input", "bolts.0.with.path", "new.csv", false},
 		{"spouts: [{id: in, kind: file, with: {path: sale.csv}}]" + reader, "file-missing", "spouts.0.with.path", "sale.csv", true},
 		{"spouts: [{id: in, kind: file, with: {path: bare.csv}}]" + reader, "file-unreadable", "spouts.0.with.path", "header: false", false},
 		{"spouts: [{id: in, kind: file, with: {path: later.csv, on_workers: true}}]" + reader, "setting-missing", "spouts.0.with.columns", "pipe", false},

@@ -13,15 +13,21 @@ import (
 // childRole makes the test binary play a multilang bolt, or a host of children.
 const childRole = "STORMTUI_TEST_CHILD"
 
+// startsDaemon starts one process in its own group, and one in a new session whose parent exits.
+const startsDaemon = `sleep 600 & python3 -c '
+import os, subprocess, sys
+print(*sys.argv[1:], subprocess.Popen(["sleep", "600"], start_new_session=True).pid, file=open("pids", "w"))' $$ $!; wait`
+
 func playChild(role string) {
 	if role == "host" {
-		_, _ = process.Start(process.Command{Argv: []string{"sh", "-c", "sleep 600 & echo $$ $! > pids; wait"}, Stderr: func(string) {}})
+		_, _ = process.Start(process.Command{Argv: []string{"sh", "-c", startsDaemon}, Stderr: func(string) {}})
 	}
 	if role == "host" || role == "mute" {
 		time.Sleep(patience)
 		return
 	}
 	in := multilang.NewReader(os.Stdin)
+	var gathered []topology.Value
 	for m := new(multilang.Message); in.Read(m) == nil; {
 		ack := multilang.AppendCommand(nil, "ack", m.ID)
 		var out []byte
@@ -30,6 +36,10 @@ func playChild(role string) {
 			out = fmt.Appendf(nil, "{\"pid\": %d}\nend\n", os.Getpid())
 		case m.Stream == multilang.HeartbeatStream:
 			out = multilang.AppendCommand(nil, "sync", topology.Value{})
+		case role == "gather" && m.Stream == multilang.TickStream:
+			out = multilang.AppendEmit(nil, &multilang.Message{Tuple: []topology.Value{topology.List(gathered...)}})
+		case role == "gather":
+			gathered, out = append(gathered, m.Tuple...), ack
 		case role == "hang":
 			time.Sleep(patience)
 		case role == "die":

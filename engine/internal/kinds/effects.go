@@ -67,7 +67,7 @@ func checkFiles(all []*reading) {
 			continue
 		}
 		existing, _ := os.Stat(w.effect.Writes) // nil if it is yet to be made
-		if i := slices.IndexFunc(inputs, func(r *reading) bool { return covers(r.effect, w.effect.Writes, existing) }); i >= 0 {
+		if i := slices.IndexFunc(inputs, func(r *reading) bool { return r.covers(w.effect.Writes, existing) }); i >= 0 {
 			w.Report(topology.Error, codeWritesOwnInput, w.At(w.effect.Setting), "%s writes to %s, which %s reads as its input", w.Subject(), w.Given(w.effect.Setting), inputs[i].Subject()).
 				WithHint("write to another file: this one would be emptied, or read back without end")
 		}
@@ -79,15 +79,22 @@ func checkFiles(all []*reading) {
 	}
 }
 
-// covers reports whether e reads path, by that name or through a link.
-func covers(e component.Effect, path string, existing os.FileInfo) bool {
+// covers reports whether r reads path, by that name or through a link.
+func (r *reading) covers(path string, existing os.FileInfo) bool {
 	if existing != nil && !existing.Mode().IsRegular() {
 		return false
 	}
-	if matched, _ := filepath.Match(e.Path, path); matched || e.Path == path {
-		return true
+	patterns := []string{r.effect.Path}
+	listed, _ := r.Given(r.effect.Setting).AsList()
+	for _, item := range listed {
+		patterns = append(patterns, filepath.Clean(item.String()), filepath.Join(r.Dir, item.String()))
 	}
-	return existing != nil && slices.ContainsFunc(e.Reads, func(read string) bool {
+	for _, pattern := range patterns {
+		if matched, _ := filepath.Match(pattern, path); matched || pattern == path {
+			return true
+		}
+	}
+	return existing != nil && slices.ContainsFunc(r.effect.Reads, func(read string) bool {
 		info, err := os.Stat(read)
 		return err == nil && os.SameFile(info, existing)
 	})

@@ -99,6 +99,51 @@ func TestAShellBoltIsWaitedFor(t *testing.T) {
 	}
 }
 
+func TestAShellBoltGetsALastTick(t *testing.T) {
+	t.Parallel()
+	x := childBolt("gather", 3)
+	x.yaml += "conf: {topology.tick.tuple.freq.secs: 3600}"
+	x.run(t).printed(t, "[1,2,3]")
+}
+
+// oddChild is a spout of odd numbers, or a bolt that shows what it gets.
+const oddChild = `import json, os, sys
+
+def send(**message):
+    print(json.dumps(message), "end", sep="\n", flush=True)
+
+def emit(*values, **more):
+    send(command="emit", tuple=values, need_task_ids=False, **more)
+
+left = [2**64 - 1, 2**64 - 2]
+for line in sys.stdin:
+    m = {} if line == "end\n" else json.loads(line)
+    if "pidDir" in m:
+        send(pid=os.getpid())
+    elif m.get("tuple"):
+        emit(repr(m["tuple"]))
+        send(command="ack", id=m["id"])
+    elif m:
+        if m.get("command") == "next" and left:
+            emit(left[-1], float("nan"), id=left.pop())
+        if m.get("command") == "ack":
+            emit(m["id"], 0.5)
+        send(command="sync")
+`
+
+func TestEveryDigitAndNaNCrossMultilang(t *testing.T) {
+	t.Parallel()
+	_, err := peertest.Program("python3")
+	peertest.Check(t, err)
+	trial{
+		files: map[string]string{"odd.py": oddChild}, realTime: true,
+		until: func(stdout string) bool { return strings.Count(stdout, "\n") == 4 },
+		yaml: `spouts: [{id: in, kind: shell, with: {command: python3 odd.py}, outputs: [n, x]}]
+bolts:
+  - {id: it, kind: shell, with: {command: python3 odd.py}, outputs: [text], inputs: [in]}` + printer,
+	}.run(t).printed(t, "[18446744073709551615, nan]", "[18446744073709551614, nan]", "[18446744073709551615, 0.5]", "[18446744073709551614, 0.5]")
+}
+
 func TestAFaultyChildIsNamed(t *testing.T) {
 	t.Parallel()
 	for role, want := range map[string][]string{
@@ -137,6 +182,8 @@ func gone(pid int) bool {
 
 func TestNoChildOutlivesUs(t *testing.T) {
 	t.Parallel()
+	_, err := peertest.Program("python3")
+	peertest.Check(t, err)
 	self, _ := os.Executable()
 	host := exec.Command(self)
 	host.Dir, host.Env = t.TempDir(), append(os.Environ(), childRole+"=host")
@@ -145,7 +192,7 @@ func TestNoChildOutlivesUs(t *testing.T) {
 	eventually(t, "the child has started one of its own", func() bool {
 		text, _ := os.ReadFile(filepath.Join(host.Dir, "pids"))
 		pids = strings.Fields(string(text))
-		return len(pids) == 2
+		return len(pids) == 3
 	})
 	must(t, host.Process.Kill())
 	_ = host.Wait()

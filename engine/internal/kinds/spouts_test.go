@@ -27,7 +27,7 @@ func packed(text string) string {
 	return b.String()
 }
 
-func TestFileTasksDivideTheRows(t *testing.T) {
+func TestFileTasksDivideTheFiles(t *testing.T) {
 	r := trial{
 		files: map[string]string{"[x]/1.csv": "a,b\n1,x\n2\n3,y\n", "[x]/2.csv.gz": packed("b;a\nz;4\n")},
 		yaml:  spoutOnly("kind: file, parallelism: 2, with: {path: '[x]/*.csv*', format: csv, repeat: '2'}"),

@@ -19,6 +19,7 @@ func (c *Catalog) NameStdin(t *topology.Topology, stdin io.Reader) (*topology.To
 	spout, readFields := c.stdinSpout(t)
 	columns, err := readFields(stdin)
 	if len(columns) > 0 {
+		spout.With = spout.With.Merge(c.Plan(spout, topology.Spout).With)
 		spout.Outputs = append(spout.Outputs, topology.Stream{ID: topology.DefaultStream, Fields: columns})
 	}
 	return t, err

@@ -57,3 +57,33 @@ bolts:
   - {id: shown, kind: write, with: {path: '-', format: lines}, inputs: [why]}` + printer}.run(t)
 	r.printed(t, "0.26", `jam tax: amount is the text "some", so amount * 0.13 has no value`)
 }
+
+func TestFileSettings(t *testing.T) {
+	files := map[string]string{
+		"a.csv": "zip,n\n90210,1\n", "b.csv": "zip,more\n01234,x\n", "list.json": `[{"u": {"id": 1}}, {"late": true}]`, "gbk.txt": "\xb1\xb1\xbe\xa9\n",
+	}
+	for with, want := range map[string][]string{
+		"{path: [b.csv, '?.csv']}":                               {"01234 x ", "90210  1"},
+		"{path: a.csv, types: {n: float}, nulls: 90210}":         {" 1.0"},
+		"{path: list.json}":                                      {`{"id":1} `, " true"},
+		"{path: list.json, format: json, columns: [u.id, late]}": {"1 ", " true"},
+		"{path: gbk.txt, encoding: GB2312}":                      {"北京"},
+	} {
+		trial{files: files, yaml: spoutOnly("kind: file, parallelism: 2, with: " + with)}.run(t).printed(t, want...)
+	}
+}
+
+func TestASpoutSendsBadRowsOnTheirStream(t *testing.T) {
+	r := trial{files: map[string]string{"a.csv": "a,b\n1,2\n3\n"}, yaml: `spouts: [{id: it, kind: file, with: {path: a.csv}}]
+bolts:
+  - {id: shown, kind: write, with: {path: '-', format: lines}, inputs: [{from: it, stream: rejected}]}` + printer}.run(t)
+	r.printed(t, "1 2", `3 a.csv:3: 1 cells where there are 2 columns: "3"`)
+}
+
+func TestAKeyThatComesLateOnStandardInputIsReported(t *testing.T) {
+	text := strings.Repeat(`{"a":1}`+"\n", 20_000) + `{"a":2,"b":3}`
+	for with, rejected := range map[string]int64{"": 1, ", columns: [a]": 0} {
+		r := trial{stdin: strings.NewReader(text), yaml: "spouts: [{id: it, kind: file, with: {path: '-', format: jsonl" + with + "}}]\nbolts: [{id: end, inputs: [it]}]"}.try(t)
+		r.counted(t, "it", component.Rejected, rejected)
+	}
+}

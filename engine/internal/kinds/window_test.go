@@ -30,11 +30,11 @@ func TestCountWindows(t *testing.T) {
 func TestAggregatesInEverySpelling(t *testing.T) {
 	const top = `[{"item":"tea","count":2}]`
 	for spelling, want := range map[string]string{
-		"{n: count, s: sum(price), lo: min(price), hi: max(item), m: avg(price)}":   "4 9.5 2 tea 3.1666666666666665",
-		"[count(price), {sum: price}, max price, {name: m, op: min, field: price}]": "3 9.5 4 2",
-		"{count: true, total: {sum: price}, min: price}":                            "4 9.5 2",
+		"{n: count, s: sum(price), lo: min(price), hi: max(item), m: avg(price)}":   "4 9.5 2.0 tea 3.1666666666666665",
+		"[count(price), {sum: price}, max price, {name: m, op: min, field: price}]": "3 9.5 4.0 2.0",
+		"{count: true, total: {sum: price}, min: price}":                            "4 9.5 2.0",
 		"{a: 'top(item, 1)', b: 'top(1, item)', c: {top: item, n: 1}}":              top + " " + top + " " + top,
-		"{top-n: {field: item, n: 2, by: price}}":                                   `[{"item":"tea","price":6},{"item":"jam","price":3.5}]`,
+		"{top-n: {field: item, n: 2, by: price}}":                                   `[{"item":"tea","price":6.0},{"item":"jam","price":3.5}]`,
 	} {
 		through("a.csv", sales+"air,\n", "kind: window, with: {length: 9, aggregates: "+spelling+"}").run(t).printed(t, "0 4 "+want)
 	}
@@ -62,7 +62,7 @@ bolts:
 }
 
 func TestEventTimeCountsLateTuples(t *testing.T) {
-	const events = "t\n1000\n11000\n9000\n16000\n2000\n12000\nsoon\n"
+	const events = "t\n1000\n11000\n9000\n16000\n2000\n12000\nNA\n"
 	r := through("a.csv", events, "kind: window, with: {time: t, length: 10s, lag: 5s}").run(t)
 	r.printed(t, "0 10000 2", "10000 20000 3")
 	r.counted(t, "it", component.Late, 1)

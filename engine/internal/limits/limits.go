@@ -22,6 +22,8 @@ const (
 	Slots = 20_000
 	// LineBytes bounds a line or record that a file spout reads.
 	LineBytes = 16 << 20
+	// ReadAheadBytes bounds how much of a file spout's input is read ahead for its keys and types.
+	ReadAheadBytes = 1 << 30
 	// Digits bounds an integer in a tuple.
 	Digits = 1000
 	// ExpressionSteps bounds the work of one expression on one tuple.

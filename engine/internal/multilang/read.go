@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 
 	"stormtui/engine/internal/jsonvalue"
 	"stormtui/engine/internal/limits"
@@ -64,7 +65,9 @@ type Reader struct {
 }
 
 // NewReader returns a Reader of r.
-func NewReader(r io.Reader) *Reader { return &Reader{in: bufio.NewReaderSize(r, 64<<10)} }
+func NewReader(r io.Reader) *Reader {
+	return &Reader{in: bufio.NewReaderSize(r, 64<<10), parser: jsonvalue.Parser{NaN: topology.Float(math.NaN())}}
+}
 
 // Ready reports whether a whole frame has already arrived, so that Read will not wait.
 func (r *Reader) Ready() bool {

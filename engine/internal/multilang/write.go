@@ -1,6 +1,7 @@
 package multilang
 
 import (
+	"math"
 	"strconv"
 
 	"stormtui/engine/topology"
@@ -39,10 +40,7 @@ func AppendTuple(dst []byte, id uint64, comp, stream string, task int, values []
 func AppendTaskIDs(dst []byte, tasks []int) []byte {
 	dst = append(dst, '[')
 	for i, task := range tasks {
-		if i > 0 {
-			dst = append(dst, ',')
-		}
-		dst = strconv.AppendInt(dst, int64(task), 10)
+		dst = strconv.AppendInt(appendComma(dst, i), int64(task), 10)
 	}
 	return append(dst, "]"+frameEnd...)
 }
@@ -81,5 +79,40 @@ func AppendError(dst []byte, msg string) []byte {
 }
 
 func appendKey(dst []byte, key string, v topology.Value) []byte {
-	return v.AppendJSON(append(dst, key...))
+	return appendValue(append(dst, key...), v)
+}
+
+// appendValue is AppendJSON, except that NaN is written as that word, as Storm writes it.
+func appendValue(dst []byte, v topology.Value) []byte {
+	switch v.Type() {
+	case topology.FloatType:
+		if f, _ := v.AsFloat(); math.IsNaN(f) {
+			return append(dst, "NaN"...)
+		}
+	case topology.ListType:
+		items, _ := v.AsList()
+		dst = append(dst, '[')
+		for i, item := range items {
+			dst = appendValue(appendComma(dst, i), item)
+		}
+		return append(dst, ']')
+	case topology.MapType:
+		entries, _ := v.AsMap()
+		dst = append(dst, '{')
+		for i, e := range entries {
+			dst = topology.String(e.Key).AppendJSON(appendComma(dst, i))
+			dst = appendKey(dst, ":", e.Value)
+		}
+		return append(dst, '}')
+	default:
+	}
+	return v.AppendJSON(dst)
+}
+
+// appendComma goes before the i-th item of a list.
+func appendComma(dst []byte, i int) []byte {
+	if i > 0 {
+		return append(dst, ',')
+	}
+	return dst
 }

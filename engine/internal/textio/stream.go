@@ -3,57 +3,44 @@ package textio
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"io"
 
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
+// Encoding is that of a text with no byte order mark. The zero Encoding is UTF-8.
+type Encoding string
+
+// ParseEncoding takes a WHATWG label, such as gbk or windows-1252.
+func ParseEncoding(label string) (Encoding, error) {
+	e, err := htmlindex.Get(label)
+	name, _ := htmlindex.Name(e)
+	switch {
+	case err != nil || name == "replacement":
+		return "", fmt.Errorf("%.40q is not an encoding; there are utf-8, gbk, big5, shift_jis, euc-kr, windows-1252, utf-16le and the other WHATWG labels", label)
+	case name == "utf-8":
+		return "", nil
+	}
+	return Encoding(name), nil
+}
+
 // NewReader returns r as UTF-8 without a byte order mark and with line feeds.
-// It reads nothing until it is read, and holds back no finished line, so it
-// suits pipes. A lone carriage return ends a line only until the first line
-// feed; after one it is data.
-func NewReader(r io.Reader) io.Reader { return &reader{source: r} }
-
-type reader struct {
-	source  io.Reader
-	sniffed bool
-}
-
-func (r *reader) Read(p []byte) (int, error) {
-	if !r.sniffed {
-		if err := r.sniff(); err != nil {
-			return 0, err
-		}
+// What is not UTF-8 passes through, and what is not of another encoding becomes
+// U+FFFD, for the caller to report. It holds back no finished line, so it suits
+// pipes. A lone carriage return ends a line only until the first line feed; after one it is data.
+func NewReader(r *bufio.Reader, e Encoding) io.Reader {
+	// No mark starts with such a byte, so plain UTF-8 is spared two copies.
+	if first, _ := r.Peek(1); e == "" && string(first) < marks[utf8][:1] {
+		return &lineEnds{source: r}
 	}
-	return r.source.Read(p)
-}
-
-func (r *reader) sniff() error {
-	head := make([]byte, 0, 4)
-	for len(head) < cap(head) && !plain(head) {
-		n, err := r.source.Read(head[len(head):cap(head)])
-		head = head[:len(head)+n]
-		if err == io.EOF {
-			break
-		}
-		if err != nil {
-			return err
-		}
+	var unmarked transform.Transformer = transform.Nop
+	if named, err := htmlindex.Get(string(e)); err == nil {
+		unmarked = named.NewDecoder()
 	}
-	f := sniff(head)
-	r.sniffed = true
-	r.source = io.MultiReader(bytes.NewReader(head[len(f.mark()):]), r.source)
-	if f.encoding != utf8 {
-		decoder, _ := f.transformers()
-		r.source = transform.NewReader(r.source, decoder)
-	}
-	r.source = &lineEnds{source: bufio.NewReader(r.source)}
-	return nil
-}
-
-// plain reports whether head already rules out a mark and UTF-16.
-func plain(head []byte) bool {
-	return len(head) >= 2 && head[0] != 0 && head[1] != 0 && head[0] < 0xef
+	return &lineEnds{source: bufio.NewReader(transform.NewReader(r, unicode.BOMOverride(unmarked)))}
 }
 
 // lineEnds gives every line end as a line feed.
@@ -65,26 +52,31 @@ type lineEnds struct {
 
 func (l *lineEnds) Read(p []byte) (int, error) {
 	n, err := l.source.Read(p)
-	if bytes.IndexByte(p[:n], '\r') < 0 {
-		l.fed = l.fed || bytes.IndexByte(p[:n], '\n') >= 0
-		return n, err
-	}
 	kept := 0
-	for i := 0; i < n; i++ {
-		b := p[i]
-		switch {
-		case b != '\r':
-		case i+1 < n && p[i+1] == '\n':
-			continue
-		case i+1 == n && l.skipFeed():
-			b = '\n'
-		case !l.fed:
-			p[kept] = '\n'
-			kept++
+	for at := 0; at < n; at++ {
+		length := bytes.IndexByte(p[at:n], '\r')
+		if length < 0 {
+			length = n - at
+		}
+		run := p[at : at+length]
+		l.fed = l.fed || bytes.IndexByte(run, '\n') >= 0
+		if kept < at {
+			copy(p[kept:], run)
+		}
+		kept += length
+		at += length
+		if at == n || at+1 < n && p[at+1] == '\n' {
 			continue
 		}
-		l.fed = l.fed || b == '\n'
-		p[kept] = b
+		switch {
+		case at+1 == n && l.skipFeed():
+			l.fed = true
+			p[kept] = '\n'
+		case l.fed:
+			p[kept] = '\r'
+		default:
+			p[kept] = '\n'
+		}
 		kept++
 	}
 	return kept, err

@@ -1,5 +1,5 @@
 // Package textio reads text as editors and spreadsheets save it: UTF-8 with or
-// without a byte order mark, UTF-16, and any of the three line ends.
+// without a byte order mark, UTF-16 with one, an encoding that is named, and any of the three line ends.
 package textio
 
 import (
@@ -36,20 +36,12 @@ type Form struct {
 	lineEnd string
 }
 
-// sniff tells the encoding from the first four bytes. UTF-16 without a mark is
-// known by the zero bytes of ASCII.
+// sniff tells the encoding from a byte order mark.
 func sniff(head []byte) Form {
 	for e, mark := range marks {
 		if bytes.HasPrefix(head, []byte(mark)) {
 			return Form{encoding: encoding(e), marked: true}
 		}
-	}
-	switch {
-	case len(head) < 4:
-	case head[0] != 0 && head[1] == 0 && head[2] != 0 && head[3] == 0:
-		return Form{encoding: utf16LE}
-	case head[0] == 0 && head[1] != 0 && head[2] == 0 && head[3] != 0:
-		return Form{encoding: utf16BE}
 	}
 	return Form{}
 }
@@ -148,6 +140,9 @@ func open(path string) (*os.File, error) {
 
 // Size returns a limit in bytes as people say it.
 func Size(n int) string {
+	if n > 0 && n%(1<<30) == 0 {
+		return fmt.Sprintf("%d GiB", n>>30)
+	}
 	if n > 0 && n%(1<<20) == 0 {
 		return fmt.Sprintf("%d MiB", n>>20)
 	}

@@ -1,6 +1,7 @@
 package textio
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -14,19 +15,19 @@ import (
 func TestEveryFormReadsAlikeAndIsWrittenBack(t *testing.T) {
 	const text = "ab\né😀\n"
 	for name, raw := range map[string]string{
-		"plain":             text,
-		"marked":            "\ufeff" + text,
-		"CRLF":              "ab\r\né😀\r\n",
-		"CR":                "ab\ré😀\r",
-		"UTF-16LE":          "\xff\xfea\x00b\x00\r\x00\n\x00\xe9\x00\x3d\xd8\x00\xde\r\x00\n\x00",
-		"UTF-16BE unmarked": "\x00a\x00b\x00\n\x00\xe9\xd8\x3d\xde\x00\x00\n",
+		"plain":    text,
+		"marked":   "\ufeff" + text,
+		"CRLF":     "ab\r\né😀\r\n",
+		"CR":       "ab\ré😀\r",
+		"UTF-16LE": "\xff\xfea\x00b\x00\r\x00\n\x00\xe9\x00\x3d\xd8\x00\xde\r\x00\n\x00",
+		"UTF-16BE": "\xfe\xff\x00a\x00b\x00\n\x00\xe9\xd8\x3d\xde\x00\x00\n",
 	} {
 		got, form := Decode([]byte(raw))
 		if string(got) != text || string(form.Encode(got)) != raw {
 			t.Errorf("%s: read %q, wrote %q", name, got, form.Encode(got))
 		}
 		for _, source := range []io.Reader{strings.NewReader(raw), iotest.OneByteReader(strings.NewReader(raw))} {
-			if got, err := io.ReadAll(NewReader(source)); string(got) != text || err != nil {
+			if got, err := io.ReadAll(NewReader(bufio.NewReader(source), "")); string(got) != text || err != nil {
 				t.Errorf("%s: streamed %q, %v", name, got, err)
 			}
 		}
@@ -35,14 +36,14 @@ func TestEveryFormReadsAlikeAndIsWrittenBack(t *testing.T) {
 
 func TestStreamsKeepACarriageReturnInsideALine(t *testing.T) {
 	for raw, want := range map[string]string{"": "", "a": "a", "a\r\nb\rc\n": "a\nb\rc\n"} {
-		if got, _ := io.ReadAll(NewReader(iotest.OneByteReader(strings.NewReader(raw)))); string(got) != want {
+		if got, _ := io.ReadAll(NewReader(bufio.NewReader(iotest.OneByteReader(strings.NewReader(raw))), "")); string(got) != want {
 			t.Errorf("%q streamed as %q", raw, got)
 		}
 	}
 }
 
 func TestAShortLineIsNotHeldBack(t *testing.T) {
-	r := NewReader(io.MultiReader(strings.NewReader("a\n"), iotest.ErrReader(errors.New("a pipe would block here"))))
+	r := NewReader(bufio.NewReader(io.MultiReader(strings.NewReader("a\n"), iotest.ErrReader(errors.New("a pipe would block here")))), "")
 	got := make([]byte, 16)
 	if n, err := r.Read(got); string(got[:n]) != "a\n" || err != nil {
 		t.Errorf("got %q, %v", got[:n], err)

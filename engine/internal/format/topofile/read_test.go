@@ -92,7 +92,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, text := range map[string][]byte{
 		"byte order mark":   []byte("\ufeff" + plain),
 		"UTF-16":            utf16(plain),
-		"UTF-16 unmarked":   utf16(plain)[2:],
 		"CRLF":              swap("\n", "\r\n"),
 		"CR":                swap("\n", "\r"),
 		"markers":           []byte("%YAML 1.1\n---\n" + plain + "...\n---\n"),

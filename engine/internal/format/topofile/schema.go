@@ -163,6 +163,9 @@ func settingSchema(setting catalog.Setting) *schema {
 		s.Enum = setting.Choices
 	} else if types, ok := jsonTypes[setting.Type]; ok {
 		s.Type = slices.Concat(types, []string{"null"})
+		if setting.Many {
+			s.Type = append(s.Type, "array")
+		}
 	}
 	if example, err := ParseValue(setting.Example); err == nil && !example.IsNull() {
 		s.Examples = []topology.Value{example}

@@ -2,17 +2,22 @@
 package file
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/kit"
 	"stormtui/engine/internal/kinds/rows"
+	"stormtui/engine/internal/kinds/typed"
 	"stormtui/engine/internal/near"
+	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
 
@@ -24,14 +29,18 @@ var formatSynonyms = map[string]string{"text": "lines", "txt": "lines", "line": 
 // Spout describes the file spout.
 func Spout() component.Kind {
 	return component.Kind{
-		Name: "file", Role: topology.Spout, Help: "reads lines, CSV or JSON Lines from files or standard input",
+		Name: "file", Role: topology.Spout, Help: "reads lines, CSV or JSON from files or standard input",
 		Emits: "line, or the columns",
 		Takes: kit.SpoutSettings(
-			component.Setting{Name: "path", Type: component.Path, Required: true, Help: "a file, a glob, or - for standard input; gzip is unpacked", Example: "book.txt"},
-			component.Setting{Name: "format", Type: component.Choice, Choices: []string{"lines", "jsonl", "csv"}, Help: "by the extension if absent", Example: "csv"},
+			component.Setting{Name: "path", Type: component.Path, Many: true, Required: true, Help: "a file, a glob, a list of those, or - for standard input; gzip is unpacked", Example: "book.txt"},
+			component.Setting{Name: "format", Type: component.Choice, Choices: []string{"lines", "jsonl", "json", "csv"}, Help: "by the extension if absent; json is a list of objects", Example: "csv"},
+			component.Setting{Name: "encoding", Type: component.Text, Help: "a WHATWG label; UTF-8 if absent, or what a byte order mark says", Example: "gbk"},
 			component.Setting{Name: "repeat", Type: component.Integer, Default: topology.Int(1), Help: "passes over the input in all; -1 is for ever", Example: "10"},
 			component.Setting{Name: "follow", Type: component.Boolean, Default: topology.Bool(false), Help: "waits for more at the end, through rotation, and for new files"},
-			component.Setting{Name: "columns", Aliases: []string{"fields"}, Type: component.TextList, Help: "the columns or keys to emit; all that the file's start has if absent", Example: "[id, price]"},
+			component.Setting{Name: "columns", Aliases: []string{"fields"}, Type: component.TextList, Help: "the columns or keys to emit; all if absent; a.b reaches inside", Example: "[id, price]"},
+			component.Setting{Name: "strict", Type: component.Boolean, Help: "reports a column or key that is not among columns; true if those are absent"},
+			component.Setting{Name: "types", Type: component.Map, Help: "a column's type: " + kit.TypeHelp, Example: `{zip: text, day: "time:%d/%m/%Y"}`},
+			component.Setting{Name: "nulls", Type: component.TextList, Help: "more texts that mean null, in any column; [] keeps empty text as it is", Example: "[missing, -999]"},
 			component.Setting{Name: "header", Type: component.Boolean, Help: "false for CSV without one; columns then names the cells"},
 			component.Setting{Name: "delimiter", Aliases: []string{"separator"}, Type: component.Text, Help: "of CSV; a comma, semicolon, tab or bar is found by itself", Example: `";"`},
 			component.Setting{Name: "decimal", Type: component.Choice, Choices: []string{".", ","}, Help: "the decimal mark of CSV; found by itself where the file shows it", Example: `","`},
@@ -44,36 +53,64 @@ func Spout() component.Kind {
 
 type fileSettings struct {
 	rows.Options
-	path      string
+	paths     []string
 	passes    int64
 	follow    bool
 	onWorkers bool
 }
 
+// name is what messages call the input.
+func (f *fileSettings) name() string { return strings.Join(f.paths, ", ") }
+
+func (f *fileSettings) isStdin() bool { return slices.Contains(f.paths, standardStream) }
+
 func readFile(r *component.Reader) component.Plan {
 	f, base := readFileSettings(r), kit.ReadSpout(r)
-	b := component.Plan{Effect: component.Effect{Setting: "path", Path: f.path, Stdin: f.path == standardStream, OnWorkers: f.onWorkers}}
-	b.Keeps = component.KeepsPosition
-	b.Ending = f.ending()
-	b.Storm.Refusal = f.refusalOnStorm(r.Subject())
-	if f.path == standardStream && f.Format != rows.Lines && f.Columns == nil {
-		b.FieldsFromStdin = func(stdin io.Reader) ([]string, error) { return rows.StreamColumns("stdin", stdin, f.Options) }
+	plan := component.Plan{Effect: f.effect(r), Keeps: component.KeepsPosition, Ending: f.ending()}
+	plan.Storm.Refusal = f.refusalOnStorm(r.Subject())
+	fields, all := f.columns(r, plan.Effect.Reads)
+	f.checkTypes(r, fields)
+	plan.Fields, plan.UnknownFields = fields, fields == nil
+	if f.Format != rows.Lines && f.Columns == nil && len(fields) > 0 && (all || f.Format == rows.CSV) {
+		// The tasks need the input's own names, which the outputs may have changed.
+		plan.With = topology.Map{{Key: r.Key("columns"), Value: topology.Strings(fields...)}}
 	}
-	if !r.Running && !b.Effect.Stdin && f.path != "" {
-		b.Effect.Path = absolute(r.Dir, f.path)
-		b.Effect.Reads = f.match(r, b.Effect.Path)
+	if f.isStdin() && f.Format != rows.Lines && f.Columns == nil {
+		plan.FieldsFromStdin = func(stdin io.Reader) ([]string, error) { return rows.StreamColumns("stdin", stdin, f.naming()) }
+		all = len(r.Component.Outputs) == 0
 	}
-	b.Fields = f.columns(r, b.Effect.Reads)
-	b.UnknownFields = b.Fields == nil
-	if f.Format == rows.CSV && f.Columns == nil && b.Fields != nil {
-		// The tasks need the header's names, which the outputs may have changed.
-		b.With = topology.Map{{Key: r.Key("columns"), Value: topology.Strings(b.Fields...)}}
+	if all && !r.Has("strict") {
+		plan.With = plan.With.With("strict", topology.Bool(true))
 	}
-	b.NewSpout = func() component.Spout {
-		f.Columns, base.Plan = b.Fields, f.plan
+	plan.NewSpout = func() component.Spout {
+		f.Columns, base.Plan = fields, f.plan
 		return &base
 	}
-	return b
+	return plan
+}
+
+// naming returns the options for finding out the columns.
+func (f *fileSettings) naming() rows.Options {
+	return rows.Options{Format: f.Format, Encoding: f.Encoding, Header: f.Header, Delimiter: f.Delimiter}
+}
+
+func (f *fileSettings) effect(r *component.Reader) component.Effect {
+	e := component.Effect{Setting: "path", Stdin: f.isStdin(), OnWorkers: f.onWorkers}
+	if len(f.paths) == 0 {
+		return e
+	}
+	patterns := slices.Clone(f.paths)
+	if !r.Running && !e.Stdin {
+		for i := range patterns {
+			patterns[i] = absolute(r.Dir, patterns[i])
+		}
+		var err error
+		if e.Reads, err = rows.MatchAll(patterns); err != nil && !f.onWorkers && r.Reporting {
+			f.reportMissing(r, patterns)
+		}
+	}
+	e.Path = patterns[0]
+	return e
 }
 
 // ending cannot tell of standard input, which may be a file or an endless pipe.
@@ -81,7 +118,7 @@ func (f *fileSettings) ending() component.Ending {
 	switch {
 	case f.follow || f.passes < 0:
 		return component.Endless
-	case f.path == standardStream:
+	case f.isStdin():
 		return 0
 	}
 	return component.Finite
@@ -89,45 +126,100 @@ func (f *fileSettings) ending() component.Ending {
 
 func (f *fileSettings) refusalOnStorm(id string) string {
 	switch {
-	case f.path == standardStream:
+	case f.isStdin():
 		return id + " reads stdin, which a Storm worker does not have; name a file"
 	case f.follow && !f.onWorkers:
-		return fmt.Sprintf("%s follows %s, but a copy in the jar never grows; give its absolute path on the workers and set on_workers: true", id, f.path)
-	case f.onWorkers && !path.IsAbs(f.path):
-		return fmt.Sprintf("%s has on_workers with the relative path %q; give an absolute one", id, f.path)
+		return fmt.Sprintf("%s follows %s, but a copy in the jar never grows; give its absolute path on the workers and set on_workers: true", id, f.name())
+	case f.onWorkers && slices.ContainsFunc(f.paths, func(p string) bool { return !path.IsAbs(p) }):
+		return fmt.Sprintf("%s has on_workers with the relative path %q; give an absolute one", id, f.name())
 	}
 	return ""
 }
 
 func readFileSettings(r *component.Reader) *fileSettings {
-	f := &fileSettings{path: r.Text("path"), passes: -1, follow: r.Bool("follow"), onWorkers: r.Bool("on_workers")}
-	if f.Format = rows.Format(r.Choice("format", formatSynonyms)); f.Format == "" {
-		if f.Format = rows.FormatOf(f.path); f.Format == "" {
-			f.Format = rows.Lines
-		}
-	}
+	f := &fileSettings{paths: readPaths(r), passes: -1, follow: r.Bool("follow"), onWorkers: r.Bool("on_workers")}
+	f.Format = readFormat(r, f.paths)
 	if repeat := r.Value("repeat").String(); repeat != "-1" && repeat != "forever" {
 		f.passes = r.Int("repeat", 1, 1)
 	}
-	if f.passes != 1 && (f.follow || f.path == standardStream) {
+	if f.passes != 1 && (f.follow || f.isStdin()) {
 		r.Refuse("repeat", nil, "standard input and a followed file can be read only once")
 	}
-	f.Columns, f.Text, f.Delimiter = r.Texts("columns"), r.Texts("text"), readDelimiter(r)
+	if columns := r.Texts("columns"); len(columns) > 0 {
+		f.Columns = columns
+	}
 	if f.Format == rows.Lines && len(f.Columns) > 1 {
 		r.Refuse("columns", nil, "plain lines have one column; set format to csv or jsonl")
 	}
-	if f.Chosen = len(f.Columns) > 0; !f.Chosen {
-		f.Columns = nil
+	f.Strict = r.Bool("strict")
+	f.Nulls = r.Texts("nulls")
+	f.Types = readTypes(r)
+	if f.Format == rows.Lines && (r.Has("types") || r.Has("nulls")) {
+		r.Refuse("format", nil, "plain lines have no types or nulls; set it to csv or jsonl")
 	}
+	f.Delimiter = readDelimiter(r)
 	if mark := r.Choice("decimal", nil); mark != "" {
 		f.Decimal = mark[0]
 	}
-	if r.Has("header") {
-		if f.Header = rows.Absent; r.Bool("header") {
-			f.Header = rows.Present
+	if label := r.Text("encoding"); label != "" {
+		var err error
+		if f.Encoding, err = textio.ParseEncoding(label); err != nil {
+			r.Refuse("encoding", nil, "%v", err)
 		}
 	}
+	switch {
+	case r.Bool("header"):
+		f.Header = rows.Present
+	case r.Has("header"):
+		f.Header = rows.Absent
+	}
 	return f
+}
+
+func readPaths(r *component.Reader) []string {
+	paths := r.Texts("path")
+	switch {
+	case r.Has("path") && (len(paths) == 0 || slices.Contains(paths, "")):
+		r.Missing("path", r.Kind.Setting("path").Help)
+		return nil
+	case len(paths) > 1 && slices.Contains(paths, standardStream):
+		r.Refuse("path", nil, "standard input cannot be one of a list")
+	}
+	return paths
+}
+
+func readFormat(r *component.Reader, paths []string) rows.Format {
+	format := rows.Format(r.Choice("format", formatSynonyms))
+	if format != "" {
+		return format
+	}
+	for _, path := range paths {
+		implied := rows.FormatOf(path)
+		if format != "" && implied != "" && implied != format {
+			r.Refuse("path", nil, "it has both %s and %s; read each format with a spout of its own", format, implied)
+			break
+		}
+		format = cmp.Or(format, implied)
+	}
+	return cmp.Or(format, rows.Lines)
+}
+
+func readTypes(r *component.Reader) map[string]typed.Type {
+	types := map[string]typed.Type{}
+	for _, name := range r.Texts("text") {
+		types[name] = typed.Type{Name: typed.Text}
+	}
+	written, ok := r.Value("types").AsMap()
+	if !ok && r.Has("types") {
+		r.Invalid("types", "a map from column to type")
+	}
+	for _, e := range written {
+		var err error
+		if types[e.Key], err = kit.ReadType(e.Value); err != nil {
+			r.Refuse("types", []string{e.Key}, "%v", err)
+		}
+	}
+	return types
 }
 
 // readDelimiter returns 0 if none is set.
@@ -150,23 +242,28 @@ func absolute(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// match returns the files of pattern, and reports it if there should be some and are none.
-func (f *fileSettings) match(r *component.Reader, pattern string) []string {
-	paths, err := rows.Match(pattern)
-	if err == nil || f.onWorkers || !r.Reporting {
-		return paths
-	}
+// reportMissing reports each pattern that names no file.
+func (f *fileSettings) reportMissing(r *component.Reader, patterns []string) {
 	severity := topology.Error
 	if f.follow {
 		severity = topology.Warning
 	}
-	p := r.Report(severity, component.CodeFileMissing, r.At("path"), "%s cannot read %s: %v", r.Subject(), f.path, err).
-		WithHint("relative paths start from the folder of the topology file")
-	if nearest, ok := near.Nearest(filepath.Base(pattern), fileNames(filepath.Dir(pattern))); ok && nearest != filepath.Base(pattern) {
-		meant := filepath.ToSlash(filepath.Join(filepath.Dir(f.path), nearest))
-		p.Suggest(meant, r.Set("path", topology.String(meant)))
+	for i, pattern := range patterns {
+		_, err := rows.Match(pattern)
+		if err == nil {
+			continue
+		}
+		var item []string
+		if r.Value("path").Type() == topology.ListType {
+			item = []string{strconv.Itoa(i)}
+		}
+		p := r.Report(severity, component.CodeFileMissing, r.At("path", item...), "%s cannot read %s: %v", r.Subject(), f.paths[i], err).
+			WithHint("relative paths start from the folder of the topology file")
+		if nearest, ok := near.Nearest(filepath.Base(pattern), fileNames(filepath.Dir(pattern))); ok && nearest != filepath.Base(pattern) {
+			meant := filepath.ToSlash(filepath.Join(filepath.Dir(f.paths[i]), nearest))
+			p.Suggest(meant, r.Set("path", topology.String(meant), item...))
+		}
 	}
-	return nil
 }
 
 // fileNames stops early in a large folder, since it runs on every keystroke.
@@ -182,71 +279,4 @@ func fileNames(dir string) []string {
 	names, _ := folder.Readdirnames(500)
 	slices.Sort(names)
 	return names
-}
-
-// columns returns the spout's own fields, or nil if they cannot be told.
-func (f *fileSettings) columns(r *component.Reader, paths []string) []string {
-	if f.Format == rows.Lines {
-		if f.Columns != nil {
-			return f.Columns[:1]
-		}
-		return []string{kit.LineField}
-	}
-	found, readable := f.header(r, paths)
-	declared, _ := r.Component.Output(topology.DefaultStream)
-	switch {
-	case f.Columns != nil:
-		f.checkKeys(r, found)
-		return f.Columns
-	case len(declared.Fields) > 0 && !r.Component.UnknownOutputs && (found == nil || f.Format == rows.JSONL):
-		return declared.Fields
-	case found != nil || !readable:
-	case r.Running: // the input was empty, so its fields are whatever its subscribers ask for
-		return append([]string{}, declared.Fields...)
-	case f.follow || f.onWorkers || len(paths) > 0 && !rows.IsRegular(paths[0]):
-		r.Missing("columns", "they cannot be read ahead from a named pipe, or from a file that is empty or not here")
-	}
-	return found
-}
-
-// checkKeys doubts a JSON key that is almost one of the file's, since it would only ever give null.
-func (f *fileSettings) checkKeys(r *component.Reader, found []string) {
-	for i, key := range f.Columns {
-		if f.Format != rows.JSONL || slices.Contains(found, key) {
-			continue
-		}
-		if nearest, ok := near.Nearest(key, found); ok && !slices.Contains(f.Columns, nearest) {
-			r.Report(topology.Warning, component.CodeUnknownField, r.At("columns"), "%s reads key %q, which the start of %s does not have", r.Subject(), key, f.path).
-				Suggest(nearest, r.Set("columns", topology.Strings(slices.Replace(slices.Clone(f.Columns), i, i+1, nearest)...)))
-		}
-	}
-}
-
-type headerKey struct {
-	path          string
-	size, changed int64
-	options       string
-}
-
-var headers kit.Memo[headerKey, []string]
-
-// header returns the columns of the first file that has any.
-func (f *fileSettings) header(r *component.Reader, paths []string) (columns []string, readable bool) {
-	for _, path := range paths {
-		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
-			continue
-		}
-		key := headerKey{path, info.Size(), info.ModTime().UnixNano(), fmt.Sprintf("%#v", f.Options)}
-		columns, err := headers.Get(key, func() ([]string, error) { return rows.Columns(path, f.Options) })
-		if err != nil {
-			r.Report(topology.Error, component.CodeFileUnreadable, r.At("path"), "%s cannot read %s as %s: %v", r.Subject(), f.path, f.Format, err).
-				WithHint("check format, header, delimiter and columns")
-			return nil, false
-		}
-		if columns != nil {
-			return columns, true
-		}
-	}
-	return nil, true
 }

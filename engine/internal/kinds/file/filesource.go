@@ -3,6 +3,7 @@ package file
 import (
 	"errors"
 	"fmt"
+	"io"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/kit"
@@ -10,24 +11,36 @@ import (
 	"stormtui/engine/topology"
 )
 
-// plan chooses how a task of a file spout reads its path.
+// plan chooses how a task of a file spout reads its paths.
 func (f *fileSettings) plan(ctx component.Context) kit.Supply {
 	share := rows.Share{Index: ctx.TaskIndex(), Of: len(ctx.Tasks(ctx.Component().ID))}
 	part := kit.Supply{Fields: f.Columns, Readers: share.Of}
-	path := ctx.Path(f.path)
-	paths, err := rows.Match(path)
-	switch piped := f.path == standardStream || len(paths) == 1 && !rows.IsRegular(path) && paths[0] == path; {
-	case piped:
+	patterns := make([]string, len(f.paths))
+	for i, path := range f.paths {
+		patterns[i] = ctx.Path(path)
+	}
+	paths, err := rows.MatchAll(patterns)
+	switch {
+	case f.isStdin() || len(patterns) == 1 && len(paths) == 1 && !rows.IsRegular(paths[0]):
 		// A pipe can be read only once, so its first task reads it all.
-		part.Readers, part.Open = 1, func() (kit.Source, error) { return f.openPipe(ctx, path), nil }
+		part.Readers, part.Open = 1, func() (kit.Source, error) { return f.openPipe(ctx, patterns[0]), nil }
 	case f.follow:
-		part.Open = func() (kit.Source, error) { return liveSource{rows.Follow(path, f.Options, share)}, nil }
+		part.Open = func() (kit.Source, error) { return liveSource{rows.Follow(patterns, f.Options, share)}, nil }
 	default:
+		part.Readers = max(1, min(share.Of, len(paths)))
 		part.Open = func() (kit.Source, error) {
-			if err != nil {
-				return nil, fmt.Errorf("cannot read %s: %w", f.path, err)
+			var styles rows.Styles
+			if err == nil {
+				styles, err = f.findStyles(paths)
 			}
-			return fileSource{&rows.Files{Paths: paths, Options: f.Options, Share: share, Passes: f.passes}}, nil
+			if err != nil {
+				return nil, fmt.Errorf("cannot read %s: %w", f.name(), err)
+			}
+			source := &fileSource{settings: f, styles: styles}
+			for i := share.Index; i < len(paths); i += share.Of {
+				source.paths = append(source.paths, paths[i])
+			}
+			return source, nil
 		}
 	}
 	return part
@@ -36,9 +49,9 @@ func (f *fileSettings) plan(ctx component.Context) kit.Supply {
 func (f *fileSettings) openPipe(ctx component.Context, path string) kit.Source {
 	var pipe *rows.Live
 	switch stdin := ctx.Stdin(); {
-	case ctx.TaskIndex() > 0 || f.path == standardStream && stdin == nil:
-		return fileSource{&rows.Files{}}
-	case f.path == standardStream:
+	case ctx.TaskIndex() > 0 || f.isStdin() && stdin == nil:
+		return &fileSource{}
+	case f.isStdin():
 		pipe = rows.Stream("stdin", stdin, f.Options)
 	default:
 		pipe = rows.Pipe(path, f.Options)
@@ -49,9 +62,59 @@ func (f *fileSettings) openPipe(ctx component.Context, path string) kit.Source {
 	return liveSource{pipe}
 }
 
-type fileSource struct{ *rows.Files }
+// fileSource reads a task's files one after another.
+type fileSource struct {
+	settings *fileSettings
+	styles   rows.Styles
+	paths    []string
+	file     *rows.File
+	// opened counts the files opened in all passes.
+	opened  int64
+	hasRows bool
+}
 
-func (f fileSource) Next(_ *kit.Spout, dst []topology.Value) error { return f.Files.Next(dst) }
+func (s *fileSource) Next(_ *kit.Spout, dst []topology.Value) (err error) {
+	for {
+		if s.file == nil {
+			if err := s.open(); err != nil {
+				return err
+			}
+		}
+		switch err := s.file.Next(dst); {
+		case err == nil:
+			s.hasRows = true
+			return nil
+		case errors.As(err, new(rows.Notice)):
+			if s.opened <= int64(len(s.paths)) {
+				return err
+			}
+		case errors.As(err, new(*rows.BadRow)):
+			return err
+		case errors.Is(err, io.EOF):
+			_ = s.Close() // it was only read
+		default:
+			return errors.Join(err, s.Close())
+		}
+	}
+}
+
+func (s *fileSource) open() (err error) {
+	files := int64(len(s.paths))
+	if files == 0 || s.opened/files == s.settings.passes || s.opened >= files && !s.hasRows {
+		return io.EOF
+	}
+	s.file, err = rows.Open(s.paths[s.opened%files], s.settings.Options, s.styles)
+	s.opened++
+	return err
+}
+
+func (s *fileSource) Close() error {
+	if s.file == nil {
+		return nil
+	}
+	defer func() { s.file = nil }()
+	return s.file.Close()
+}
 
 type liveSource struct{ *rows.Live }
 

@@ -3,24 +3,52 @@
 package process
 
 import (
+	"crypto/rand"
 	"io"
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 // family is a process group led by a watchdog, a shell that waits on a pipe from
-// us. However we die the pipe closes, and the watchdog kills the group.
+// us. However we die the pipe closes, and the watchdog kills the group. A daemon
+// leaves the group for a session of its own, so each member also inherits a mark
+// in its environment, and the watchdog first kills whatever has that mark.
 type family struct {
 	group    int
 	watchdog *exec.Cmd
-	lifeline io.Closer
+	lifeline io.WriteCloser
 }
 
+// watchdog looks again after each round, since a process may have started another meanwhile.
+const watchdog = `trap '' HUP INT TERM
+marked() {
+	if [ -r /proc/self/environ ]; then
+		printf '%s\0' /proc/[0-9]*/environ | xargs -0 grep -lsF "$mark" | cut -d/ -f3
+	else
+		ps -axEww -o pid=,command= | while read -r pid rest; do case $rest in (*"$mark"*) echo "$pid"; esac; done
+	fi
+}
+read -r mark
+read -r end
+for round in 1 2 3 4 5 6 7 8 9; do
+	pids=$([ -n "$mark" ] && marked)
+	[ -n "$pids" ] || break
+	kill -s KILL $pids
+done
+kill -s KILL 0`
+
 func startFamily(cmd *exec.Cmd) (*family, error) {
-	f := &family{watchdog: exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0")}
+	f := &family{watchdog: exec.Command("/bin/sh", "-c", watchdog)}
 	f.watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	var err error
 	if f.lifeline, err = f.watchdog.StdinPipe(); err != nil {
+		return nil, err
+	}
+	// Each family's mark has a name of its own, so that a child which runs stormtui keeps both.
+	mark := "STORMTUI_FAMILY_" + rand.Text() + "=1"
+	cmd.Env = append(cmd.Env, mark)
+	if _, err := io.WriteString(f.lifeline, mark+"\n"); err != nil {
 		return nil, err
 	}
 	// On a system without a shell the child leads its own group, and only an orderly end kills it.
@@ -39,9 +67,15 @@ func startFamily(cmd *exec.Cmd) (*family, error) {
 }
 
 func (f *family) kill() {
-	if f.group != 0 {
-		_ = syscall.Kill(-f.group, syscall.SIGKILL) // the group may be empty
+	killGroup := func() {
+		if f.group != 0 {
+			_ = syscall.Kill(-f.group, syscall.SIGKILL) // the group may be empty
+		}
 	}
+	// Reading the environment of a process that is stuck in the kernel can take for ever.
+	const limit = 10 * time.Second
+	defer time.AfterFunc(limit, killGroup).Stop()
 	_ = f.lifeline.Close()
-	_ = f.watchdog.Wait() // it was killed, or never started
+	_ = f.watchdog.Wait() // it kills itself, or never started
+	killGroup()
 }

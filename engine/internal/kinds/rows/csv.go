@@ -1,94 +1,16 @@
 package rows
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
-	"stormtui/engine/internal/limits"
 	"stormtui/engine/topology"
 )
-
-var (
-	errOpenQuote  = errors.New("a quoted cell is never closed")
-	errAfterQuote = errors.New(`text follows a closing quote; write a quote inside a cell as ""`)
-)
-
-// records cuts lines into cells.
-type records struct {
-	lines     *scanner
-	delimiter byte
-	cells     []string
-	// start is the record's first line, and more holds the lines after it.
-	start int
-	more  []string
-}
-
-// next reads one record into cells. A record with bad quotes costs only its
-// first line: the others are read again, so a stray quote swallows nothing.
-func (c *records) next() error {
-	line, err := c.lines.next()
-	c.cells, c.more, c.start = c.cells[:0], c.more[:0], c.lines.line
-	for more := true; more && err == nil; {
-		var cell string
-		if trimmed := strings.TrimLeft(line, " "); strings.HasPrefix(trimmed, `"`) {
-			cell, line, more, err = c.quoted(trimmed[1:])
-		} else if i := strings.IndexByte(line, c.delimiter); i >= 0 {
-			cell, line = strings.TrimSpace(line[:i]), line[i+1:]
-		} else {
-			cell, more = strings.TrimSpace(line), false
-		}
-		c.cells = append(c.cells, cell)
-	}
-	if err != nil {
-		c.lines.giveBack(c.more)
-	}
-	return err
-}
-
-func (c *records) quoted(line string) (cell, rest string, more bool, err error) {
-	var whole strings.Builder
-	for {
-		i := strings.IndexByte(line, '"')
-		switch {
-		case i < 0:
-			whole.WriteString(line)
-			whole.WriteByte('\n')
-			if whole.Len() > limits.LineBytes {
-				return "", "", false, errOpenQuote
-			}
-			if line, err = c.lines.next(); err != nil {
-				return "", "", false, errOpenQuote
-			}
-			c.more = append(c.more, line)
-		case strings.HasPrefix(line[i+1:], `"`):
-			whole.WriteString(line[:i+1])
-			line = line[i+2:]
-		default:
-			cell, rest = whole.String()+line[:i], strings.TrimLeft(line[i+1:], " ")
-			if rest == "" {
-				return cell, "", false, nil
-			}
-			if rest[0] != c.delimiter {
-				return "", "", false, errAfterQuote
-			}
-			return cell, rest[1:], true, nil
-		}
-	}
-}
-
-func malformed(err error) bool {
-	return errors.Is(err, errOpenQuote) || errors.Is(err, errAfterQuote) || errors.Is(err, errLongLine)
-}
-
-// filled returns cells without the empty ones at its end.
-func filled(cells []string) []string {
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
-}
 
 type csvDecoder struct {
 	*reader
@@ -96,46 +18,94 @@ type csvDecoder struct {
 	// header is as written; width is the number of columns.
 	header []string
 	width  int
-	// from is the cell of each wanted column, and text whether it stays text.
-	from []int
-	text []bool
-	// numeric marks the cells that hold numbers in the sample, until one is seen not to.
-	numeric []bool
+	// unitsLine is that of a row of units under the header, or 0.
+	unitsLine int
+	// sampled are the first rows, until the columns have their styles.
+	sampled []record
+	// columns are the wanted ones.
+	columns []column
 }
 
 func (d *csvDecoder) row(dst []topology.Value) error {
-	c := &d.records
-	err := c.next()
-	for err == nil && len(filled(c.cells)) == 0 {
-		err = c.next()
-	}
-	switch {
-	case err != nil && malformed(err):
-		return d.bad(c.start, err)
-	case err != nil:
+	if err := d.nextRecord(); err != nil {
 		return err
-	case len(c.cells) < d.width || len(filled(c.cells)) > d.width:
-		d.giveBack(c.more)
-		return d.bad(c.start, fmt.Errorf("%d cells where there are %d columns: %.60q",
-			len(c.cells), d.width, strings.Join(c.cells, string(c.delimiter))))
-	case d.width > 1 && slices.Equal(c.cells[:d.width], d.header):
-		return d.bad(c.start, errors.New("the header is repeated"))
 	}
-	for i := range dst {
-		cell := c.cells[d.from[i]]
-		if d.text[i] {
-			dst[i] = topology.String(cell)
-		} else if dst[i], err = cellValue(cell, d.Decimal); err != nil {
-			return d.bad(c.start, fmt.Errorf("%s: %w", d.Columns[i], err))
-		} else if d.numeric[d.from[i]] && cell != "" && dst[i].Type() == topology.StringType {
-			d.numeric[d.from[i]] = false
-			d.notice(":%d: %s has %.40q among its numbers; such cells stay text", c.start, d.Columns[i], cell)
+	cells := d.records.cells
+	for i := range d.columns {
+		c := &d.columns[i]
+		if c.from < 0 {
+			dst[i] = topology.Value{}
+			continue
 		}
-	}
-	if first := c.cells[0]; dst != nil && slices.Contains(totalLabels, first) {
-		d.notice(":%d: the row %q may be a sum of the others, and is read like any row; remove or filter it if so", c.start, first)
+		var err error
+		if cell := cells[c.from]; c.plainText && cell != "" {
+			dst[i] = topology.String(cell)
+		} else if dst[i], err = c.read(cell, d.Nulls); err != nil {
+			return d.badRecord(fmt.Errorf("%s: %w", d.Columns[i], err))
+		}
 	}
 	return nil
 }
 
-var totalLabels = []string{"Total", "TOTAL", "Total:", "Totals", "Grand Total", "Grand total", "Subtotal", "Sum"}
+func (d *csvDecoder) badRecord(cause error) error {
+	return d.bad(d.records.start, d.records.text(), cause)
+}
+
+// nextRecord reads a record that is a row of data, with a cell for each column.
+func (d *csvDecoder) nextRecord() error {
+	c := &d.records
+	err := c.next()
+	for err == nil && (len(filled(c.cells)) == 0 || d.isHeader(c.cells)) {
+		err = c.next()
+	}
+	if err != nil && !malformed(err) {
+		return err
+	}
+	if err == nil && (len(c.cells) < d.width || len(filled(c.cells)) > d.width) {
+		c.keepFirstLine()
+		err = fmt.Errorf("%d cells where there are %d columns: %.60q", len(c.cells), d.width, c.first)
+	}
+	if d.suspect {
+		err = cmp.Or(d.check(c.text()), err)
+	}
+	switch {
+	case err != nil:
+	case c.start == d.unitsLine:
+		err = fmt.Errorf("%.60q looks like a row of units; remove it, or set on_error: skip", c.first)
+	case isTotal(c.cells) && d.atEnd():
+		err = fmt.Errorf("%.60q looks like a sum of the rows above; remove it, or set on_error: skip", c.first)
+	default:
+		return nil
+	}
+	return d.badRecord(err)
+}
+
+// isHeader reports the header again, as where files were put end to end.
+func (d *csvDecoder) isHeader(cells []string) bool {
+	return len(d.header) > 1 && strings.TrimPrefix(cells[0], "\ufeff") == d.header[0] && slices.Equal(filled(cells[1:]), d.header[1:])
+}
+
+// isTotal reports a row that has a word for a sum, and after it only numbers.
+func isTotal(cells []string) bool {
+	switch cells[0] {
+	case "Total", "TOTAL", "Total:", "Totals", "Grand Total", "Grand total", "Sum", "Summe", "Gesamt", "合计", "总计", "合計":
+		rest := filled(cells[1:])
+		return len(rest) > 0 && !slices.ContainsFunc(rest, func(cell string) bool { return cell != "" && !isNumber(cell) })
+	}
+	return false
+}
+
+// atEnd reports whether no record follows.
+func (d *csvDecoder) atEnd() bool {
+	empty := " \t" + string(d.Delimiter)
+	if slices.ContainsFunc(d.again, func(line string) bool { return strings.Trim(line, empty) != "" }) {
+		return false
+	}
+	for len(bytes.TrimLeft(d.rest, empty+"\n")) == 0 && len(d.rest) < chunkBytes {
+		if d.err != nil {
+			return errors.Is(d.err, io.EOF)
+		}
+		d.fill()
+	}
+	return false
+}

@@ -2,7 +2,6 @@ package rows
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,6 +30,22 @@ func Match(pattern string) ([]string, error) {
 	return paths, err
 }
 
+// MatchAll returns what any of patterns names, each file once. Its error is for those that name nothing.
+func MatchAll(patterns []string) (paths []string, err error) {
+	seen := map[string]bool{}
+	for _, pattern := range patterns {
+		matched, matchErr := Match(pattern)
+		err = errors.Join(err, matchErr)
+		for _, path := range matched {
+			if !seen[path] {
+				seen[path] = true
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths, err
+}
+
 // quoteFolders makes the leading folders that exist match only themselves.
 func quoteFolders(pattern string) string {
 	for dir := filepath.Dir(pattern); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
@@ -47,89 +62,61 @@ func IsRegular(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// Columns returns those of a regular file; an empty file has none.
-func Columns(path string, o Options) ([]string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	_, columns, err := newReader(filepath.Base(path), f, o, false)
-	return columns, err
+// File reads the rows of a regular file, always in the same order.
+type File struct {
+	*reader
+	file *os.File
 }
 
-// Files reads regular files one after another.
-type Files struct {
-	Paths   []string
-	Options Options
-	Share   Share
-	// Passes is how many times to read them all; below 0 is for ever.
-	Passes int64
-
-	file   *os.File
-	reader *reader
-	next   int
-	pass   int64
-	// fruitful is set once this pass has given a row.
-	fruitful bool
-	barren   int
-}
-
-// Next fills dst, or returns a Notice, a *BadRow or io.EOF. Any other error is
-// a file that could not be read to its end; the next call goes on after it.
-func (f *Files) Next(dst []topology.Value) error {
-	for {
-		if f.reader == nil {
-			if err := f.open(); err != nil {
-				return err
-			}
-		}
-		err := f.reader.read(dst, &f.Share)
-		switch {
-		case err == nil:
-			f.fruitful = true
-			return nil
-		case errors.As(err, new(Notice)):
-			if f.pass == 0 {
-				return err
-			}
-		case errors.As(err, new(*BadRow)):
-			return err
-		case errors.Is(err, io.EOF):
-			_ = f.Close() // it was only read
-		default:
-			return errors.Join(err, f.Close())
-		}
-	}
-}
-
-func (f *Files) open() (err error) {
-	if f.next == len(f.Paths) {
-		if f.barren++; f.fruitful {
-			f.barren = 0
-		}
-		f.next, f.pass, f.fruitful = 0, f.pass+1, false
-	}
-	// The turns come round within Of passes, so a share with no row by then never gets one.
-	if len(f.Paths) == 0 || f.Passes >= 0 && f.pass >= f.Passes || f.barren > f.Share.Of {
-		return io.EOF
-	}
-	path := f.Paths[f.next]
-	f.next++
+func open(path string, o Options) (f *File, columns []string, err error) {
+	f = &File{reader: &reader{Options: o, name: filepath.Base(path), sparse: true}}
 	if f.file, err = os.Open(path); err != nil {
-		return err
+		return nil, nil, err
 	}
-	if f.reader, _, err = newReader(filepath.Base(path), f.file, f.Options, false); err != nil {
-		return errors.Join(err, f.Close())
+	if columns, err = f.begin(f.file); err != nil {
+		return nil, nil, errors.Join(err, f.Close())
+	}
+	return f, columns, nil
+}
+
+// Open opens one of the files that styles were found for.
+func Open(path string, o Options, styles Styles) (*File, error) {
+	f, _, err := open(path, o)
+	if err == nil {
+		f.useStyles(styles.files[path])
+	}
+	return f, err
+}
+
+// useStyles goes by the first rows if the source was not read ahead.
+func (r *reader) useStyles(own fileStyles) {
+	d, isCSV := r.decoder.(*csvDecoder)
+	switch {
+	case !isCSV:
+	case own.columns == nil:
+		d.styleBySample()
+	default:
+		d.setStyles(own.columns, own.remarks)
+	}
+}
+
+// Next fills dst, or returns a Notice, a *BadRow or io.EOF. Any other error
+// means that the file cannot be read to its end.
+func (f *File) Next(dst []topology.Value) error { return f.read(dst) }
+
+// Skip passes n rows, good or bad, and the notices among them.
+func (f *File) Skip(n int64) error {
+	row := make([]topology.Value, len(f.Columns))
+	for n > 0 {
+		switch err := f.read(row); {
+		case err == nil, isBadRow(err):
+			n--
+		case !isNotice(err):
+			return err
+		}
 	}
 	return nil
 }
 
-// Close closes the file being read.
-func (f *Files) Close() error {
-	file := f.file
-	if f.file, f.reader = nil, nil; file == nil {
-		return nil
-	}
-	return file.Close()
-}
+// Close closes the file.
+func (f *File) Close() error { return f.file.Close() }

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"stormtui/engine/internal/kinds/typed"
+	"stormtui/engine/internal/limits"
 )
 
 // sampleRecords is how many records decide a file's delimiter and header.
@@ -21,6 +24,9 @@ type record struct {
 // begin finds the delimiter and the header, and stops at the first row.
 func (d *csvDecoder) begin() ([]string, error) {
 	text := d.sample(d.live)
+	if len(text) > limits.LineBytes && d.Columns == nil {
+		return nil, d.bad(1, "", errLongLine)
+	}
 	if m := separatorLine.FindSubmatch(text); m != nil {
 		d.Delimiter, text = m[1][0], text[len(m[0]):]
 		_, _ = d.next() // it is in the sample
@@ -30,19 +36,16 @@ func (d *csvDecoder) begin() ([]string, error) {
 	}
 	sample := readSample(text, d.Delimiter, d.line)
 	d.records = records{lines: &d.scanner, delimiter: d.Delimiter}
-	if d.Decimal == 0 {
-		d.Decimal = findDecimal(sample, d.Delimiter)
-	}
-	d.numeric = numericCells(sample, d.Decimal)
+	d.sampled = sample
 	if len(sample) == 0 {
-		return nil, d.bind(d.Columns)
+		return nil, d.bind(d.Columns, 0)
 	}
 	if d.Header == Absent {
 		names := d.Columns
 		if names == nil {
 			names = nameColumns(make([]string, len(sample[0].cells)))
 		}
-		return names, d.bind(names)
+		return names, d.bind(names, 0)
 	}
 	return d.readHeader(sample)
 }
@@ -50,6 +53,9 @@ func (d *csvDecoder) begin() ([]string, error) {
 func (d *csvDecoder) readHeader(sample []record) ([]string, error) {
 	at := findHeader(sample, d.Columns)
 	header := sample[at]
+	if err := d.check(strings.Join(header.cells, "")); err != nil {
+		return nil, fmt.Errorf("%s:%d: %w", d.name, header.line, err)
+	}
 	if at > 0 {
 		d.notice(": the header is on line %d; what is above it is skipped, from %.40q", header.line, sample[0].cells[0])
 	}
@@ -62,24 +68,62 @@ func (d *csvDecoder) readHeader(sample []record) ([]string, error) {
 			return nil, fmt.Errorf("%s: %w", d.name, err)
 		}
 	}
-	d.header = filled(header.cells)
+	for _, cell := range filled(header.cells) {
+		d.header = append(d.header, strings.Clone(cell))
+	}
+	d.sampled = sample[at+1:]
+	if holdsUnits(d.sampled) {
+		d.unitsLine = d.sampled[0].line
+	}
 	names := nameColumns(d.header)
-	return names, d.bind(names)
+	return names, d.bind(names, header.line)
+}
+
+// holdsUnits reports a first row, such as ",,kg,$", that has only words, and only above columns of numbers.
+func holdsUnits(rows []record) bool {
+	if len(rows) < 3 || len(rows[0].cells) < 2 {
+		return false
+	}
+	units := 0
+	for i, cell := range rows[0].cells {
+		if typed.MeansNull(cell) {
+			continue
+		}
+		var below evidence
+		for _, r := range rows[1:] {
+			if i < len(r.cells) {
+				below.add(r.cells[i], r.line, nil)
+			}
+		}
+		if strings.ContainsAny(cell, "0123456789") || below.words > 0 || below.numbers < 2 {
+			return false
+		}
+		units++
+	}
+	return units > 0
 }
 
 // bind finds the wanted columns among the file's, whose case and order may differ.
-func (d *csvDecoder) bind(names []string) error {
+func (d *csvDecoder) bind(names []string, line int) error {
 	d.width = len(names)
-	d.numeric = append(d.numeric, make([]bool, d.width)...)
+	var absent []string
 	for _, want := range d.Columns {
-		i := slices.Index(names, want)
-		if i < 0 {
-			i = slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, want) })
+		c := column{from: findColumn(names, want, d.Columns), given: d.Types[want]}
+		if c.from < 0 {
+			absent = append(absent, want)
 		}
-		if i < 0 {
-			return fmt.Errorf("%s has no column %q, only: %s", d.name, want, strings.Join(names, ", "))
+		d.columns = append(d.columns, c)
+	}
+	if len(absent) > 0 && (!d.sparse || len(absent) == len(d.Columns)) {
+		return fmt.Errorf("%s has no column %q, only: %s", d.name, absent[0], strings.Join(names, ", "))
+	}
+	if len(absent) > 0 {
+		d.notice(": it has no %s, so its rows have null there", strings.Join(absent, ", "))
+	}
+	for i, name := range names {
+		if d.Strict && !slices.ContainsFunc(d.columns, func(c column) bool { return c.from == i }) {
+			d.leftOut(line, d.records.text(), name)
 		}
-		d.from, d.text = append(d.from, i), append(d.text, slices.Contains(d.Text, want))
 	}
 	return nil
 }
@@ -186,8 +230,7 @@ func isComment(r, beneath record) bool {
 var datePattern = regexp.MustCompile(`^\d{4}-\d\d-\d\d[T ]\d`)
 
 func looksLikeData(cell string) bool {
-	_, isNumber := number(cell, '.')
-	return isNumber || datePattern.MatchString(cell)
+	return isNumber(cell) || datePattern.MatchString(cell)
 }
 
 // nameColumns gives every column a name of its own.

@@ -9,45 +9,93 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
-	"golang.org/x/text/encoding/charmap"
-
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/textio"
 )
 
-const chunkBytes = 64 << 10
+const (
+	chunkBytes = 64 << 10
+	// replacement is what a decoder puts for bytes that are not of its encoding.
+	replacement = "\ufffd"
+)
 
 var errLongLine = fmt.Errorf("the line is longer than the limit of %s", textio.Size(limits.LineBytes))
 
 // scanner cuts text into lines that share the memory of large chunks. A chunk
 // is only ever appended to, so its lines stay valid for as long as they are kept.
 type scanner struct {
-	source io.Reader
-	// rest is what has been read and not returned; its spare capacity takes more.
-	rest []byte
-	err  error
+	source   io.Reader
+	encoding textio.Encoding
+	// rest is what has been read and not returned; its spare capacity, the end of chunk, takes more.
+	rest, chunk []byte
+	err         error
+	// size is how many bytes have been read.
+	size int64
 	// line is the number of the last line returned.
 	line int
 	// again holds lines that were given back, the next one last.
 	again []string
-	// recoded is the first line that was not UTF-8.
-	recoded int
+	// suspect is set once a chunk had bytes of another encoding, so that each row must be checked.
+	suspect bool
+	// unchecked is how many bytes at the end of rest may be the start of a character.
+	unchecked int
 }
+
+func scannerOf(text []byte) *scanner { return &scanner{rest: text, err: io.EOF} }
+
+func asString(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 func (s *scanner) fill() {
 	if len(s.rest) == cap(s.rest) {
-		s.rest = append(make([]byte, 0, max(chunkBytes, 2*len(s.rest))), s.rest...)
+		s.chunk = make([]byte, 0, max(chunkBytes, 2*len(s.rest)))
+		s.rest = append(s.chunk, s.rest...)
 	}
+	from := max(0, len(s.rest)-s.unchecked)
 	var n int
 	n, s.err = s.source.Read(s.rest[len(s.rest):cap(s.rest)])
 	s.rest = s.rest[:len(s.rest)+n]
+	s.size += int64(n)
+
+	fresh := s.rest[from:]
+	s.unchecked = 0
+	for back := 1; back < utf8.UTFMax && back <= len(fresh) && s.err == nil; back++ {
+		if tail := fresh[len(fresh)-back:]; !utf8.FullRune(tail) {
+			s.unchecked = back
+		}
+	}
+	s.suspect = s.suspect || !s.isText(asString(fresh[:len(fresh)-s.unchecked]))
+}
+
+func (s *scanner) isText(text string) bool {
+	return utf8.ValidString(text) && (s.encoding == "" || !strings.Contains(text, replacement))
+}
+
+// check returns an error for a row with bytes that are not of the encoding.
+func (s *scanner) check(text string) error {
+	switch {
+	case !s.suspect || s.isText(text):
+		return nil
+	case s.encoding == "":
+		return errors.New("the text is not UTF-8; set encoding to that of the file, such as gbk or windows-1252")
+	}
+	return fmt.Errorf("the text is not %s; set encoding to that of the file", s.encoding)
+}
+
+// recycle writes over the lines returned so far, for a caller that keeps none
+// of them. It saves a new chunk when this one is nearly used up.
+func (s *scanner) recycle() {
+	const nearly = 4 << 10
+	if cap(s.rest) < nearly && len(s.again) == 0 && s.err == nil {
+		s.rest = append(s.chunk[:0], s.rest...)
+	}
 }
 
 // next returns a line without its end. After errLongLine it can go on.
 func (s *scanner) next() (string, error) {
 	if n := len(s.again) - 1; n >= 0 {
 		line := s.again[n]
-		s.again, s.line = s.again[:n], s.line+1
+		s.again = s.again[:n]
+		s.line++
 		return line, nil
 	}
 	searched, long := 0, false
@@ -70,17 +118,11 @@ func (s *scanner) next() (string, error) {
 }
 
 func (s *scanner) cut(length, end int, long bool) (string, error) {
-	line := unsafe.String(unsafe.SliceData(s.rest), length)
+	line := asString(s.rest[:length])
 	s.rest = s.rest[length+end:]
 	s.line++
 	if long || length > limits.LineBytes {
 		return "", errLongLine
-	}
-	if !utf8.ValidString(line) {
-		if s.recoded == 0 {
-			s.recoded = s.line
-		}
-		line = fromWindows1252(line)
 	}
 	return line, nil
 }
@@ -106,20 +148,4 @@ func (s *scanner) sample(live bool) []byte {
 		s.fill()
 	}
 	return s.rest
-}
-
-func scannerOf(text []byte) *scanner { return &scanner{rest: text, err: io.EOF} }
-
-// fromWindows1252 keeps what is UTF-8 already and decodes the other bytes.
-func fromWindows1252(line string) string {
-	var out strings.Builder
-	for len(line) > 0 {
-		r, size := utf8.DecodeRuneInString(line)
-		if r == utf8.RuneError && size == 1 {
-			r = charmap.Windows1252.DecodeByte(line[0])
-		}
-		out.WriteRune(r)
-		line = line[size:]
-	}
-	return out.String()
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"stormtui/engine/internal/guard"
+	"stormtui/engine/internal/limits"
 	"stormtui/engine/topology"
 )
 
@@ -47,7 +48,7 @@ func newLive(o Options) *Live {
 func Stream(name string, source io.Reader, o Options) *Live {
 	l := newLive(o)
 	guard.Go(func() {
-		l.pump(name, source, Share{Of: 1})
+		l.pump(&reader{name: name}, source, fileStyles{}, Share{Of: 1})
 		l.send(liveRow{err: io.EOF})
 	})
 	return l
@@ -55,8 +56,7 @@ func Stream(name string, source io.Reader, o Options) *Live {
 
 // StreamColumns waits for the start of source, and returns the columns that it has.
 func StreamColumns(name string, source io.Reader, o Options) ([]string, error) {
-	_, columns, err := newReader(name, source, o, true)
-	return columns, err
+	return (&reader{name: name, Options: o, live: true}).begin(source)
 }
 
 // Pipe reads a named pipe or a device to its end.
@@ -75,22 +75,25 @@ func Pipe(path string, o Options) *Live {
 			l.send(liveRow{err: err})
 		} else {
 			context.AfterFunc(l.ctx, func() { _ = f.Close() })
-			l.pump(filepath.Base(path), f, Share{Of: 1})
+			l.pump(&reader{name: filepath.Base(path)}, f, fileStyles{}, Share{Of: 1})
 		}
 		l.send(liveRow{err: io.EOF})
 	})
 	return l
 }
 
-// Follow reads the files that match pattern, now or later, as they grow. One
+// Share is the part of the rows that one task takes: every Of-th, from Index.
+type Share struct{ Index, Of int }
+
+// Follow reads the files that match patterns, now or later, as they grow. One
 // that is truncated or replaced is read again from its start.
-func Follow(pattern string, o Options, share Share) *Live {
+func Follow(patterns []string, o Options, share Share) *Live {
 	l := newLive(o)
 	guard.Go(func() {
 		// Files are known by identity, so that one renamed by rotation is not read twice.
 		var known []os.FileInfo
 		for ok := true; ok; ok = l.rest(4 * pollPeriod) {
-			paths, _ := Match(pattern) // none yet is no fault
+			paths, _ := MatchAll(patterns) // none yet is no fault
 			known = l.adopt(paths, known, share)
 		}
 	})
@@ -121,13 +124,18 @@ func (l *Live) adopt(paths []string, known []os.FileInfo, share Share) (now []os
 func (l *Live) tail(f *os.File, share Share) {
 	defer f.Close()
 	name := filepath.Base(f.Name())
+	var styles Styles
+	if l.options.Format == CSV {
+		styles, _ = findStyles([]string{f.Name()}, l.options, limits.ReadAheadBytes, true) // the reader says what is missing
+	}
 	if strings.HasSuffix(name, ".gz") {
-		l.pump(name, f, share)
+		l.pump(&reader{name: name, sparse: true}, f, styles.files[f.Name()], share)
 		return
 	}
 	for {
 		g := &growing{file: f, live: l}
-		l.pump(name, g, share)
+		l.pump(&reader{name: name, sparse: true}, g, styles.files[f.Name()], share)
+		styles = Styles{}
 		if _, err := f.Seek(0, io.SeekStart); err != nil || !g.truncated {
 			return
 		}
@@ -176,25 +184,31 @@ func (l *Live) rest(d time.Duration) bool {
 	}
 }
 
-func (l *Live) pump(name string, source io.Reader, share Share) {
-	r, _, err := newReader(name, source, l.options, true)
-	if err != nil {
+func (l *Live) pump(r *reader, source io.Reader, styles fileStyles, share Share) {
+	r.Options, r.live = l.options, true
+	if _, err := r.begin(source); err != nil {
 		l.send(liveRow{err: err})
 		return
 	}
+	r.useStyles(styles)
 	width := len(l.options.Columns)
 	var block []topology.Value
-	for {
+	for turn := -1; ; {
 		if len(block) < width {
 			block = make([]topology.Value, 256*width)
 		}
 		row := liveRow{values: block[:width]}
 		block = block[width:]
-		row.err = r.read(row.values, &share)
-		if errors.Is(row.err, io.EOF) || !l.send(row) {
-			return
+		row.err = r.read(row.values)
+		goesOn := row.err == nil || isNotice(row.err) || isBadRow(row.err)
+		// Each task may have seen a different start, and so have other notices.
+		if !isNotice(row.err) {
+			turn++
 		}
-		if row.err != nil && !errors.As(row.err, new(Notice)) && !errors.As(row.err, new(*BadRow)) {
+		if goesOn && max(turn, 0)%share.Of != share.Index {
+			continue
+		}
+		if errors.Is(row.err, io.EOF) || !l.send(row) || !goesOn {
 			return
 		}
 	}

@@ -1,124 +1,127 @@
 package rows
 
 import (
-	"fmt"
-	"regexp"
+	"net/netip"
 	"strconv"
 	"strings"
 
+	"stormtui/engine/internal/limits"
 	"stormtui/engine/topology"
 )
 
-// undecided is the decimal mark of a file that has not shown which it uses.
-const undecided = '?'
-
 // groupMarks set thousands apart, and can mean nothing else.
-const groupMarks = "\u00a0\u202f'\u2019"
+var groupMarks = []string{"\u00a0", "\u202f", "\u2009", "'", "\u2019"}
 
-var (
-	spaceGrouped = regexp.MustCompile(`^-?[1-9]\d{0,2}([` + groupMarks + `]\d{3})+([.,]\d+)?$`)
-	// eitherWay is 1,234 or 1.234: a thousand and more, or little more than one.
-	eitherWay    = regexp.MustCompile(`^-?[1-9]\d{0,2}[.,]\d{3}$`)
-	pointGrouped = regexp.MustCompile(`^-?[1-9]\d{0,2}(\.\d{3}|(\.\d{3})+,\d+)$`)
-	commaGrouped = regexp.MustCompile(`^-?[1-9]\d{0,2}(,\d{3})+\.\d+$`)
-)
+const typographicMinus = "\u2212"
 
-// findDecimal goes by the sample where commas are free to be decimal marks.
-func findDecimal(sample []record, delimiter byte) byte {
-	if delimiter == ',' {
-		return '.'
-	}
-	for _, mark := range []byte(".,") {
-		for _, r := range sample {
-			for _, cell := range r.cells {
-				if v, _ := number(cell, mark); v.Type() == topology.FloatType && !eitherWay.MatchString(cell) {
-					return mark
-				}
-			}
-		}
-	}
-	if delimiter == ';' {
-		return undecided
-	}
-	return '.'
+// shape is how a cell spells a number.
+type shape struct {
+	// group sets its thousands apart.
+	group string
+	// fraction is set if it has decimals or an exponent.
+	fraction bool
 }
 
-// numericCells marks the columns that are mostly numbers, their header aside.
-func numericCells(sample []record, decimal byte) (numeric []bool) {
-	var lead []int
-	for _, r := range sample {
-		for i, cell := range r.cells {
-			if i == len(lead) {
-				lead = append(lead, 1)
-			}
-			if v, _ := cellValue(cell, decimal); v.Type() != topology.StringType {
-				lead[i]++
-			} else if cell != "" {
-				lead[i]--
-			}
+// shapeOf refuses what a number would change: 007, +49, 12e45 and addresses stay text.
+func shapeOf(cell string, decimal byte) (s shape, ok bool) {
+	rest, negative := strings.CutPrefix(cell, "-")
+	if !negative {
+		rest = strings.TrimPrefix(rest, typographicMinus)
+	}
+	whole := leadingDigits(rest)
+	if whole > 1 && rest[0] == '0' || len(cell) > limits.Digits {
+		return s, false
+	}
+	mayGroup := whole >= 1 && whole <= 3 && rest[0] != '0'
+	rest = rest[whole:]
+	if mayGroup && rest != "" && rest[0] != decimal {
+		s.group, rest = cutGroups(rest, decimal)
+	}
+	if rest != "" && rest[0] == decimal && (whole > 0 || decimal == '.') {
+		decimals := leadingDigits(rest[1:])
+		if decimals == 0 {
+			return s, false
 		}
+		s.fraction, rest = true, rest[1+decimals:]
 	}
-	for _, n := range lead {
-		numeric = append(numeric, n > 0)
-	}
-	return numeric
-}
-
-// cellValue returns a number where the cell plainly is one, and else its text.
-func cellValue(cell string, decimal byte) (topology.Value, error) {
-	if cell == "" || cell[0] != '-' && cell[0]-'0' > 9 {
-		return topology.String(cell), nil
-	}
-	if decimal == undecided {
-		if eitherWay.MatchString(cell) {
-			return topology.Value{}, fmt.Errorf(`%s can be read two ways; set decimal to "." or ","`, cell)
-		}
-		if decimal = '.'; strings.LastIndexByte(cell, ',') > strings.LastIndexByte(cell, '.') {
-			decimal = ','
-		}
-	}
-	v, ok := number(cell, decimal)
 	switch {
-	case ok:
-	case decimal == ',' && pointGrouped.MatchString(cell):
-		v, ok = number(strings.ReplaceAll(cell, ".", ""), ',')
-	case decimal == '.' && strings.Contains(cell, ",") && commaGrouped.MatchString(cell):
-		v, ok = number(strings.ReplaceAll(cell, ",", ""), '.')
+	case whole == 0 && !s.fraction:
+		return s, false
+	case rest == "":
+		return s, s.group != "." || !isAddress(cell)
 	}
-	if !ok && strings.ContainsAny(cell, groupMarks) && spaceGrouped.MatchString(cell) {
-		v, ok = number(strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return strings.ContainsRune(groupMarks, r) }), ""), decimal)
-	}
-	if !ok {
-		v = topology.String(cell)
-	}
-	return v, nil
+	exponent := strings.TrimLeft(rest[1:], "+-")
+	signs := len(rest) - 1 - len(exponent)
+	ok = rest[0]|0x20 == 'e' && (signs == 1 || signs == 0 && s.fraction) && exponent != "" && leadingDigits(exponent) == len(exponent)
+	s.fraction = true
+	return s, ok
 }
 
-// number refuses what a number would change: 007, +49, 12e45 and very long ids stay text.
+// cutGroups takes the groups of three digits off the start of text.
+func cutGroups(text string, decimal byte) (mark, rest string) {
+	mark = ","
+	if decimal == ',' {
+		mark = "."
+	}
+	for _, other := range groupMarks {
+		if strings.HasPrefix(text, other) {
+			mark = other
+		}
+	}
+	for strings.HasPrefix(text, mark) && leadingDigits(text[len(mark):]) == 3 {
+		text = text[len(mark)+3:]
+	}
+	return mark, text
+}
+
+func isAddress(cell string) bool {
+	_, err := netip.ParseAddr(cell)
+	return err == nil
+}
+
+// number returns the number that a cell plainly is, given the decimal mark.
 func number(cell string, decimal byte) (topology.Value, bool) {
-	digits := strings.TrimPrefix(cell, "-")
-	whole := leadingDigits(digits)
-	if whole == 0 || whole > 1 && digits[0] == '0' {
+	s, ok := shapeOf(cell, decimal)
+	if !ok {
 		return topology.Value{}, false
 	}
-	rest := digits[whole:]
-	if rest == "" {
-		n, err := strconv.ParseInt(cell, 10, 64)
-		return topology.Int(n), err == nil
+	if s.group != "" {
+		cell = strings.ReplaceAll(cell, s.group, "")
 	}
-	if rest[0] == decimal && leadingDigits(rest[1:]) > 0 {
-		rest = rest[1+leadingDigits(rest[1:]):]
-	} else if !strings.ContainsAny(rest, "+-") {
-		return topology.Value{}, false
+	if digits, negative := strings.CutPrefix(cell, typographicMinus); negative {
+		cell = "-" + digits
 	}
-	if rest != "" && rest[0]|0x20 != 'e' {
-		return topology.Value{}, false
+	if !s.fraction {
+		return topology.ParseInt(cell)
 	}
-	f, err := strconv.ParseFloat(strings.Replace(cell, string(decimal), ".", 1), 64)
-	if err != nil {
-		return topology.Value{}, false
+	if decimal == ',' {
+		cell = strings.Replace(cell, ",", ".", 1)
 	}
-	return topology.Float(f), true
+	f, err := strconv.ParseFloat(cell, 64)
+	return topology.Float(f), err == nil
+}
+
+// isNumber reports whether a cell is a number with either decimal mark.
+func isNumber(cell string) bool {
+	_, point := shapeOf(cell, '.')
+	_, comma := shapeOf(cell, ',')
+	return point || comma
+}
+
+// smallInteger is number for the commonest case: a few digits and nothing else.
+func smallInteger(cell string) (n int64, ok bool) {
+	const alwaysFits = 18
+	if len(cell) == 0 || len(cell) > alwaysFits || len(cell) > 1 && cell[0] == '0' {
+		return 0, false
+	}
+	for i := range len(cell) {
+		digit := cell[i] - '0'
+		if digit > 9 {
+			return 0, false
+		}
+		n = 10*n + int64(digit)
+	}
+	return n, true
 }
 
 func leadingDigits(s string) int {

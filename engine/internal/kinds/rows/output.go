@@ -89,8 +89,8 @@ func (o *Output) preamble(header []byte) ([]byte, error) {
 	defer f.Close()
 	if len(header) > 0 {
 		as := Options{Format: CSV, Header: Present}
-		_, have, err := newReader(filepath.Base(f.Name()), f, as, false)
-		_, want, _ := newReader("", bytes.NewReader(header), as, false)
+		have, err := StreamColumns(filepath.Base(f.Name()), f, as)
+		want, _ := StreamColumns("", bytes.NewReader(header), as)
 		if err == nil && !slices.Equal(have, want) {
 			return nil, fmt.Errorf("cannot append to %s: its columns are %v, not %v", f.Name(), have, want)
 		}

@@ -65,6 +65,16 @@ func (s *shellBolt) Execute(t *component.Tuple) error {
 	return nil
 }
 
+// Flush gives a child that takes ticks a last one, so that it emits what it has gathered.
+func (s *shellBolt) Flush() error {
+	seconds, _ := coerce.Int(s.ctx.Conf().Get("topology.tick.tuple.freq.secs"))
+	if seconds <= 0 {
+		return nil
+	}
+	ticks := &component.Source{Component: "__system", Stream: multilang.TickStream, Fields: []string{"rate_secs"}}
+	return s.Execute(&component.Tuple{Source: ticks, Task: -1, Values: []topology.Value{topology.Int(seconds)}})
+}
+
 // noteTick lets the child ack a recent tick, without keeping all those that it does not.
 func (s *shellBolt) noteTick() {
 	s.tuples[s.sent], s.ticks = nil, append(s.ticks, s.sent)

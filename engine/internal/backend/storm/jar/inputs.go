@@ -26,12 +26,18 @@ func (w *writer) addInputs(c *topology.Component, effect component.Effect, folde
 	case files[0] == pattern: // no glob, whatever marks its name has
 		place = "000000"
 	}
+	var packed []string
 	for i, file := range files {
-		if err := w.addInput(file, fmt.Sprintf("%s%s/%06d/%s", root, folder, i, filepath.Base(file))); err != nil {
+		packed = append(packed, fmt.Sprintf("%s/%06d/%s", folder, i, filepath.Base(file)))
+		if err := w.addInput(file, root+packed[i]); err != nil {
 			return err
 		}
 	}
-	c.With = c.With.With(effect.Setting, topology.String(path.Join(folder, place, filepath.Base(pattern))))
+	setting := topology.String(path.Join(folder, place, filepath.Base(pattern)))
+	if c.With.Get(effect.Setting).Type() == topology.ListType {
+		setting = topology.Strings(packed...)
+	}
+	c.With = c.With.With(effect.Setting, setting)
 	return nil
 }
 
