@@ -238,7 +238,7 @@ func newNameSearch(t *testing.T) nameSearch {
 }
 
 func TestOnlyKindsAndFileFormatsCompareAKindsName(t *testing.T) {
-	formats := []string{"engine/internal/format/topofile", "engine/internal/format/flux", "engine/internal/format/export", "tui"}
+	formats := []string{"engine/internal/format/topofile", "engine/internal/format/flux", "engine/internal/format/export"}
 	search, positions := newNameSearch(t), token.NewFileSet()
 	var others []*ast.File
 	for pkg, names := range list(t, "GoFiles", "./...") {

@@ -24,8 +24,10 @@ type description struct {
 	Tasks   []cluster.Task    `json:"tasks"`
 	Workers []describedWorker `json:"workers"`
 	Metrics *cluster.Metrics  `json:"metrics,omitempty"`
-	Errors  []describedError  `json:"errors"`
-	Events  []cluster.Event   `json:"events"`
+	// Partitions are by spout.
+	Partitions map[string][]cluster.Partition `json:"partitions,omitempty"`
+	Errors     []describedError               `json:"errors"`
+	Events     []cluster.Event                `json:"events"`
 }
 
 type describedWorker struct {
@@ -41,19 +43,26 @@ type describedError struct {
 }
 
 func (a *program) describeCommand() *cobra.Command {
+	var lag bool
 	c := a.topologyCommand("describe NAME", "Show a topology's components, workers, counts, conf and errors",
 		func(ctx context.Context, on lasting, args []string) error {
 			t, err := on.measured(ctx, args[0])
 			if err != nil {
 				return err
 			}
-			if d := describe(on.view, t); a.json {
+			d := describe(on.view, t)
+			d.Partitions, err = partitionsOf(ctx, t, lag)
+			if err != nil {
+				return err
+			}
+			if a.json {
 				a.printJSON(d)
 			} else {
 				a.printDescription(d, t, on.view.At)
 			}
 			return nil
 		})
+	c.Flags().BoolVar(&lag, "lag", false, "ask the Kafka brokers that its spouts name how far behind they are")
 	c.Example = "  stormtui describe wordcount --cluster zk://localhost:2181"
 	return c
 }
@@ -92,6 +101,7 @@ func (a *program) printDescription(d description, t *cluster.Topology, now time.
 	}
 	a.say("%s", table("ll", head))
 	a.printSection("lllrrrrrr", componentRows(t))
+	a.printPartitions(t, d.Partitions)
 
 	workers := [][]string{{"WORKER", "STATE", "TASKS"}}
 	for _, w := range d.Workers {

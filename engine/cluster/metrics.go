@@ -76,6 +76,25 @@ type ComponentMetrics struct {
 	Counters map[string]int64 `json:"counters,omitempty"`
 	Fault    Fault            `json:"fault,omitzero"`
 	Tasks    []TaskMetrics    `json:"tasks"`
+	// Partitions are those of a spout that reads a broker.
+	Partitions []Partition `json:"partitions,omitempty"`
+}
+
+// NoOffset stands for an offset that there is none of, or that is not known.
+const NoOffset = -1
+
+// Partition is how far a spout has got in one partition of a topic.
+type Partition struct {
+	Name string `json:"name"`
+	// End is one past its last offset, Position is where reading goes on, and Commit is the group's.
+	End      int64 `json:"end"`
+	Position int64 `json:"position"`
+	Commit   int64 `json:"commit"`
+	// Lag is the offsets from Commit to End, or with no commit those not yet done.
+	Lag int64 `json:"lag"`
+	// Blocking is the oldest offset that is not yet acked, and Failures how often it has failed.
+	Blocking int64 `json:"blocking"`
+	Failures int64 `json:"failures,omitempty"`
 }
 
 // TaskMetrics are a task's figures. Storm gives an executor's under its first task.

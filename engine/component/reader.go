@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -45,6 +46,14 @@ type Reader struct {
 
 // Subject is what messages call the component.
 func (r *Reader) Subject() string { return cmp.Or(r.Title, r.Component.ID) }
+
+// Path resolves a path that is relative to Dir.
+func (r *Reader) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(r.Dir, name)
+}
 
 // Problems returns what has been reported.
 func (r *Reader) Problems() []*Problem { return r.problems }

@@ -64,7 +64,13 @@ func mayHoldSecret(text string) bool {
 	return slices.ContainsFunc(secretHints, func(hint string) bool { return strings.Contains(text, hint) })
 }
 
-func namesSecret(key string) bool { return mayHoldSecret(key) && secretKey.MatchString(key) }
+func namesSecret(key string) bool {
+	// These two settings say where a password is, and messages must be able to name that place.
+	if key == "password_env" || key == "password_file" {
+		return false
+	}
+	return mayHoldSecret(key) && secretKey.MatchString(key)
+}
 
 // masker masks, and keeps what it hid.
 type masker struct{ hidden []string }

@@ -11,8 +11,9 @@ import (
 // A report goes to every watcher each second, so its size is bounded.
 const (
 	// reportedTasks is the most tasks whose own figures are published.
-	reportedTasks = 1000
-	reportedLogs  = 50
+	reportedTasks      = 1000
+	reportedLogs       = 50
+	reportedPartitions = 1000
 )
 
 // Report is a topology's metrics, as its host publishes them. Its parts mean
@@ -54,9 +55,20 @@ type componentFigures struct {
 	ID   string        `json:"id"`
 	Type topology.Role `json:"type"`
 	counts
-	Counters map[string]int64 `json:"counters,omitempty"`
-	Fault    fault            `json:"fault,omitzero"`
-	Tasks    []taskFigures    `json:"tasks"`
+	Counters   map[string]int64 `json:"counters,omitempty"`
+	Fault      fault            `json:"fault,omitzero"`
+	Tasks      []taskFigures    `json:"tasks"`
+	Partitions []partition      `json:"partitions,omitempty"`
+}
+
+type partition struct {
+	Name     string `json:"name"`
+	End      int64  `json:"end"`
+	Position int64  `json:"position"`
+	Commit   int64  `json:"commit"`
+	Lag      int64  `json:"lag"`
+	Blocking int64  `json:"blocking"`
+	Failures int64  `json:"failures,omitempty"`
 }
 
 type fault struct {
@@ -120,6 +132,7 @@ func ReportOf(m *cluster.Metrics) Report {
 	}
 	component := func(c cluster.ComponentMetrics) componentFigures {
 		stored := componentFigures{ID: c.ID, Type: c.Type, counts: counts(c.Counts), Counters: c.Counters, Fault: fault(c.Fault)}
+		stored.Partitions = convert(c.Partitions[:min(len(c.Partitions), reportedPartitions)], func(p cluster.Partition) partition { return partition(p) })
 		if tasks <= reportedTasks {
 			stored.Tasks = convert(c.Tasks, func(t cluster.TaskMetrics) taskFigures { return taskFigures{t.Task, counts(t.Counts)} })
 		}
@@ -146,7 +159,8 @@ func (r *Report) Metrics() *cluster.Metrics {
 	component := func(c componentFigures) cluster.ComponentMetrics {
 		return cluster.ComponentMetrics{
 			ID: c.ID, Type: c.Type, Counts: cluster.Counts(c.counts), Counters: c.Counters, Fault: cluster.Fault(c.Fault),
-			Tasks: convert(c.Tasks, task),
+			Tasks:      convert(c.Tasks, task),
+			Partitions: convert(c.Partitions, func(p partition) cluster.Partition { return cluster.Partition(p) }),
 		}
 	}
 	edge := func(e edgeFigures) cluster.EdgeMetrics {
