@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -56,5 +58,25 @@ func TestRatiosAreTakenRunByRun(t *testing.T) {
 		if !strings.Contains(got, want) {
 			t.Errorf("no %q in\n%s", want, &out)
 		}
+	}
+}
+
+func TestTheJobsOnFilesPassTheirChecks(t *testing.T) {
+	binary, err := peertest.Binary()
+	peertest.Check(t, err)
+	s := &session{binary: binary, dir: t.TempDir()}
+	views, adsErr := writeAds(s.dir, "ads.jsonl", 20_000)
+	requests, logErr := writeAccessLog(s.dir, 20_000)
+	if err := errors.Join(adsErr, logErr); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := s.runChecked(t.Context(), fmt.Sprintf(adsTopology, "ads.jsonl"), views); err != nil {
+		t.Error(err)
+	}
+	if _, err := s.runChecked(t.Context(), logTopology, requests); err != nil {
+		t.Error(err)
+	}
+	if _, err := s.runChecked(t.Context(), logTopology, views); err == nil {
+		t.Error("one job's results passed for the other's")
 	}
 }

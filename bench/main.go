@@ -30,6 +30,9 @@ func works() []work {
 	return []work{
 		{"unacked", "word count without acking, beside Storm and a plain Go loop", wordCountWork(false)},
 		{"acked", "word count with acking and 1,000 pending, beside the same", wordCountWork(true)},
+		{"csv", "ad events from CSV, filtered and summed in windows, beside DuckDB and Flink", adsWork("ad events from CSV", "ads.csv", duckDB, flink)},
+		{"jsonl", "the same from JSON Lines, beside DuckDB", adsWork("ad events from JSON Lines", "ads.jsonl", duckDB)},
+		{"log", "an access log, parsed and counted in windows", accessLogWork},
 		{"start", "start to first tuple, beside Storm", startWork},
 		{"placement", "placing 10,000 and 50,000 tasks, beside JStorm's scheduler", placementWork},
 		{"screen", "first frame, idle CPU and keystroke to frame of the workbench", screenWork},

@@ -50,6 +50,8 @@ func checkCharacters(text []byte) *fault {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			return &fault{CodeSyntax, fmt.Sprintf("the byte 0x%02X is not UTF-8", text[at]), "Save the file as UTF-8", at, at}
+		case r == 0 && at < 4:
+			return &fault{CodeSyntax, "the file has zero bytes, as UTF-16 without a byte order mark has", "Save the file as UTF-8", at, at}
 		case !printable(r) && r != '\t' && r != '\n' && !strings.ContainsRune(separators, r):
 			return &fault{CodeSyntax, fmt.Sprintf("the invisible character %U is not allowed", r), `Remove it, or write it as \u` + fmt.Sprintf("%04X in double quotes", r), at, at}
 		}
