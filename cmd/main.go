@@ -55,6 +55,7 @@ func (a *program) root() *cobra.Command {
 	root.SetErr(a.stderr)
 	a.addFlags(root)
 	a.addStormFlags(root)
+	a.addJavaFlags(root)
 	root.AddCommand(a.multilangCommand())
 	addGroup(root, groupFiles, "On topology files:",
 		a.validateCommand(),
@@ -93,7 +94,7 @@ func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command)
 func (a *program) execute(args []string) int {
 	cobra.EnableCommandSorting = false
 	root := a.root()
-	root.SetArgs(args)
+	root.SetArgs(a.takeMainArguments(args))
 	err := root.ExecuteContext(context.Background())
 	if a.lost != nil {
 		if !errors.Is(a.lost, syscall.EPIPE) { // a reader such as head has had enough

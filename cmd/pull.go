@@ -36,12 +36,12 @@ func (a *program) diffCommand() *cobra.Command {
 	return c
 }
 
-func (a *program) diff(_ context.Context, on lasting, args []string) error {
+func (a *program) diff(ctx context.Context, on lasting, args []string) error {
 	doc, err := on.engine.Open(args[0])
 	if err != nil {
 		return err
 	}
-	request, err := on.engine.Request(doc, on.view)
+	request, err := on.engine.RequestToRun(ctx, doc, on.view)
 	if err != nil {
 		return err
 	}

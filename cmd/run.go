@@ -60,7 +60,7 @@ func (a *program) run(ctx context.Context, file string, x app.Execution) (app.Ou
 	if err != nil {
 		return app.Outcome{}, err
 	}
-	req, err := e.Request(doc, nil)
+	req, err := e.RequestToRun(ctx, doc, nil)
 	if err != nil {
 		return app.Outcome{}, err
 	}

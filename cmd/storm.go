@@ -10,7 +10,7 @@ import (
 
 func (f *flags) addStormFlags(root *cobra.Command) {
 	set, s := root.PersistentFlags(), &f.settings.Storm
-	set.StringArrayVar(&s.Jars, "jar", nil, "jar `file` with the classes of java components, for storm://")
+	set.StringArrayVar(&s.Jars, "jar", nil, "jar `file`, or folder of classes or jars, for java components")
 	set.StringVar(&s.WorkerBinary, "worker-binary", "", "stormtui `program` to ship to Storm's workers, built for their OS and CPU (default: this one)")
 	set.BoolVar(&s.NoDiscovery, "no-discovery", false, "keep to the given Nimbus instead of dialling the leader that it names, as through a tunnel")
 }

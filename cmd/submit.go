@@ -41,7 +41,7 @@ func (a *program) submit(ctx context.Context, on lasting, file string, inactive,
 	if err != nil {
 		return err
 	}
-	req, err := on.engine.Request(doc, on.view)
+	req, err := on.engine.RequestToRun(ctx, doc, on.view)
 	if err != nil {
 		return err
 	}

@@ -56,7 +56,7 @@ type CaseResult struct {
 // programs. It fails only when a file cannot be read or saved.
 func (e *Engine) Test(ctx context.Context, doc document.Document, o Testing) (TestReport, error) {
 	report := TestReport{Findings: []topology.Finding{}, Cases: []CaseResult{}}
-	req, err := e.Request(doc, nil)
+	req, err := e.RequestToRun(ctx, doc, nil)
 	if err != nil {
 		return report, err
 	}

@@ -83,8 +83,10 @@ func (e *Engine) Check(doc document.Document, on *cluster.Snapshot) *Report {
 
 // CheckUnder is Check with the rule set given.
 func (e *Engine) CheckUnder(ruleSet string, doc document.Document, on *cluster.Snapshot) *Report {
-	req, confProblems := e.request(doc.Topology(), ruleSet, e.Dir(doc))
+	t, classProblems := e.withClasses(doc)
+	req, confProblems := e.request(t, ruleSet, e.Dir(doc))
 	r := e.check(req, on)
+	r.Problems = slices.Concat(classProblems, r.Problems)
 	flux.Advise(doc, r.Problems)
 	unread := slices.Concat(doc.Problems(), confProblems)
 	r.Unreadable = slices.ContainsFunc(unread, isError)
@@ -109,8 +111,9 @@ func (e *Engine) check(req cluster.Request, on *cluster.Snapshot) *Report {
 // pipeline can refuse it, but it must have been read whole, and must not
 // write over itself.
 func (e *Engine) Request(doc document.Document, on *cluster.Snapshot) (cluster.Request, error) {
-	req, confProblems := e.request(doc.Topology(), e.rulesFor(doc, on), e.Dir(doc))
-	unread := slices.Concat(doc.Problems(), confProblems, e.checkOverwrites(doc.File(), req))
+	t, classProblems := e.withClasses(doc)
+	req, confProblems := e.request(t, e.rulesFor(doc, on), e.Dir(doc))
+	unread := slices.Concat(doc.Problems(), confProblems, classProblems, e.checkOverwrites(doc.File(), req))
 	locate(doc, unread)
 	return req, errorsAmong(unread)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"stormtui/engine/internal/kinds/java/objects"
+
 	"stormtui/engine/document"
 	"stormtui/engine/internal/format/export"
 	"stormtui/engine/internal/format/flux"
@@ -25,6 +27,15 @@ func (e *Engine) Export(doc document.Document, format string) (text []byte, lost
 		return nil, nil, err
 	}
 	req, unread := e.Request(doc, nil)
+	if doc.Format() == document.Jar {
+		req.Topology = objects.Unload(req.Topology, false)
+		req.Topology.Resources = ""
+		defer func() {
+			lost = append(lost, "the objects that main built: an export names their classes, and not their arguments")
+		}()
+	} else {
+		req, _ = e.request(doc.Topology(), req.Rules, req.Dir)
+	}
 	switch format {
 	case "json":
 		text, lost = export.JSON(req.Topology)

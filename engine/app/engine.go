@@ -32,6 +32,7 @@ type Settings struct {
 	StormOptions string
 	Flux         FluxSettings
 	Storm        StormSettings
+	Java         JavaSettings
 
 	// Supervisors, Scheduler and LocalDir shape a cluster that we host.
 	Supervisors, Scheduler, LocalDir string
@@ -57,6 +58,7 @@ type Engine struct {
 	machines []scheduler.Machine
 	kinds    *kinds.Catalog
 	examples exampleDirs
+	java     javaState
 }
 
 // New returns an engine, or says which setting is wrong.

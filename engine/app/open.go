@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 
@@ -11,9 +12,13 @@ import (
 	"stormtui/engine/internal/textio"
 )
 
-// Open reads a topology file, a Flux file or example:NAME. It fails only when
+// Open reads a topology file, a Flux file, example:NAME or a jar. It fails only when
 // there is no text to be had; mistakes in the text are the document's Problems.
+// It starts a JVM, and so takes seconds, only as JavaSettings ask.
 func (e *Engine) Open(path string) (document.Document, error) {
+	if e.isJar(path) {
+		return e.openJar(path)
+	}
 	var text []byte
 	var err error
 	if name, ok := strings.CutPrefix(path, ExamplePrefix); ok {
@@ -24,11 +29,20 @@ func (e *Engine) Open(path string) (document.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	return e.Parse(path, text), nil
+	doc := e.Parse(path, text)
+	if e.settings.Java.Load {
+		if err := e.LoadClasses(context.Background(), doc); err != nil {
+			return nil, err
+		}
+	}
+	return doc, nil
 }
 
 // Parse reads text as the content of file, in whichever format it is.
 func (e *Engine) Parse(file string, text []byte) document.Document {
+	if captured := e.capturedFrom(file); captured != nil {
+		return newJarDocument(topofile.Parse(file, text), captured)
+	}
 	if flux.Is(text) {
 		return flux.Parse(file, text, flux.Options(e.settings.Flux))
 	}

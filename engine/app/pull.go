@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 
+	"stormtui/engine/internal/kinds/java/objects"
+
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/pull"
@@ -28,6 +30,9 @@ func (e *Engine) Pull(t *cluster.Topology) document.Document {
 // Diff lists what submitting doc in place of t would add, remove and change, in
 // lines that start with "+ ", "- " or "~ ".
 func (e *Engine) Diff(doc document.Document, t *cluster.Topology) []string {
-	req, _ := e.request(doc.Topology(), t.Rules, e.Dir(doc))
-	return pull.Diff(e.kinds.Resolve(req.Topology, req.Dir), req.Layers, t)
+	draft, _ := e.withClasses(doc)
+	req, _ := e.request(draft, t.Rules, e.Dir(doc))
+	running := *t
+	running.Graph = objects.Unload(t.Graph, true)
+	return pull.Diff(objects.Unload(e.kinds.Resolve(req.Topology, req.Dir), true), req.Layers, &running)
 }

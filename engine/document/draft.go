@@ -12,6 +12,8 @@ const (
 	YAML Format = "yaml"
 	JSON Format = "json"
 	Flux Format = "flux"
+	// Jar is the topology that a jar's main submits, shown as YAML. Its text must never be saved to its File.
+	Jar Format = "jar"
 )
 
 // Document is the text of a topology file and what it means. It is immutable:

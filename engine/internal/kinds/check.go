@@ -68,17 +68,17 @@ func (c *Catalog) Check(t *topology.Topology, dir string) []document.Problem {
 	var problems []document.Problem
 	for _, r := range readings {
 		for _, p := range r.Problems() {
-			problems = append(problems, placed(p, r.path))
+			problems = append(problems, Placed(p, r.path))
 		}
 	}
 	for _, p := range objects.CheckRefs(t) {
-		problems = append(problems, placed(p, nil))
+		problems = append(problems, Placed(p, nil))
 	}
 	return problems
 }
 
-// placed turns a problem of the component at path into one of the document.
-func placed(p *component.Problem, path document.Path) document.Problem {
+// Placed turns a problem of the component at path into one of the document.
+func Placed(p *component.Problem, path document.Path) document.Problem {
 	problem := document.Problem{Finding: p.Finding, Path: path.Key(p.At...)}
 	if len(p.Edits) > 0 {
 		problem.Fix = &document.Fix{Label: p.FixLabel}

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"stormtui/engine/internal/kinds/java"
+
 	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
@@ -41,6 +43,9 @@ func (c *Catalog) Effects(t *topology.Topology) []Effect {
 	}
 	for role, comp := range t.Components() {
 		add(comp, role)
+		if slices.ContainsFunc(comp.Inputs, func(in topology.Input) bool { return java.Grouping(in) != nil }) {
+			effects = append(effects, Effect{Component: comp.ID, Kind: "Java grouping", Touches: component.Programs})
+		}
 	}
 	for _, h := range t.Hooks {
 		add(hookComponent(h), component.HookRole)

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"time"
 
+	"stormtui/engine/internal/kinds/java"
+
 	"stormtui/engine/component"
 	"stormtui/engine/internal/coerce"
 	"stormtui/engine/internal/kinds/formula"
@@ -33,6 +35,8 @@ func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
 		return c.groupings[in.Name](), nil
 	case in.Name != "":
 		return nil, fmt.Errorf("this program has no grouping named %q", in.Name)
+	case java.Grouping(in) != nil:
+		return java.Grouping(in), nil
 	case in.Class != "":
 		return &standInGrouping{}, nil
 	}
@@ -48,9 +52,10 @@ func (c *Catalog) checkGrouping(r *component.Reader, index int, in component.Inp
 			WithHint("for example: expr: len(word) %% tasks")
 	case in.Expr != "":
 		kit.Expression(r, in.Expr, false, at.Key("expr"), []component.Input{in}, tasksVariable)
+	case java.Grouping(*in.Input) != nil:
 	case in.Class != "":
-		r.Report(topology.Note, codeStandIn, at.Key("class"), "%s reads %s through %s, which runs only on Storm; elsewhere a round robin stands in", r.Subject(), in.From, in.Class).
-			WithHint("to model it, give the input an expr in place of the class")
+		r.Report(topology.Note, codeStandIn, at.Key("class"), "%s reads %s through %s, which is not loaded, so a round robin stands in", r.Subject(), in.From, in.Class).
+			WithHint("pass --jar to run it; or, to model it, give the input an expr in place of the class")
 	case c.groupings[in.Name] == nil:
 		p := r.Report(topology.Error, codeGroupingInvalid, at.Key("name"), "%s reads %s by grouping %q, which this program does not have", r.Subject(), in.From, in.Name).
 			WithHint("it has: %s", kit.ListOr(c.GoGroupings(), "none; register yours in a component.Registry"))

@@ -22,10 +22,13 @@ const (
 // overflow is called, from any goroutine, when a stream passes MostTuples.
 func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topology, *component.Registry) {
 	t := c.topology.Clone()
-	t.Hooks = slices.DeleteFunc(t.Hooks, func(h topology.Hook) bool { return c.kinds.HookPlan(h).Touches.Any(component.Programs) })
+	t.Hooks = slices.DeleteFunc(t.Hooks, func(h topology.Hook) bool {
+		plan := c.kinds.HookPlan(h)
+		return plan.Touches.Any(component.Programs) && plan.Storm.As != component.JavaClass // Java bolts may need what theirs set up
+	})
 	for role, comp := range t.Components() {
 		switch {
-		case role != topology.Bolt && c.fed:
+		case role != topology.Bolt && c.fed && comp.ID != topology.CheckpointSpout:
 			comp.Kind, comp.With, comp.Parallelism, comp.UnknownOutputs = feedKind, nil, 1, false
 		case isSink(c.kinds.Plan(comp, role)):
 			comp.Kind, comp.With, comp.Stateful = tapKind, nil, false

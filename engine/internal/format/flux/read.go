@@ -39,7 +39,7 @@ func (c *context) read(src *source) *parsedFile {
 	d.findResources()
 	if n := main.root().Get("topologySource"); n.Kind() != yamltree.Null {
 		p := main.Report(topology.Error, n, CodeSource, "topologySource builds the topology in Java code, which cannot be read without running it")
-		p.Hint = "Submit it with Storm's own Flux and pull it from the cluster, or describe it with spouts, bolts and streams"
+		p.Hint = "Open its jar with --main org.apache.storm.flux.Flux -- FILE, or describe it with spouts, bolts and streams"
 	}
 	if c.filterErr != nil {
 		main.Report(topology.Error, main.root(), CodeProperties, "cannot read the properties: %v", c.filterErr)

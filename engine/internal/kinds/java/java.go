@@ -1,4 +1,5 @@
-// Package java holds the kinds that are Java classes.
+// Package java holds the kinds that are Java classes. One that has been loaded runs
+// in a child JVM, and a model stands in for one that has not.
 package java
 
 import (
@@ -6,19 +7,20 @@ import (
 	"slices"
 
 	"stormtui/engine/component"
+	"stormtui/engine/internal/kinds/java/objects"
 	"stormtui/engine/internal/kinds/model"
+	"stormtui/engine/topology"
 )
 
-const javaName = "java"
-
-func javaSettings() []component.Setting {
+func settings() []component.Setting {
 	return []component.Setting{
 		{Name: "class", Type: component.Text, Required: true, Help: "the full name of the Java class", Example: "com.example.Scorer"},
 		{Name: "args", Type: component.List, Help: "the constructor's arguments", Example: "[10, fast]"},
-		{Name: "factory", Type: component.Text, Help: "a static method that makes it (Flux only)"},
-		{Name: "factory_args", Type: component.List, Help: "that method's arguments (Flux only)"},
-		{Name: "properties", Type: component.Anything, Help: "setters to call (Flux only)"},
-		{Name: "config_methods", Type: component.Anything, Help: "other methods to call (Flux only)"},
+		{Name: "factory", Type: component.Text, Help: "a static method that makes it"},
+		{Name: "factory_args", Type: component.List, Help: "that method's arguments"},
+		{Name: "properties", Type: component.Anything, Help: "setters to call, as in Flux"},
+		{Name: "config_methods", Type: component.Anything, Help: "other methods to call, as in Flux"},
+		{Name: objects.LoadedSetting, Type: component.Map, Help: "filled in when the class is loaded: its jars, its streams and the serialized object"},
 	}
 }
 
@@ -28,46 +30,64 @@ func Spout() component.Kind { return modelledBy(model.Spout()) }
 // Bolt describes the java bolt.
 func Bolt() component.Kind { return modelledBy(model.Bolt()) }
 
-// modelledBy describes a class that Storm runs, and that a model stands in for elsewhere.
 func modelledBy(standIn component.Kind) component.Kind {
 	k := standIn
-	k.Name = javaName
-	k.Help = "a Java class: real on Storm, elsewhere a model"
-	k.Emits = "as declared, else unknown"
-	k.Takes = slices.Concat(javaSettings(), standIn.Takes)
+	k.Name = objects.Kind
+	k.Help = "a Java class: real with its jar, and otherwise a model"
+	k.Emits = "what its class declares; without it as declared, else unknown"
+	k.Takes = slices.Concat(settings(), standIn.Takes)
 	k.Plan = func(r *component.Reader) component.Plan {
 		class := r.Text("class")
-		label := fmt.Sprintf("a model stands in for %s: its values are made up, since Java runs only on Storm", class)
-		b := standIn.Plan(r)
-		return component.Plan{
-			UnknownFields: len(r.Component.Outputs) == 0,
-			Model:         true,
-			Storm:         component.Deployment{As: component.JavaClass, Class: class},
-			NewSpout:      func() component.Spout { return javaSpout{b.NewSpout(), label} },
-			NewBolt:       func() component.Bolt { return javaBolt{b.NewBolt().(component.StatefulBolt), label} },
+		plan := planModel(r, class, standIn.Plan(r))
+		if l, ok := objects.LoadedIn(r.Component.With); ok {
+			plan = planReal(r, l)
 		}
+		plan.Storm = component.Deployment{As: component.JavaClass, Class: class}
+		return plan
 	}
 	return k
 }
 
-type javaSpout struct {
+func planReal(r *component.Reader, l objects.Loaded) component.Plan {
+	if at := (component.Place{"stateful"}); r.Component.Stateful {
+		r.Report(topology.Error, component.CodeSettingInvalid, at, "%s is stateful, but only its class can make a Java bolt so", r.Subject()).
+			WithHint("extend BaseStatefulBolt").WithFix("remove stateful", component.Edit{At: at, Remove: true})
+	}
+	return component.Plan{
+		Streams: l.Outputs, Conf: l.Conf, Touches: component.Programs,
+		NewSpout: func() component.Spout { return &spout{} },
+		NewBolt:  func() component.Bolt { return &bolt{} },
+	}
+}
+
+func planModel(r *component.Reader, class string, standIn component.Plan) component.Plan {
+	label := fmt.Sprintf("a model stands in for %s: its values are made up; pass --jar to run the class", class)
+	return component.Plan{
+		UnknownFields: len(r.Component.Outputs) == 0,
+		Model:         true,
+		NewSpout:      func() component.Spout { return modelSpout{standIn.NewSpout(), label} },
+		NewBolt:       func() component.Bolt { return modelBolt{standIn.NewBolt().(component.StatefulBolt), label} },
+	}
+}
+
+type modelSpout struct {
 	component.Spout
 	label string
 }
 
-func (j javaSpout) Open(ctx component.Context, out *component.SpoutCollector) error {
-	logOnce(ctx, j.label)
-	return j.Spout.Open(ctx, out)
+func (m modelSpout) Open(ctx component.Context, out *component.SpoutCollector) error {
+	logOnce(ctx, m.label)
+	return m.Spout.Open(ctx, out)
 }
 
-type javaBolt struct {
+type modelBolt struct {
 	component.StatefulBolt
 	label string
 }
 
-func (j javaBolt) Prepare(ctx component.Context, out *component.Collector) error {
-	logOnce(ctx, j.label)
-	return j.StatefulBolt.Prepare(ctx, out)
+func (m modelBolt) Prepare(ctx component.Context, out *component.Collector) error {
+	logOnce(ctx, m.label)
+	return m.StatefulBolt.Prepare(ctx, out)
 }
 
 // logOnce speaks for all of a component's tasks.

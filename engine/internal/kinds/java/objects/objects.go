@@ -83,12 +83,23 @@ func (o Object) Problem(code, message string, keys ...string) *component.Problem
 	return p
 }
 
-func items(v topology.Value) []topology.Value {
+// Items returns the items of a list, and nil for any other value.
+func Items(v topology.Value) []topology.Value {
 	list, _ := v.AsList()
 	return list
 }
 
-func entries(v topology.Value) topology.Map {
+// Texts returns the items of a list as text. It is never nil.
+func Texts(v topology.Value) []string {
+	texts := []string{}
+	for _, item := range Items(v) {
+		texts = append(texts, item.String())
+	}
+	return texts
+}
+
+// Entries returns the entries of a map, and nil for any other value.
+func Entries(v topology.Value) topology.Map {
 	m, _ := v.AsMap()
 	return m
 }

@@ -30,21 +30,21 @@ type Ref struct {
 // or a property's ref: a map with that key deeper in a value is only a map.
 func (o Object) Refs() []Ref {
 	refs := slices.Concat(refsIn(o.With.Get("args"), "args"), refsIn(o.With.Get("factory_args"), "factory_args"))
-	for i, property := range items(o.With.Get("properties")) {
-		if id := entries(property).Get("ref"); !id.IsNull() {
+	for i, property := range Items(o.With.Get("properties")) {
+		if id := Entries(property).Get("ref"); !id.IsNull() {
 			refs = append(refs, Ref{id.String(), component.Place{"properties", strconv.Itoa(i), "ref"}})
 		}
 	}
-	for i, method := range items(o.With.Get("config_methods")) {
-		refs = append(refs, refsIn(entries(method).Get("args"), "config_methods", strconv.Itoa(i), "args")...)
+	for i, method := range Items(o.With.Get("config_methods")) {
+		refs = append(refs, refsIn(Entries(method).Get("args"), "config_methods", strconv.Itoa(i), "args")...)
 	}
 	return refs
 }
 
 func refsIn(args topology.Value, keys ...string) []Ref {
 	var refs []Ref
-	for i, arg := range items(args) {
-		m := entries(arg)
+	for i, arg := range Items(args) {
+		m := Entries(arg)
 		if len(m) != 1 {
 			continue
 		}
@@ -53,7 +53,7 @@ func refsIn(args topology.Value, keys ...string) []Ref {
 		case "ref":
 			refs = append(refs, Ref{m[0].Value.String(), at})
 		case "reflist":
-			for j, id := range items(m[0].Value) {
+			for j, id := range Items(m[0].Value) {
 				refs = append(refs, Ref{id.String(), at.Key(strconv.Itoa(j))})
 			}
 		}
@@ -74,6 +74,7 @@ func CheckRefs(t *topology.Topology) []*component.Problem {
 	var problems []*component.Problem
 	for i, o := range All(t) {
 		for _, ref := range o.Refs() {
+			found := len(problems)
 			switch at, defined := position[ref.ID]; {
 			case defined && at < i, strings.Contains(ref.ID, "${"): // an unfilled placeholder has its own finding
 			case defined && at == i:
@@ -87,6 +88,10 @@ func CheckRefs(t *topology.Topology) []*component.Problem {
 					advise(p, t, ref.ID, ids[:min(i, len(ids))])
 				}
 				problems = append(problems, p)
+			}
+			if len(problems) > found && slices.Contains(ref.keys, "reflist") {
+				problems[found].Severity = topology.Warning
+				problems[found].Message += ", so the list has null in its place"
 			}
 		}
 	}

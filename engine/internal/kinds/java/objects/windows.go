@@ -42,8 +42,8 @@ func AddWindows(t *topology.Topology) {
 			continue
 		}
 		var conf topology.Map
-		for _, method := range items(o.With.Get("config_methods")) {
-			conf = conf.Merge(windowConf(entries(method), extents))
+		for _, method := range Items(o.With.Get("config_methods")) {
+			conf = conf.Merge(windowConf(Entries(method), extents))
 		}
 		if len(conf) > 0 {
 			o.Component.Conf = conf.Merge(o.Component.Conf)
@@ -53,8 +53,8 @@ func AddWindows(t *topology.Topology) {
 
 func windowConf(method topology.Map, extents map[string]extent) topology.Map {
 	var args []extent
-	for _, arg := range items(method.Get("args")) {
-		e, known := extents[entries(arg).Get("ref").String()]
+	for _, arg := range Items(method.Get("args")) {
+		e, known := extents[Entries(arg).Get("ref").String()]
 		if !known {
 			return nil
 		}
@@ -72,9 +72,9 @@ func windowConf(method topology.Map, extents map[string]extent) topology.Map {
 }
 
 func (o Object) extent() (extent, bool) {
-	args, unit := items(o.With.Get("args")), ""
+	args, unit := Items(o.With.Get("args")), ""
 	if len(args) == 0 {
-		args, unit = items(o.With.Get("factory_args")), strings.ToUpper(o.With.Get("factory").String())
+		args, unit = Items(o.With.Get("factory_args")), strings.ToUpper(o.With.Get("factory").String())
 	}
 	if len(args) == 0 {
 		return extent{}, false
