@@ -69,6 +69,30 @@ type Context interface {
 	// Count adds to a named counter of the component, such as Late.
 	Count(name string, n int)
 
+	// Exact reports whether delivery is exact. If not, all is as on Storm: a bolt
+	// may be given a tuple twice, and should ack it only when it could be lost.
+	Exact() bool
+	// State returns the task's state, and is called once, in Prepare. That is
+	// empty if the task has none yet, or empty with its entries loaded after a
+	// resize or on a new host. Otherwise it is the one that the task had before.
+	// Without exact delivery it ends with its worker, unless the bolt is stateful.
+	State(empty State) (State, error)
+	// Output returns the one Output of that key for this submission, which is
+	// closed when the topology ends.
+	Output(key string, open func(Opening) (Output, error)) (Output, error)
+	// Crowded reports whether the task's results wait for room: see ErrMore.
+	Crowded() bool
+	// SeedOf returns a number that is the same on every replay of t, for a bolt
+	// that draws what it emits. It is random if t has no identity.
+	SeedOf(t *Tuple) uint64
+	// Finite reports whether every spout that feeds a component, or that it is, will end.
+	Finite(component string) bool
+	// Watermark is that of the tuple being executed, for an EventTimer.
+	Watermark() Watermark
+	// Promise says that all that an EventTimer emits from now on has times of
+	// at least that. It is what moves the watermarks of later bolts.
+	Promise(earliest int64)
+
 	Log() *slog.Logger
 	// ReportError records and shows an error that the task survives.
 	ReportError(err error)
@@ -83,4 +107,6 @@ const (
 	Late     = "late"
 	Replayed = "replayed"
 	GivenUp  = "given_up"
+	// Duplicates counts replayed tuples that a bolt had already applied.
+	Duplicates = "duplicates"
 )

@@ -2,6 +2,7 @@ package component
 
 import (
 	"io"
+	"time"
 
 	"stormtui/engine/topology"
 )
@@ -146,9 +147,19 @@ type Plan struct {
 	// AcksEarly is set for a window that acks its oldest tuples before they would stall a spout.
 	AcksEarly bool
 	// EventTime is set when it goes by a time in its tuples, and not by the clock.
+	// Such a bolt is an EventTimer. Lag is how far out of order a part may be, if that is set.
 	EventTime bool
-	Ending    Ending
-	Keeps     Keeps
+	Lag       *time.Duration
+	// InOrder is for a bolt with State whose results depend on the order of its
+	// tuples. Under exact delivery it gets those of each part in the part's order.
+	InOrder bool
+	// PassesOrder is for one that emits only while executing a tuple, and with that
+	// tuple's time. Its results then stand where that tuple stood in its part.
+	PassesOrder bool
+	// TablesFirst gives it its Finite inputs, to their end, before any of the others.
+	TablesFirst bool
+	Ending      Ending
+	Keeps       Keeps
 	// Touches adds to its Kind's.
 	Touches Touches
 	Effect  Effect

@@ -24,6 +24,8 @@ type Topology struct {
 	Name string `json:"name"`
 	// Rules is "jstorm", "storm", or empty for the target's own.
 	Rules string `json:"rules,omitempty"`
+	// Delivery is what the engine promises; empty means Exact.
+	Delivery Delivery `json:"delivery,omitempty"`
 	// Conf is the submit map.
 	Conf Map `json:"conf,omitempty"`
 	// ConfFiles are laid under Conf, in order.
@@ -40,6 +42,17 @@ type Topology struct {
 	// Ignore lists warning codes to silence.
 	Ignore []string `json:"ignore,omitempty"`
 }
+
+// Delivery is what a run promises about its results when something fails.
+type Delivery string
+
+// The deliveries, spelt as in topology files.
+const (
+	// Exact gives the results of an undisturbed run.
+	Exact Delivery = "exact"
+	// AtLeastOnce is Storm's own: replays repeat their effects, and state ends with its worker.
+	AtLeastOnce Delivery = "at-least-once"
+)
 
 // Component is a spout, a bolt or a state spout.
 type Component struct {

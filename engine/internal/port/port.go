@@ -19,11 +19,22 @@ type Ref struct {
 	More []Tree
 	// Children is the XOR of the edges anchored to the tuple so far.
 	Children uint64
-	State    RefState
+	// Identity is the same on every replay, and Emits counts the tuples anchored to this one.
+	Identity
+	Emits uint64
+	State RefState
 }
 
 // Tree is a tuple's place in one tuple tree.
 type Tree struct{ Root, Edge uint64 }
+
+// Identity tells a tuple from all others, and is the same on every replay.
+type Identity struct {
+	// Origin numbers what keeps the tuple's message for replay. It is 0 if nothing does.
+	Origin uint32
+	// Seq is the message's place among that origin's, and Path the emits that led from it.
+	Seq, Path uint64
+}
 
 // RefState says what may still be done with a Ref.
 type RefState uint8
@@ -52,6 +63,9 @@ type Emit struct {
 	// Tracked is set when a spout wants to hear of MessageID again.
 	Tracked   bool
 	MessageID uint64
+	// Part is set when the engine is to keep and replay a spout's tuple, and Next is its position after that.
+	Part Part
+	Next int64
 	// WantTasks asks the sink to append the tasks that got a copy to Tasks.
 	WantTasks bool
 	Tasks     []int
@@ -75,4 +89,37 @@ type Sink interface {
 	Fail(*Ref)
 	// Keep returns a Ref that outlives the call in which r was lent.
 	Keep(r *Ref) Ref
+	// Part returns a part of a spout's input.
+	Part(PartSpec) Part
+}
+
+// PartSpec describes a part of a spout's input.
+type PartSpec struct {
+	// Name tells it from the component's other parts.
+	Name string
+	// After names a part, asked for earlier, that is read to its end before this one.
+	After string
+	// Start is its position if it is new.
+	Start int64
+	// Tries is how often a tuple is emitted before it is given up; 0 is without end.
+	Tries int64
+	// Once is set when another host could not read it again, as with a pipe.
+	Once bool
+}
+
+// Part is the engine's record of a part. Any goroutine may call its methods.
+type Part interface {
+	// Position is where reading goes on.
+	Position() int64
+	// Settled is the position before which every tuple has been acked, and its
+	// effect would outlive this host. It is what may be committed to a broker.
+	Settled() int64
+	// Skip moves the position past records that give no tuple.
+	Skip(next int64)
+	// End says that the part has no more, and Ended whether that has been said.
+	End()
+	Ended() bool
+	// Idle says that an endless part has nothing to read now. If that lasts some
+	// seconds, event time passes it over until it emits again.
+	Idle()
 }
