@@ -82,6 +82,8 @@ type Context interface {
 	Output(key string, open func(Opening) (Output, error)) (Output, error)
 	// Crowded reports whether the task's results wait for room: see ErrMore.
 	Crowded() bool
+	// Seed is the run's, and the same on every host that runs the submission.
+	Seed() uint64
 	// SeedOf returns a number that is the same on every replay of t, for a bolt
 	// that draws what it emits. It is random if t has no identity.
 	SeedOf(t *Tuple) uint64
@@ -96,8 +98,11 @@ type Context interface {
 	Log() *slog.Logger
 	// ReportError records and shows an error that the task survives.
 	ReportError(err error)
-	// Reject counts and shows a row that cannot be used. Ack it too.
+	// Reject counts and shows a row that cannot be used. Ack it too. It fails the run at its end,
+	// unless the component has "on_error: skip" or a bolt reads its stream "rejected".
 	Reject(err error)
+	// Late is Reject for a row that came after its window had closed.
+	Late(err error)
 }
 
 // The counters that screens and summaries know by name.

@@ -19,8 +19,9 @@ const (
 // batch is what one executor hands another at once: tuples for bolts, or
 // notices for ackers and spouts. Batches are reused.
 type batch struct {
-	to   *mailbox
-	next *batch
+	to      *mailbox
+	next    *batch
+	carries cargo
 
 	tuples []envelope
 	// values and trees hold those of each tuple in turn.
@@ -31,7 +32,10 @@ type batch struct {
 	// size counts tuples and messages, and room is how many it may take.
 	size, room int
 	// back is set on tuples going round a loop, whose sender must never wait.
-	back bool
+	// sideways is set on those for another task of the sender's bolt, and it must not wait either.
+	back, sideways bool
+	// bytes is roughly the memory of its values, once it has left.
+	bytes int
 	// leaves is when it departs, if its sender was at work when it made it.
 	leaves time.Duration
 	_      gap
@@ -39,9 +43,12 @@ type batch struct {
 
 // envelope is a tuple in a batch.
 type envelope struct {
-	stream   *stream
-	tree     port.Tree
-	from, to int32
+	stream *stream
+	tree   port.Tree
+	// seq, path and origin are its identity, laid out to leave no padding.
+	seq, path uint64
+	origin    uint32
+	from, to  int32
 	// more counts the trees beyond the first.
 	more int32
 }
@@ -74,23 +81,28 @@ type sender struct {
 // bit is what makes tracing free for all other trees.
 func traced(root uint64) bool { return root&1 != 0 }
 
-// Batches of tuples and of notices grow different slices, so each has its pool.
-var tupleBatches, noticeBatches sync.Pool
+// cargo is what a batch carries. A bolt with state gets both, and hears of its trees even while it takes no tuples.
+type cargo uint8
 
-func newBatch(to *mailbox, pool *sync.Pool) *batch {
-	b, ok := pool.Get().(*batch)
+const (
+	tupleCargo cargo = iota
+	noticeCargo
+)
+
+// Batches of tuples and of notices grow different slices, so each has its pool.
+var batchPools [2]sync.Pool
+
+func newBatch(to *mailbox, carries cargo) *batch {
+	b, ok := batchPools[carries].Get().(*batch)
 	if !ok {
 		b = &batch{}
 	}
-	b.to, b.room = to, min(batchSize, int(to.limit.Load()))
+	b.to, b.room, b.carries = to, min(batchSize, int(to.limit.Load())), carries
 	return b
 }
 
 func (b *batch) recycle() {
-	pool := &tupleBatches
-	if len(b.notices) > 0 {
-		pool = &noticeBatches
-	}
+	pool := &batchPools[b.carries]
 	clear(b.values) // they may pin large buffers
 	*b = batch{tuples: b.tuples[:0], values: b.values[:0], trees: b.trees[:0], notices: b.notices[:0]}
 	pool.Put(b)
@@ -102,5 +114,6 @@ func (b *batch) absorb(other *batch) {
 	b.trees = append(b.trees, other.trees...)
 	b.notices = append(b.notices, other.notices...)
 	b.size += other.size
+	b.bytes += other.bytes
 	other.recycle()
 }

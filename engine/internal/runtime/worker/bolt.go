@@ -1,14 +1,13 @@
 package worker
 
 import (
-	"errors"
-	"slices"
 	"time"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/port"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/runtime/origin"
 	"stormtui/engine/topology"
 )
 
@@ -20,8 +19,6 @@ var tickStream = &stream{
 	source:  component.Source{Component: rules.System, Stream: rules.TickStream, Fields: []string{"rate_secs"}},
 	control: true,
 }
-
-var errExpired = errors.New("acked or failed a tuple after Execute had returned: take a copy with Collector.Keep")
 
 // bolts are the bolt tasks of an executor.
 type bolts struct {
@@ -41,6 +38,24 @@ type bolts struct {
 	// executed is set when this turn has had a tuple that is not a tick.
 	executed bool
 	flushers bool
+	// stride is how many tuples a timed one stands for.
+	stride int64
+
+	// log and results are nil unless the engine keeps the tasks' state.
+	log     *origin.Log
+	results *origin.Origin
+	// applying is set from when such a task is given a tuple until it fails it.
+	// emitted is set if it has emitted since, and unwinding if it has not returned.
+	applying, emitted, unwinding bool
+	// releasing is the queue of the lent tuple, if that has waited in one.
+	releasing *laneQueue
+	chunk     []topology.Value
+	// toFlush counts the tasks that a flush has yet to reach.
+	toFlush    int
+	flushAsked bool
+	// behind is set when catchUp has more to do, and restUntil when it may.
+	behind    bool
+	restUntil time.Duration
 
 	tickEvery time.Duration
 	tick      *timer
@@ -49,27 +64,47 @@ type bolts struct {
 
 type boltTask struct {
 	*task
-	crew *bolts
-	bolt component.Bolt
+	bolts *bolts
+	bolt  component.Bolt
 	// state is nil unless the bolt is stateful.
 	state    *boltState
 	barriers []barrier
+	// kept is the engine's state for it under exact delivery, and own its State otherwise.
+	kept       *keptState
+	own        component.State
+	stateBytes int64
+	lastQueue  *laneQueue
+	// passed counts, for each source, its first origins that the task is through with.
+	passed map[*record]int
+	// time is nil unless it has a watermark.
+	time *eventTime
+	// resume is a call that has stopped early, with ErrMore.
+	resume func() error
+	// These tell what its end would lose.
+	keptTuples                     int
+	ackedTuples                    int64
+	everKept, everEmitted, flushed bool
 }
 
 func newBolts(e *executor) *bolts {
 	b := &bolts{e: e}
 	for _, t := range e.tasks {
-		b.tasks = append(b.tasks, &boltTask{task: t, crew: b})
+		t.asBolt = &boltTask{task: t, bolts: b}
+		b.tasks = append(b.tasks, t.asBolt)
 	}
 	return b
 }
 
 func (b *bolts) configure() {
 	e := b.e
+	if e.trees != nil {
+		e.trees.configure(0)
+	}
 	seconds, _ := e.rt.cfg.Rules.LookupInt(e.node.conf, rules.TickFreq)
 	if every := time.Duration(seconds) * time.Second; every != b.tickEvery {
 		b.tickEvery = every
-		if e.timers.Remove(b.tick); every > 0 {
+		e.timers.Remove(b.tick)
+		if every > 0 {
 			b.armTick(e.now + every)
 		}
 	}
@@ -82,7 +117,7 @@ func (b *bolts) armTick(due time.Duration) {
 		if box := e.box.read(); box.queued >= box.limit && !e.receptive() {
 			return // ticks must not pile up for ever before a bolt that is stuck
 		}
-		ticks := newBatch(e.box, &tupleBatches)
+		ticks := newBatch(e.box, tupleCargo)
 		for _, t := range b.tasks {
 			ticks.tuples = append(ticks.tuples, envelope{stream: tickStream, from: -1, to: t.id})
 			ticks.values = append(ticks.values, topology.Int(int64(b.tickEvery/time.Second)))
@@ -96,14 +131,24 @@ func (b *bolts) open() {
 	e := b.e
 	for _, t := range b.tasks {
 		e.enter(t.task)
-		if e.fail(t.open()); e.failure != nil {
+		e.fail(t.open())
+		if e.failure != nil {
 			return
 		}
 	}
 	e.box.unflushed.Store(b.flushers)
+	e.adopt()
 }
 
 func (t *boltTask) open() error {
+	err := t.prepareBolt()
+	if err == nil && t.exec.node.spec.Stateful {
+		return t.initState()
+	}
+	return err
+}
+
+func (t *boltTask) prepareBolt() error {
 	e := t.exec
 	bolt, err := e.rt.cfg.Kinds.NewBolt(e.node.spec)
 	if err != nil {
@@ -113,10 +158,9 @@ func (t *boltTask) open() error {
 		return err
 	}
 	t.bolt = bolt
-	_, t.crew.flushers = bolt.(component.Flusher)
-	if e.node.spec.Stateful {
-		return t.initState()
-	}
+	_, flusher := bolt.(component.Flusher)
+	t.bolts.flushers = flusher || t.kept != nil && e.node.ordered
+	t.followTime()
 	return nil
 }
 
@@ -124,21 +168,43 @@ func (b *bolts) close() {
 	for _, t := range b.tasks {
 		if t.bolt != nil {
 			b.e.cleanUp(t.task, t.bolt.Cleanup)
+			t.judgeEnd()
 		}
+		if t.kept != nil {
+			t.kept.changed = true
+		}
+		t.unaccountState()
+	}
+	if b.log != nil {
+		b.log.Leave()
 	}
 }
+
+// mayWork reports whether the tasks may be given another tuple in this turn.
+func (b *bolts) mayWork() bool { return b.e.going() && b.e.receptive() && !b.crowded() }
 
 func (b *bolts) step() {
 	e := b.e
 	fault := e.node.fault.Load()
-	for e.going() && e.receptive() {
+	b.stride = 1
+	if e.lastSteps > timeEvery/4 && !e.rt.virtual {
+		b.stride = timeEvery
+	}
+	if e.trees != nil {
+		e.trees.step()
+		b.sendResults()
+	}
+	b.behind = !b.catchUp(fault)
+	for !b.behind && b.mayWork() {
 		if b.batch == nil {
-			if b.batch = e.box.take(e); b.batch == nil {
+			b.batch = e.box.take(e)
+			if b.batch == nil {
 				break
 			}
 			b.next, b.value, b.tree = 0, 0, 0
 		}
-		if b.work(fault); b.next == len(b.batch.tuples) {
+		b.work(fault)
+		if b.next == len(b.batch.tuples) {
 			b.batch.recycle()
 			b.batch = nil
 		}
@@ -158,11 +224,10 @@ func (b *bolts) dropBatch() {
 func (b *bolts) work(fault *cluster.Fault) {
 	e, in, tuple := b.e, b.batch, &b.tuple
 	first := e.tasks[0].id
-	stride := int64(1)
-	if e.lastSteps > timeEvery/4 && !e.rt.virtual {
-		stride = timeEvery
+	if b.log != nil {
+		defer b.endApplying()
 	}
-	for b.next < len(in.tuples) && e.going() {
+	for b.next < len(in.tuples) && e.going() && !b.behind {
 		env := &in.tuples[b.next]
 		b.lend(env)
 		t := b.tasks[env.to-first]
@@ -175,16 +240,30 @@ func (b *bolts) work(fault *cluster.Fault) {
 			t.control(tuple)
 			continue
 		}
-		t.unpublished.executed++
-		b.executed = true
 		if traced(env.tree.Root) || env.more > 0 {
 			b.traceTaken()
 		}
-		if b.untimed++; b.untimed >= stride || fault != nil {
-			b.timed(t, fault)
-		} else if err := t.bolt.Execute(tuple); err != nil {
-			e.fail(err)
+		switch {
+		case t.kept != nil:
+			b.applyOnce(t, env, fault)
+		case t.time != nil:
+			b.executeTimed(t, fault)
+		default:
+			b.execute(t, fault)
 		}
+		b.behind = t.resume != nil
+	}
+}
+
+// execute gives t the lent tuple.
+func (b *bolts) execute(t *boltTask, fault *cluster.Fault) {
+	t.unpublished.executed++
+	b.executed = true
+	b.untimed++
+	if b.untimed >= b.stride || fault != nil {
+		b.timed(t, fault)
+	} else if err := t.bolt.Execute(&b.tuple); err != nil {
+		b.e.fail(err)
 	}
 }
 
@@ -197,6 +276,7 @@ func (b *bolts) lend(env *envelope) {
 	b.serial++
 	ref := &tuple.Ref
 	ref.ID, ref.Tree, ref.Children, ref.State = b.serial, env.tree, 0, port.Lent
+	ref.Origin, ref.Seq, ref.Path, ref.Emits = env.origin, env.seq, env.path, 0
 	if env.more > 0 || len(ref.More) > 0 {
 		ref.More = b.batch.trees[b.tree : b.tree+int(env.more)]
 		b.tree += int(env.more)
@@ -215,17 +295,24 @@ func (b *bolts) timed(t *boltTask, fault *cluster.Fault) {
 	if fault != nil {
 		e.spend(fault.Slow)
 	}
-	if fault != nil && fault.Fail > 0 && float64(e.ids.next()>>11)/(1<<53) < fault.Fail {
-		t.fail(&b.tuple.Ref, "a fault was set on it")
+	if e.failsByFault(fault) {
+		t.fail(&b.tuple.Ref, faultWasSet)
 	} else {
 		e.fail(t.bolt.Execute(&b.tuple))
 	}
-	if took += e.worked; !e.rt.virtual {
+	took += e.worked
+	if !e.rt.virtual {
 		took += e.rt.now() - began
 	}
 	if !t.timesItself {
 		t.unpublished.time(took, weight)
 	}
+}
+
+const faultWasSet = "a fault was set on it"
+
+func (e *executor) failsByFault(fault *cluster.Fault) bool {
+	return fault != nil && fault.Fail > 0 && float64(e.ids.next()>>11)/(1<<53) < fault.Fail
 }
 
 func (b *bolts) traceTaken() {
@@ -246,110 +333,64 @@ func (t *boltTask) control(tuple *component.Tuple) {
 	t.exec.fail(t.bolt.Execute(tuple))
 }
 
-// flush has the tasks give out what they have held back.
-func (b *bolts) flush() {
-	for _, t := range b.tasks {
-		if flusher, ok := t.bolt.(component.Flusher); ok && b.e.failure == nil {
-			b.e.enter(t.task)
-			t.changedState()
-			if err := flusher.Flush(); err != nil {
-				b.e.rt.lostOutput(t.place(), err)
-				b.e.fail(err)
-			}
-		}
-	}
-	b.e.box.flushing.Store(false)
-}
+// flush has the tasks give out what they have held back, from this turn on.
+func (b *bolts) flush() { b.toFlush, b.flushAsked = len(b.tasks), true }
 
 func (b *bolts) outlook(end *turnEnd) time.Duration {
 	e := b.e
-	if b.executed && b.flushers {
+	if b.executed && b.flushers && !b.flushAsked {
 		e.box.unflushed.Store(true)
 	}
 	if e.node.spec.Stateful {
 		b.noteStateChanges()
 	}
 	b.executed = false
+	b.noteKept()
+	end.status.holding = b.kept > 0
 	if !e.everHeld { // Hold says better what is under way
 		end.status.kept = b.kept
 	}
-	end.wantsInput, end.occupied = e.receptive(), b.batch != nil
-	if end.wantsInput && end.occupied {
-		return e.now
-	}
-	return never
-}
-
-func (t *boltTask) Emit(em *port.Emit) {
-	if out := t.outputFor(em); out != nil {
-		t.emit(out, em, em.Anchors)
-	}
-}
-
-func (t *boltTask) Keep(ref *port.Ref) port.Ref {
-	kept := *ref
-	kept.More = slices.Clone(ref.More)
-	if ref.State == port.Lent {
-		ref.State = port.Copied
-		t.crew.kept++
-	}
-	if ref.State == port.Copied {
-		kept.State = port.Kept
-	}
-	return kept
-}
-
-// settle reports whether ref is still to be acked or failed, and marks that it has been.
-func (t *boltTask) settle(ref *port.Ref) bool {
-	switch ref.State {
-	case port.Settled:
-		return false
-	case port.Expired:
-		t.exec.fail(errExpired)
-		return false
-	case port.Kept, port.Copied:
-		t.crew.kept = max(t.crew.kept-1, 0)
-	}
-	ref.State = port.Settled
-	return true
-}
-
-func (t *boltTask) Ack(ref *port.Ref) {
-	if t.state != nil && ref.Root != 0 {
-		t.withhold(ref)
-		return
-	}
-	if !t.settle(ref) {
-		return
-	}
-	t.unpublished.acked++
-	if ref.Root != 0 {
-		t.ackTree(ref.Tree, ref.Children)
-		for _, tree := range ref.More {
-			t.ackTree(tree, ref.Children)
+	due, crowded := never, b.crowded()
+	if s := e.trees; s != nil {
+		due = s.due()
+		end.status.open = s.pending.size + len(s.waiting)
+		if crowded && len(s.waiting) == 0 {
+			due = min(due, e.now+spanPoll)
 		}
 	}
+	ready := e.receptive() && !crowded
+	if b.behind {
+		end.status.open++
+	}
+	end.wantsInput = ready && !b.behind
+	end.occupied = b.batch != nil || b.maySend() || !crowded && b.behind || end.status.open > 0 && e.blockers.Load() > 0
+	if b.maySend() || ready && (b.behind || b.batch != nil) {
+		due = min(due, max(e.now, b.restUntil))
+	}
+	return due
 }
 
-func (t *boltTask) ackTree(tree port.Tree, children uint64) {
-	if tracer := t.exec.tracerOf(tree.Root); tracer != nil {
-		tracer.Acked(tree.Root, tree.Edge)
+// noteKept tells the engine what this turn has done to the tasks' state.
+func (b *bolts) noteKept() {
+	e := b.e
+	for _, touched := range e.touched {
+		t := touched.asBolt
+		t.ackedTuples += t.unpublished.acked
+		t.everEmitted = t.everEmitted || t.unpublished.emitted > 0
+		t.accountState()
+		if t.kept != nil {
+			t.kept.changed = true
+		}
 	}
-	t.exec.tellAcker(notice{root: tree.Root, value: tree.Edge ^ children, count: 1, sender: sender{t.id, ackNotice}})
-}
-
-func (t *boltTask) Fail(ref *port.Ref) { t.fail(ref, "") }
-
-func (t *boltTask) fail(ref *port.Ref, why string) {
-	if t.settle(ref) {
-		t.unpublished.failed++
-		eachTree(ref.Tree, ref.More, func(tree port.Tree) { t.failTree(tree, ref.Children, why) })
+	if b.log == nil || !e.node.ordered {
+		return
 	}
-}
-
-func (t *boltTask) failTree(tree port.Tree, children uint64, why string) {
-	if tracer := t.exec.tracerOf(tree.Root); tracer != nil {
-		tracer.Failed(tree.Root, tree.Edge, t.place(), why)
+	following := false
+	for _, t := range b.tasks {
+		following = t.letGo() || following || t.time != nil
 	}
-	t.exec.tellAcker(notice{root: tree.Root, value: tree.Edge ^ children, count: 1, sender: sender{t.id, failNotice}})
+	// Progress that was made while this was unset has woken nobody.
+	if !e.box.following.Swap(following) && following {
+		e.box.run(nil, nil)
+	}
 }

@@ -129,7 +129,7 @@ func (c *coordinator) Close() error { return nil }
 // recover gives up on the tuple in flight, without waiting for it to time out.
 func (c *coordinator) recover() {
 	c.inFlight, c.recovering = 0, true
-	c.task.crew.pending.sweep(func(uint64, *pendingTree) bool {
+	c.task.exec.trees.pending.sweep(func(uint64, *pendingTree) bool {
 		c.task.unpublished.pending--
 		return true
 	})
@@ -138,7 +138,8 @@ func (c *coordinator) recover() {
 // hurry begins a transaction now. It is called while nothing moves, so a tuple
 // in flight is a lost one.
 func (c *coordinator) hurry() {
-	if c.wanted = true; c.inFlight != 0 {
+	c.wanted = true
+	if c.inFlight != 0 {
 		c.recover()
 	}
 }

@@ -10,13 +10,14 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/port"
 	"stormtui/engine/internal/runtime/inspect"
-	"stormtui/engine/topology"
+	"stormtui/engine/internal/runtime/origin"
 )
 
 // output is a task's side of one of its streams.
 type output struct {
 	stream *stream
 	id     string
+	index  int32
 	arity  int
 	routes []route
 }
@@ -27,7 +28,7 @@ func (t *task) wire() error {
 	t.outputs, t.recent = make([]output, len(n.streams)), nil
 	for i, s := range n.streams {
 		out := &t.outputs[i]
-		*out = output{stream: s, id: s.source.Stream, arity: len(s.source.Fields)}
+		*out = output{stream: s, id: s.source.Stream, index: int32(i), arity: len(s.source.Fields)}
 		for _, e := range s.edges {
 			// A barrier that went round a loop would be waited for for ever.
 			if len(e.to.tasks) == 0 || s.control && e.back {
@@ -77,6 +78,7 @@ func (t *task) emit(out *output, em *port.Emit, anchors []*port.Ref) {
 	}
 	for i := range out.routes {
 		r := &out.routes[i]
+		t.identify(r, anchors)
 		if em.Task != port.AnyTask {
 			t.emitDirect(r, em, anchors)
 		} else if em.Chosen != nil && slices.Contains(em.Chosen.Subscribers, r.edge.id.To) {
@@ -89,12 +91,31 @@ func (t *task) emit(out *output, em *port.Emit, anchors []*port.Ref) {
 	}
 }
 
-func (t *task) logEmit(out *output, em *port.Emit) {
-	var fields topology.Map
-	for i, name := range out.stream.source.Fields {
-		fields = append(fields, topology.Entry{Key: name, Value: em.Values[i]})
+// identify works out the identity of the tuple that is about to go on a route.
+func (t *task) identify(r *route, anchors []*port.Ref) {
+	if len(anchors) == 1 && anchors[0].Origin != 0 && anchors[0].State < port.Settled {
+		anchor := anchors[0]
+		anchor.Emits++
+		t.identity.Origin, t.identity.Seq = anchor.Origin, anchor.Seq
+		t.identity.Path = origin.Extend(anchor.Path, anchor.Emits)
+		return
 	}
-	t.log.Debug(fmt.Sprintf("emit on %s: %s", out.id, topology.Object(fields.Masked())))
+	t.identity.Origin = 0
+	if r.needsIdentity && (len(anchors) != 1 || anchors[0].State >= port.Settled) && (len(t.exec.lay.ackers) > 0 || t.asBolt == nil) {
+		t.exec.node.noteUntracked()
+	}
+}
+
+// sendCopy sends the nth of several copies, from 0, each with an identity of its own.
+func (t *task) sendCopy(n int, r *route, to *target, em *port.Emit, anchors []*port.Ref) {
+	path := t.identity.Path
+	t.identity.Path = origin.Extend(path, uint64(n)+1)
+	t.send(r, to, em, anchors)
+	t.identity.Path = path
+}
+
+func (t *task) logEmit(out *output, em *port.Emit) {
+	t.log.Debug(fmt.Sprintf("emit on %s: %s", out.id, describeTuple(out.stream.source.Fields, em.Values)))
 }
 
 func (t *task) emitDirect(r *route, em *port.Emit, anchors []*port.Ref) {
@@ -113,9 +134,11 @@ func (t *task) emitDirect(r *route, em *port.Emit, anchors []*port.Ref) {
 // emitChosen serves a subscriber whose grouping the sender has applied.
 func (t *task) emitChosen(r *route, em *port.Emit, anchors []*port.Ref) {
 	to := r.edge.to
+	copies := 0
 	for _, task := range em.Chosen.Tasks {
 		if i, subscribed := slices.BinarySearch(to.tasks, task); subscribed {
-			t.send(r, &to.targets[i], em, anchors)
+			t.sendCopy(copies, r, &to.targets[i], em, anchors)
+			copies++
 		}
 	}
 }
@@ -129,24 +152,25 @@ func (t *task) emitToMany(r *route, em *port.Emit, anchors []*port.Ref) {
 			em.Stream, to.spec.ID))
 	case custom:
 		var err error
-		if r.chosen, err = r.custom.ChooseTasks(r.chosen[:0], em.Values); errors.Is(err, component.ErrUnroutable) {
-			t.Reject(err)
+		r.chosen, err = r.custom.ChooseTasks(r.chosen[:0], em.Values)
+		if errors.Is(err, component.ErrUnroutable) {
+			t.dropRow(component.Rejected, err, false)
 			return
 		} else if err != nil {
 			t.exec.fail(fmt.Errorf("the custom grouping to %s: %w", to.spec.ID, err))
 			return
 		}
-		for _, task := range r.chosen {
+		for n, task := range r.chosen {
 			i, subscribed := slices.BinarySearch(to.tasks, task)
 			if !subscribed {
 				t.exec.fail(fmt.Errorf("the custom grouping to %s chose task %d, which is not one of its tasks", to.spec.ID, task))
 				return
 			}
-			t.send(r, &to.targets[i], em, anchors)
+			t.sendCopy(n, r, &to.targets[i], em, anchors)
 		}
 	default:
 		for i := range to.targets {
-			t.send(r, &to.targets[i], em, anchors)
+			t.sendCopy(i, r, &to.targets[i], em, anchors)
 		}
 	}
 }
@@ -154,14 +178,15 @@ func (t *task) emitToMany(r *route, em *port.Emit, anchors []*port.Ref) {
 // send puts one copy of a tuple in the batch for its target.
 func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
 	e := t.exec
-	b := e.openFor(to)
+	b := e.openFor(to, tupleCargo)
 	if b == nil || b.size >= b.room {
-		b = e.openBatch(to, &tupleBatches)
+		b = e.openBatch(to, tupleCargo)
 	}
 	// Filled in place: copying a struct that has just been written stalls the processor.
 	b.tuples = append(b.tuples, envelope{})
 	env := &b.tuples[len(b.tuples)-1]
 	env.stream, env.from, env.to = r.stream, t.id, to.task
+	env.origin, env.seq, env.path = t.identity.Origin, t.identity.Seq, t.identity.Path
 	if len(anchors) == 1 && len(anchors[0].More) == 0 && !traced(anchors[0].Root) {
 		if anchor := anchors[0]; anchor.Root != 0 && anchor.State < port.Settled {
 			edge := e.ids.next()
@@ -185,7 +210,7 @@ func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
 		em.Tasks = append(em.Tasks, int(to.task))
 	}
 	if tap := r.edge.tap.Load(); tap != nil {
-		tap.See(e.rt.origin.Add(max(e.now, e.readyAt)), int(t.id), int(to.task), em.Values)
+		tap.See(e.rt.started.Add(max(e.now, e.readyAt)), int(t.id), int(to.task), em.Values)
 	}
 }
 

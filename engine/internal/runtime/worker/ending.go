@@ -7,70 +7,115 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stormtui/engine/component"
 	"stormtui/engine/internal/clock"
 	"stormtui/engine/internal/runtime/inspect"
 )
 
+// stage is how far a run has come to its end.
+//
+//	running ──input ended, all flushed──▶ finished ◀──────────────┐
+//	   │  ▲                                  │                    │
+//	   │  └─────── a worker starts ──────────┘                    │
+//	   ├─Drain──▶ draining ──patience runs out──▶ abandoning ─────┤
+//	   │             └────────────────── all flushed ─────────────┤
+//	   └─HandOver──▶ handingOver ──────── checkpoint stored ──────┘
+//
+// Close leads from any stage to closed. Each time that nothing moves, the run takes
+// one step: flush the bolts furthest upstream, commit, or replay what is lost.
+// Then it waits for quiet again.
+type stage int32
+
 const (
-	// A drain waits one message timeout for quiet, within these bounds. After
-	// that it drops the queues and allows each remaining step hastyStep.
-	leastPatience = 5 * time.Second
-	mostPatience  = 30 * time.Second
-	hastyStep     = time.Second
-	// loopPatience is how long a drain lets tuples go round a loop, which may never end.
-	loopPatience = 3 * time.Second
-	// drainCommits is how many checkpoints a drain tries before it ends without.
-	drainCommits = 3
-	// stallGap spaces the checkpoints that free spouts from their pending cap.
-	stallGap = 10 * time.Millisecond
+	running stage = iota
+	finished
+	draining
+	abandoning
+	handingOver
+	// drained is finished after a drain or a handover, from which there is no way back.
+	drained
+	closed
 )
 
-// ending takes a topology from the end of its input to Finished. Each time
-// that nothing moves, it takes one step: flush the bolts furthest upstream,
-// commit, or replay what is lost. Then it waits for quiet again.
+// finishesMessages reports whether a drain is under way that replays what fails.
+func (s stage) finishesMessages() bool { return s == draining }
+
+func (s stage) isOver() bool { return s == finished || s >= drained }
+
+const (
+	// stallGap spaces the checkpoints that free spouts from their pending limit.
+	stallGap = 10 * time.Millisecond
+	// branchCheck is how often finite branches are looked at beside endless ones.
+	branchCheck = 50 * time.Millisecond
+)
+
+// ending is the stage, and what the steps towards the next have come to. Only
+// stage and loopsCut are read off the loop.
 type ending struct {
-	finished   bool
+	stage      atomic.Int32
 	finishedAt time.Duration
+	// complete is set when the run finished with all its input read, and unread
+	// when it left some that has an end.
+	complete, unread bool
 	// lost is set when a worker has ended since pending trees were last given up.
 	lost       bool
-	commits    int
 	nextCommit time.Duration
 	// kept is how many tuples bolts last kept, which are waited for until keptUntil.
 	kept      int
 	keptUntil time.Duration
-	// graced is set once a drain has let bolts ack what they keep.
-	graced    bool
-	patience  *clock.Timer
-	abandoned atomic.Bool
-	// cutLoops sets loopsCut, after which what comes round a loop is dropped.
-	cutLoops *clock.Timer
-	loopsCut atomic.Bool
+	// lastCheckpoint is set once the checkpoint that the end waits for has been asked for.
+	lastCheckpoint bool
+	branches       *clock.Timer
+	drain
 }
 
+func (end *ending) current() stage  { return stage(end.stage.Load()) }
+func (end *ending) moveTo(to stage) { end.stage.Store(int32(to)) }
+
 // reopen takes back the end, since a new worker's spouts may have more.
-func (end *ending) reopen(r *Runtime) {
-	end.finished = end.finished && r.draining.Load()
+func (r *Runtime) reopen() {
+	if r.end.current() == finished {
+		r.end.moveTo(running)
+		r.end.finishedAt = 0
+	}
+	r.end.lastCheckpoint = false
 	r.activity.watch()
 	r.activity.onQuiet.Reset(0)
+	if r.layout.Load().mixed {
+		r.end.branches.Reset(branchCheck)
+	}
 }
 
 // Finished reports whether the input has ended or been drained, and all is flushed.
-func (r *Runtime) Finished() bool { return r.end.finished }
+func (r *Runtime) Finished() bool { return r.end.finishedAt > 0 }
 
-// spoutView is the spouts of a topology taken together.
-type spoutView struct {
-	pending          int
-	allEnded, capped bool
-	anyEnded         bool
+// overview is the executors of a topology taken together.
+type overview struct {
+	// open counts the messages that are not complete, and kept the tuples that bolts keep.
+	open, kept int
+	// holding is set when bolts have tuples that they have not acked, here or in a child.
+	holding bool
+	// allEnded, anyEnded and stalled are about the spouts.
+	allEnded, anyEnded, stalled bool
+	// unread is set when a spout that has an end is not at it.
+	unread bool
 }
 
-func (l *layout) viewSpouts() spoutView {
-	v := spoutView{allEnded: len(l.spouts) > 0}
+func (l *layout) overview() overview {
+	v := overview{allEnded: len(l.spouts) > 0}
 	for _, box := range l.spouts {
 		s := box.read().status
-		v.pending += s.pending
-		v.allEnded, v.anyEnded = v.allEnded && s.doing == atEnd, v.anyEnded || s.doing == atEnd
-		v.capped = v.capped || s.doing == atCap
+		v.open += s.open
+		v.allEnded = v.allEnded && s.doing == atEnd
+		v.anyEnded = v.anyEnded || s.doing == atEnd
+		v.stalled = v.stalled || s.doing == atLimit
+		v.unread = v.unread || s.doing != atEnd && l.node(box).finite
+	}
+	for _, box := range l.bolts {
+		s := box.read().status
+		v.open += s.open
+		v.kept += s.kept
+		v.holding = v.holding || s.holding
 	}
 	return v
 }
@@ -78,14 +123,15 @@ func (l *layout) viewSpouts() spoutView {
 // settle runs when the topology may have gone quiet.
 func (r *Runtime) settle() {
 	mark, quiet := r.activity.quiet()
-	if !quiet || r.closed != nil || r.end.finished {
+	stage := r.end.current()
+	if !quiet || stage.isOver() {
 		return
 	}
-	lay, draining := r.layout.Load(), r.draining.Load()
+	lay := r.layout.Load()
 	// A spout that has reason to sets it again, at the latest on its next turn.
-	r.activity.watched.Store(draining)
-	spouts := lay.viewSpouts()
-	if spouts.anyEnded || spouts.capped {
+	r.activity.watched.Store(stage != running)
+	v := lay.overview()
+	if v.anyEnded || v.stalled || r.exact && r.end.lost {
 		r.activity.watch()
 	}
 	if again, _ := r.activity.quiet(); again != mark {
@@ -93,30 +139,52 @@ func (r *Runtime) settle() {
 		return
 	}
 	switch {
-	case draining:
-		r.drainStep(lay)
+	case stage != running:
+		r.drainStep(lay, v)
 	case len(r.workers) < len(lay.plan.Workers):
-	case spouts.allEnded:
-		r.endStep(lay, spouts.pending)
-	case spouts.capped && lay.uncommitted():
+	case v.allEnded:
+		r.endStep(lay, v)
+	case v.stalled && lay.uncommitted():
 		r.relieveStall()
+	case r.exact && r.end.lost:
+		r.end.lost = false
+		if !v.holding && !lay.uncommitted() {
+			r.expireAll(lay)
+		}
 	}
 }
 
-func (r *Runtime) endStep(lay *layout, pending int) {
+func (r *Runtime) endStep(lay *layout, v overview) {
 	switch {
-	case r.flushNext(lay):
+	case r.flushNext(lay, r.mayFlush(v)):
 	case lay.uncommitted():
 		r.tellCoordinator((*coordinator).hurry)
-	case pending == 0:
-		if !r.awaitKept(lay.kept()) {
-			r.finish()
+	case v.open == 0:
+		if !r.awaitKept(v.kept) && r.checkpointed() {
+			r.finish(v)
 		}
-	case r.end.lost && lay.kept() == 0:
-		// Nobody has these trees, so their timeout could only confirm it.
+	case r.end.lost && v.kept == 0:
 		r.end.lost = false
-		for _, box := range lay.spouts {
-			tell(box, func(s *spouts) { s.expire(never) })
+		r.expireAll(lay)
+	}
+}
+
+// expireAll times out every pending tree. Nobody has them, so their timeout could only confirm it.
+func (r *Runtime) expireAll(lay *layout) {
+	r.tellTrees(lay, func(s *trees) {
+		s.limit.paused = false
+		s.expire(never)
+	})
+}
+
+func (r *Runtime) tellTrees(lay *layout, f func(*trees)) {
+	for _, box := range slices.Concat(lay.spouts, lay.bolts) {
+		if box.read().status.open > 0 {
+			box.run(nil, func(e *executor) {
+				if e.trees != nil {
+					f(e.trees)
+				}
+			})
 		}
 	}
 }
@@ -149,9 +217,15 @@ func (r *Runtime) relieveStall() {
 	r.tellCoordinator((*coordinator).hurry)
 }
 
-// flushNext flushes the bolts furthest upstream that need it, and reports whether any did.
-func (r *Runtime) flushNext(lay *layout) bool {
-	first := slices.IndexFunc(lay.bolts, func(box *mailbox) bool { return box.unflushed.Load() })
+// mayFlush returns which bolts may be flushed now. For exact results that waits
+// until every replay has come, but for a bolt whose own unacked tuples are in the way.
+func (r *Runtime) mayFlush(v overview) func(*mailbox) bool {
+	return func(box *mailbox) bool { return !r.exact || v.open == 0 || box.read().status.holding }
+}
+
+// flushNext flushes the bolts furthest upstream that need it and may, and reports whether any did.
+func (r *Runtime) flushNext(lay *layout, may func(*mailbox) bool) bool {
+	first := slices.IndexFunc(lay.bolts, func(box *mailbox) bool { return box.unflushed.Load() && may(box) })
 	if first < 0 {
 		return false
 	}
@@ -159,32 +233,117 @@ func (r *Runtime) flushNext(lay *layout) bool {
 		if lay.node(box).rank > lay.node(lay.bolts[first]).rank {
 			break
 		}
-		if box.unflushed.Swap(false) {
-			box.flushing.Store(true)
-			tell(box, (*bolts).flush)
+		if may(box) {
+			flush(box)
 		}
 	}
+	r.end.lastCheckpoint = false
 	r.activity.onQuiet.Reset(0) // in case their workers have just ended
 	return true
+}
+
+func flush(box *mailbox) {
+	if box.unflushed.Swap(false) {
+		box.flushing.Store(true)
+		tell(box, (*bolts).flush)
+	}
+}
+
+// endBranches flushes the finite branches of a topology that has endless ones too,
+// and marks what is done. It looks upstream first, so no tuple can slip past it.
+func (r *Runtime) endBranches() {
+	lay := r.layout.Load()
+	if r.end.current() != running {
+		return
+	}
+	left := false
+	for _, n := range lay.byRank {
+		if !n.finite || n.done.Load() || n.duty != spoutDuty && n.duty != boltDuty {
+			continue
+		}
+		if !n.fedToTheEnd() || !n.flushed() {
+			left = true
+			continue
+		}
+		n.done.Store(true)
+		n.wakeFollowers()
+		r.nudge(lay.spouts)
+	}
+	if left {
+		r.end.branches.Reset(branchCheck)
+	}
+}
+
+// fedToTheEnd reports whether n's input has ended. A loop waits only for what enters it.
+func (n *node) fedToTheEnd() bool {
+	return !slices.ContainsFunc(n.parents, func(p *node) bool { return !p.done.Load() && (!n.inLoop || p.rank < n.rank) })
+}
+
+// flushed reports whether a component has nothing left to give, and flushes it if that is what is left.
+func (n *node) flushed() bool {
+	idle := !slices.ContainsFunc(n.boxes, func(box *mailbox) bool {
+		seen := box.read()
+		return seen.state != boxOpen || seen.awake || seen.status.open > 0 && n.feedsState || n.duty == spoutDuty && seen.status.doing != atEnd
+	})
+	if !idle {
+		return false
+	}
+	for _, box := range n.boxes {
+		idle = idle && !box.unflushed.Load() && !box.flushing.Load()
+		flush(box)
+	}
+	return idle
 }
 
 func (l *layout) uncommitted() bool {
 	return l.stateful && slices.ContainsFunc(l.bolts, func(box *mailbox) bool { return box.uncommitted.Load() })
 }
 
-func (l *layout) kept() (tuples int) {
-	for _, box := range l.bolts {
-		tuples += box.read().status.kept
+// checkpointed reports whether a checkpoint has been tried since the last flush, and begins one if not.
+func (r *Runtime) checkpointed() bool {
+	c := r.checkpointer
+	if c != nil && !c.running && !r.end.lastCheckpoint {
+		r.end.lastCheckpoint = true
+		c.changed.Store(true)
+		c.begin()
 	}
-	return tuples
+	return c == nil || !c.running
 }
 
-func (l *layout) patience() time.Duration { return min(max(l.timeout, leastPatience), mostPatience) }
+func (r *Runtime) checkpointEnded(err error) {
+	if r.closed != nil {
+		return
+	}
+	if isOutputError(err) {
+		r.lostOutput(inspect.Place{}, err)
+		r.Drain()
+	}
+	if lay := r.layout.Load(); err == nil {
+		for _, box := range lay.spouts {
+			if !lay.node(box).plan.Keeps.Any(component.KeepsPosition) {
+				box.run(nil, nil) // its acks have waited for this
+			}
+		}
+	}
+	r.activity.onQuiet.Reset(0)
+}
 
-func (r *Runtime) finish() {
-	r.end.finished, r.end.finishedAt = true, r.now()
-	r.end.patience.Stop()
-	r.end.cutLoops.Stop()
+func (r *Runtime) finish(v overview) {
+	end, lay := &r.end, r.layout.Load()
+	handedOver := end.current() == handingOver
+	if end.current() == running {
+		end.moveTo(finished)
+	} else {
+		end.moveTo(drained)
+	}
+	end.finishedAt = max(r.now(), 1)
+	end.complete = (v.allEnded || len(lay.spouts) == 0) && v.open == 0 && !r.verdict.abandoned.Load()
+	end.unread = v.unread || !end.complete && !slices.ContainsFunc(lay.nodes, func(n *node) bool { return !n.finite })
+	end.patience.Stop()
+	end.cutLoops.Stop()
+	if failure := lay.droppedFailure(); failure != "" && !handedOver {
+		r.journal.fail(failure)
+	}
 	r.touch()
 	if r.cfg.OnFinished != nil {
 		r.cfg.OnFinished()

@@ -2,11 +2,14 @@ package worker
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/runtime/inspect"
+	"stormtui/engine/internal/runtime/origin"
 )
 
 // never is the time of something that is not due.
@@ -27,23 +30,23 @@ const (
 	maxCredit = 50 * time.Millisecond
 )
 
-// crew is the tasks of an executor: spouts, bolts or ackers.
-type crew interface {
+// taskGroup is the tasks of an executor: spouts, bolts or ackers.
+type taskGroup interface {
 	// configure follows a new layout, and comes first.
 	configure()
 	open()
 	// step does work until the executor's turn is over.
 	step()
-	// outlook fills in the status and what the crew is ready for, and returns
+	// outlook fills in the status and what the tasks are ready for, and returns
 	// when it next needs a turn if nothing comes.
 	outlook(*turnEnd) time.Duration
 	close()
 }
 
-// tell calls f with the crew of a mailbox's owner, on its turn.
-func tell[C crew](box *mailbox, f func(C)) {
+// tell calls f with the tasks of a mailbox's owner, on its turn.
+func tell[C taskGroup](box *mailbox, f func(C)) {
 	box.run(nil, func(e *executor) {
-		if c, ok := e.crew.(C); ok {
+		if c, ok := e.group.(C); ok {
 			f(c)
 		}
 	})
@@ -55,14 +58,24 @@ type executor struct {
 	worker *worker
 	box    *mailbox
 	driver driver
-	crew   crew
+	group  taskGroup
 	tasks  []*task
 	lay    *layout
 	node   *node
 	ids    idSource
+	// trees is nil unless it starts any, and owner has their messages.
+	trees *trees
+	owner *origin.Owner
+	// checkpointed is set when a checkpoint must fall between its turns.
+	checkpointed bool
+	// progressed is set when this turn has moved something that ordered bolts wait for.
+	progressed bool
+	// accounted is its part of the topology's memory.
+	accounted int64
 
 	// Other goroutines change these.
 	stopped  atomic.Bool
+	closed   atomic.Bool
 	blockers atomic.Int32
 
 	opened    bool
@@ -74,7 +87,9 @@ type executor struct {
 	everHeld bool
 	timers   timers
 	calls    []call
-	links    []link
+	// heldCalls were posted while it had no room to emit.
+	heldCalls []call
+	links     []link
 	outbox
 
 	// The turn: when it began, the steps it may take and has taken, and how
@@ -105,17 +120,15 @@ type idSource uint64
 
 func (s *idSource) next() uint64 {
 	*s += 0x9e3779b97f4a7c15
-	z := uint64(*s)
-	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
-	z = (z ^ z>>27) * 0x94d049bb133111eb
-	return z ^ z>>31
+	return origin.Mix(uint64(*s))
 }
 
 // below returns a number from 0 to n-1.
 func (s *idSource) below(n int) int { return int((s.next() >> 32) * uint64(n) >> 32) }
 
 func newExecutor(w *worker, lay *layout, x cluster.Executor) *executor {
-	e := &executor{rt: w.rt, worker: w, box: lay.boxOf[x], node: lay.nodeOf[x.Component]}
+	e := &executor{rt: w.rt, worker: w, box: lay.boxOf[x], node: lay.nodeOf[x.Component], owner: &origin.Owner{}}
+	e.checkpointed = w.rt.checkpointer != nil && (e.node.keeps || e.node.plan.Keeps.Any(component.KeepsPosition))
 	// Each start has ids of its own, so that old acks cannot complete new trees.
 	e.ids = idSource(w.rt.cfg.Seed)
 	e.ids = idSource(e.ids.next() ^ uint64(x.First)<<32 ^ uint64(e.box.starts))
@@ -126,11 +139,11 @@ func newExecutor(w *worker, lay *layout, x cluster.Executor) *executor {
 	}
 	switch e.node.duty {
 	case ackerDuty:
-		e.crew = newAckers(e)
+		e.group = newAckers(e)
 	case boltDuty:
-		e.crew = newBolts(e)
+		e.group = newBolts(e)
 	default:
-		e.crew = newSpouts(e)
+		e.group = newSpouts(e)
 	}
 	if e.rt.virtual {
 		e.driver = newVirtualDriver(e)
@@ -146,6 +159,10 @@ func (e *executor) turn() time.Duration {
 	if e.failure != nil || e.stopped.Load() {
 		return never
 	}
+	if e.checkpointed {
+		e.rt.checkpointer.turns.RLock()
+		defer e.rt.checkpointer.turns.RUnlock()
+	}
 	e.now = e.rt.now()
 	if e.delayed {
 		if next := e.depart(); next > e.now {
@@ -155,6 +172,9 @@ func (e *executor) turn() time.Duration {
 	}
 	e.budget, e.steps, e.taken, e.worked, e.yield = 1, 0, 0, 0, false
 	e.attempt(e.work)
+	if e.checkpointed && (len(e.touched) > 0 || e.progressed) {
+		e.rt.changeState()
+	}
 	if e.failure != nil {
 		e.publish()
 		return never
@@ -192,16 +212,32 @@ func (e *executor) work() {
 	}
 	if !e.opened && e.failure == nil {
 		e.opened = true
-		e.crew.open()
+		e.group.open()
 	}
-	for i, c := range e.calls {
-		e.calls[i] = call{}
-		e.call(c)
-	}
+	e.runCalls()
 	e.timers.RunDue(e.now, e.call)
 	if e.failure == nil {
-		e.crew.step()
+		e.group.step()
 	}
+}
+
+// runCalls holds back what tasks have posted while a queue is full, since they may
+// emit. A child process that emits much is stopped by that, as its reader waits.
+func (e *executor) runCalls() {
+	for i, c := range e.calls {
+		e.calls[i] = call{}
+		if c.task == nil {
+			e.call(c)
+		} else {
+			e.heldCalls = append(e.heldCalls, c)
+		}
+	}
+	done := 0
+	for done < len(e.heldCalls) && e.blockers.Load() <= 0 {
+		e.call(e.heldCalls[done])
+		done++
+	}
+	e.heldCalls = slices.Delete(e.heldCalls, 0, done)
 }
 
 func (e *executor) follow(lay *layout) {
@@ -211,7 +247,7 @@ func (e *executor) follow(lay *layout) {
 		e.enter(t)
 		e.fail(t.wire())
 	}
-	e.crew.configure()
+	e.group.configure()
 }
 
 func (e *executor) call(c call) {
@@ -255,14 +291,22 @@ func (e *executor) endTurn() time.Duration {
 	t := &e.ending
 	*t = turnEnd{taken: e.taken}
 	if e.steps > 0 || e.worked > 0 {
-		t.end, t.busy = e.account()
+		t.end, t.busy = e.busyTime()
 	}
 	e.seal()
-	due := min(e.crew.outlook(t), e.timers.due())
+	due := min(e.group.outlook(t), e.timers.due())
 	if e.delayed {
 		due, t.occupied, t.wantsInput = e.depart(), true, false
 	}
-	t.occupied = t.occupied || e.holds > 0
+	if len(e.heldCalls) > 0 && e.blockers.Load() <= 0 && !e.delayed {
+		due = e.now
+	}
+	t.occupied = t.occupied || e.holds > 0 || len(e.heldCalls) > 0
+	if e.progressed {
+		e.progressed = false
+		e.node.wakeFollowers()
+	}
+	e.account()
 	e.publish()
 	more, changed := e.box.finish(e, t)
 	if changed || e.taken > 0 {
@@ -274,8 +318,8 @@ func (e *executor) endTurn() time.Duration {
 	return due
 }
 
-// account returns when the turn's work ends, and how long it takes.
-func (e *executor) account() (end, busy time.Duration) {
+// busyTime returns when the turn's work ends, and how long it takes.
+func (e *executor) busyTime() (end, busy time.Duration) {
 	e.lastSteps = e.steps
 	if e.rt.virtual {
 		if !e.delayed {
@@ -314,9 +358,27 @@ func (e *executor) clock() time.Duration {
 // close lets the tasks clean up. What they send then goes nowhere.
 func (e *executor) close() {
 	if e.opened {
-		e.crew.close()
+		if e.checkpointed {
+			e.rt.checkpointer.turns.RLock()
+			defer e.rt.checkpointer.turns.RUnlock()
+		}
+		e.group.close()
 	}
 	e.publish()
+	e.rt.memory.used.Add(-e.accounted)
+	e.closed.Store(true)
+	if e.trees != nil {
+		// Its last call may have added messages after its successor took over the rest.
+		for _, box := range e.rt.layout.Load().nodeOf[e.node.spec.ID].boxes {
+			box.run(nil, (*executor).adopt)
+		}
+	}
+}
+
+func (e *executor) adopt() {
+	if e.trees != nil {
+		e.trees.adopt()
+	}
 }
 
 // cleanUp runs one task's Cleanup or Close.

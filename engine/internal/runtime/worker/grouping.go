@@ -30,6 +30,8 @@ type route struct {
 	stream *stream
 	edge   *edge
 	method method
+	// needsIdentity is set when it leads to a bolt that applies each tuple once.
+	needsIdentity bool
 	// among are the targets that it chooses from, and next is the one in turn.
 	among []target
 	next  int
@@ -46,6 +48,7 @@ type route struct {
 
 func newRoute(t *task, s *stream, e *edge) (route, error) {
 	r := route{stream: s, edge: e, among: e.to.targets}
+	r.needsIdentity = !s.control && (e.to.keeps || e.to.feedsState)
 	if err := e.checkKey(s); err != nil {
 		return r, err
 	}
@@ -115,6 +118,11 @@ func (r *route) prepareShuffle(e *executor) {
 	r.next = e.ids.below(len(r.among))
 }
 
+// indexOf returns the task that a fields grouping sends a key to. The key is at those positions of values.
+func (e *edge) indexOf(set *rules.Set, values []topology.Value, positions []int) int {
+	return set.Modulus(rules.Hash(values, positions), len(e.to.targets))
+}
+
 // choose returns the one target of a tuple, or nil if the grouping has no such thing.
 func (r *route) choose(t *task, values []topology.Value) *target {
 	switch r.method {
@@ -126,7 +134,7 @@ func (r *route) choose(t *task, values []topology.Value) *target {
 		}
 		return &r.among[r.next]
 	case byKey:
-		return &r.among[t.exec.rt.cfg.Rules.Modulus(rules.Hash(values, r.edge.key), len(r.among))]
+		return &r.among[r.edge.indexOf(t.exec.rt.cfg.Rules, values, r.edge.key)]
 	case byLoad:
 		return r.balancer.choose(t.exec.now, &r.next)
 	case atRandom:

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,7 +39,8 @@ type journal struct {
 func (j *journal) add(line cluster.LogLine) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.ordered = nil; len(j.ring) < keptLines {
+	j.ordered = nil
+	if len(j.ring) < keptLines {
 		j.ring = append(j.ring, line)
 		return
 	}
@@ -84,12 +86,15 @@ func (r *Runtime) report(at inspect.Place, err error) {
 
 // lostOutput sets Metrics.Failure, from any goroutine.
 func (r *Runtime) lostOutput(at inspect.Place, err error) {
-	r.journal.mu.Lock()
-	defer r.journal.mu.Unlock()
-	if r.journal.failure == "" {
-		r.journal.failure = shown(describe(at, err).Error())
-		r.touch()
-	}
+	r.journal.fail(shown(describe(at, err).Error()))
+	r.touch()
+}
+
+// fail keeps the first reason why the run has failed.
+func (j *journal) fail(reason string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.failure = cmp.Or(j.failure, reason)
 }
 
 func isOutputError(err error) bool { return errors.Is(err, component.ErrOutput) }

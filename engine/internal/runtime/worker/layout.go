@@ -10,6 +10,7 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/runtime/inspect"
+	"stormtui/engine/internal/runtime/origin"
 	"stormtui/engine/topology"
 )
 
@@ -26,6 +27,7 @@ type layout struct {
 
 	// nodes are in the order of their first task.
 	nodes  []*node
+	byRank []*node
 	nodeOf map[string]*node
 	edges  []*edge
 	edgeOf map[cluster.Edge]*edge
@@ -37,6 +39,10 @@ type layout struct {
 	spouts, bolts []*mailbox
 	coordinator   *mailbox
 	stateful      bool
+	// mixed is set when some spouts end and others do not, and anyPasses when a bolt passes order on.
+	mixed, anyPasses bool
+	// generation counts the layouts before it.
+	generation int
 
 	// timeout is 0 when trees never time out.
 	timeout time.Duration
@@ -61,7 +67,11 @@ type node struct {
 	duty duty
 	conf topology.Map
 	*record
+	flow
+	// placedAt is the generation since which it has had these tasks.
+	placedAt int
 
+	boxes   []*mailbox
 	tasks   []int
 	targets []target
 	// shuffled holds the targets in the order that shuffles deal them, and
@@ -91,7 +101,8 @@ type stream struct {
 	source component.Source
 	edges  []*edge
 	// control is set on ticks and checkpoints, which are not counted as work.
-	control bool
+	control    bool
+	generation int
 }
 
 // edge is a subscription.
@@ -115,7 +126,7 @@ type traffic struct {
 func newLayout(r *Runtime, t *topology.Topology, conf topology.Map, plan cluster.Plan, old *layout) *layout {
 	set := r.cfg.Rules
 	lay := &layout{
-		topology: t, conf: set.Effective(conf), plan: plan,
+		topology: t, conf: set.Effective(conf), plan: plan, generation: old.generation + 1,
 		workerAt: map[cluster.Slot]int{}, nodeOf: map[string]*node{},
 		edgeOf: map[cluster.Edge]*edge{}, boxOf: map[cluster.Executor]*mailbox{},
 	}
@@ -126,13 +137,14 @@ func newLayout(r *Runtime, t *topology.Topology, conf topology.Map, plan cluster
 	// A Java topology brings a checkpoint spout of its own, which is an ordinary spout here.
 	lay.stateful = checkpointSpout != nil && checkpointSpout.Kind == topology.CheckpointKind
 	for role, spec := range t.Components() {
-		lay.addNode(set, role, spec, old)
+		lay.addNode(r, role, spec, old)
 	}
 	for _, spec := range t.Components() {
 		lay.addEdges(spec, old)
 	}
 	lay.addExecutors(r, old)
 	lay.order()
+	lay.traceFlow(r)
 	lay.locate(rand.New(rand.NewPCG(r.cfg.Seed, 0)))
 	for _, box := range lay.boxes {
 		lay.classify(set, box)
@@ -158,16 +170,18 @@ func dutyOf(role topology.Role, spec *topology.Component) duty {
 	}
 }
 
-func (l *layout) addNode(set *rules.Set, role topology.Role, spec *topology.Component, old *layout) {
-	n := &node{spec: spec, role: topology.Spout, duty: dutyOf(role, spec), conf: l.conf, record: &record{}}
+func (l *layout) addNode(r *Runtime, role topology.Role, spec *topology.Component, old *layout) {
+	n := &node{spec: spec, role: topology.Spout, duty: dutyOf(role, spec), conf: l.conf, placedAt: l.generation}
 	if role == topology.Bolt {
 		n.role = role
 	}
 	if len(spec.Conf) > 0 {
-		n.conf = set.ComponentConf(l.conf, spec)
+		n.conf = r.cfg.Rules.ComponentConf(l.conf, spec)
 	}
 	if before := old.nodeOf[spec.ID]; before != nil {
 		n.record = before.record
+	} else {
+		n.record = &record{origins: r.origins.Of(spec.ID), applied: origin.NewApplied(&r.origins)}
 	}
 	for _, s := range spec.Outputs {
 		// Acks have a faster way than streams, and nothing else of the system's is sent.
@@ -177,7 +191,7 @@ func (l *layout) addNode(set *rules.Set, role topology.Role, spec *topology.Comp
 			if control {
 				source.Fields = barrierFields
 			}
-			n.streams = append(n.streams, &stream{source: source, control: control})
+			n.streams = append(n.streams, &stream{source: source, control: control, generation: l.generation})
 		}
 	}
 	l.nodeOf[spec.ID] = n
@@ -202,7 +216,7 @@ func (l *layout) addEdges(spec *topology.Component, old *layout) {
 			continue
 		}
 		s := from.stream(in.Stream)
-		e := &edge{id: cluster.Edge{From: in.From, Stream: in.Stream, To: spec.ID}, input: in, to: to, traffic: &traffic{}}
+		e := &edge{id: edgeID(in, spec.ID), input: in, to: to, traffic: &traffic{}}
 		if before := old.edgeOf[e.id]; before != nil {
 			e.traffic = before.traffic
 		}
@@ -213,6 +227,10 @@ func (l *layout) addEdges(spec *topology.Component, old *layout) {
 		}
 		s.edges, l.edges, l.edgeOf[e.id] = append(s.edges, e), append(l.edges, e), e
 	}
+}
+
+func edgeID(in topology.Input, to string) cluster.Edge {
+	return cluster.Edge{From: in.From, Stream: in.Stream, To: to}
 }
 
 func (l *layout) addExecutors(r *Runtime, old *layout) {
@@ -228,9 +246,10 @@ func (l *layout) addExecutors(r *Runtime, old *layout) {
 		}
 		box := old.boxOf[x]
 		if box == nil {
-			box = &mailbox{executor: x, activity: &r.activity}
+			box = &mailbox{executor: x, activity: &r.activity, memory: &r.memory, forAcker: n.duty == ackerDuty}
 		}
 		l.boxes, l.boxOf[x] = append(l.boxes, box), box
+		n.boxes = append(n.boxes, box)
 		for task := x.First; task <= x.Last; task++ {
 			to := target{int32(task), int32(i), box}
 			n.tasks, n.targets = append(n.tasks, task), append(n.targets, to)
@@ -242,6 +261,9 @@ func (l *layout) addExecutors(r *Runtime, old *layout) {
 	}
 	for _, n := range l.nodes {
 		n.enrol(n.tasks)
+		if before := old.nodeOf[n.spec.ID]; before != nil && slices.Equal(before.tasks, n.tasks) {
+			n.placedAt = before.placedAt
+		}
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 
 const (
 	ackerQueue = 32768
+	// queueBytes fills a queue however few its tuples are.
+	queueBytes = 8 << 20
 	// A bolt in a loop takes few tuples from outside it, to leave room for those
 	// that come round. Those never wait, so past loopOverflow they are dropped.
 	loopQueue    = 256
@@ -36,10 +38,14 @@ const (
 type mailbox struct {
 	executor cluster.Executor
 	activity *activity
+	memory   *memory
+	forAcker bool
 	// limit is 0 for a spout, whose messages are bounded by what it has pending.
 	limit atomic.Int64
 	// These say what the end of input has still to do here, or is doing.
 	unflushed, flushing, uncommitted atomic.Bool
+	// following is set while the owner wants a turn whenever its sources make progress.
+	following atomic.Bool
 
 	// starts counts its owners, and belongs to the loop.
 	starts int
@@ -48,15 +54,21 @@ type mailbox struct {
 	state      boxState
 	owner      *executor
 	head, tail *batch
-	// queued includes the batch in hand, of which purge has written off forsaken.
-	queued, forsaken int
-	calls            []call
-	waiters          []*executor
+	// queued includes the batch in hand, of which purge has written off purged.
+	queued, purged int
+	// bytes is that of the batches that wait.
+	bytes int
+	// verdicts are from ackers, about the owner's trees.
+	verdicts, lastVerdict *batch
+	calls                 []call
+	waiters               []*executor
 	// awake is set while it counts as activity, and hungry while the owner waits for a post.
 	awake, hungry bool
-	pressureOff   bool
-	status        status
-	load          meter.Load
+	// poked is set when a turn has been asked for since the last began.
+	poked       bool
+	pressureOff bool
+	status      status
+	load        meter.Load
 }
 
 // call is a function to run on an executor's turn, for one of its tasks or none.
@@ -89,11 +101,18 @@ func (m *mailbox) resize(limit int) {
 func (m *mailbox) post(b *batch, sender *executor) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if b.carries == noticeCargo && !m.forAcker {
+		m.postVerdicts(b)
+		return true
+	}
 	if b.back && m.state != boxDead && m.queued > loopOverflow {
 		return false
 	}
 	m.queued += b.size
-	if limit := int(m.limit.Load()); limit > 0 && m.queued >= limit && sender != nil && !b.back && !m.pressureOff {
+	if m.state != boxDead {
+		m.addBytes(b.bytes)
+	}
+	if m.filled(8) && sender != nil && !b.back && !b.sideways {
 		m.waiters = append(m.waiters, sender)
 		sender.blockers.Add(1)
 		sender.blockedBy, sender.yield = m, true
@@ -117,6 +136,45 @@ func (m *mailbox) post(b *batch, sender *executor) bool {
 	return true
 }
 
+// filled reports whether the queue holds that many eighths of its limit.
+func (m *mailbox) filled(eighths int) bool {
+	limit := int(m.limit.Load())
+	return limit > 0 && !m.pressureOff && (m.queued >= limit-limit*(8-eighths)/8 || m.bytes >= queueBytes/8*eighths)
+}
+
+func (m *mailbox) addBytes(n int) {
+	if n != 0 {
+		m.bytes += n
+		m.memory.used.Add(int64(n))
+	}
+}
+
+func (m *mailbox) postVerdicts(b *batch) {
+	switch {
+	case m.owner == nil: // the trees went with their owner
+		b.recycle()
+		return
+	case m.verdicts == nil:
+		m.verdicts, m.lastVerdict = b, b
+		m.owner.driver.wake()
+	default:
+		m.lastVerdict.next, m.lastVerdict = b, b
+	}
+	m.setAwake(true)
+}
+
+// takeVerdicts returns the first of the batches from ackers, which lead on to the rest.
+func (m *mailbox) takeVerdicts(e *executor) *batch {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.owner != e {
+		return nil
+	}
+	first := m.verdicts
+	m.verdicts, m.lastVerdict = nil, nil
+	return first
+}
+
 // run gives the owner a turn, and in it calls f unless that is nil. A call for
 // a task whose worker has ended is dropped.
 func (m *mailbox) run(t *task, f func(*executor)) {
@@ -128,7 +186,7 @@ func (m *mailbox) run(t *task, f func(*executor)) {
 	if f != nil {
 		m.calls = append(m.calls, call{t, f})
 	}
-	m.hungry = false
+	m.hungry, m.poked = false, true
 	m.setAwake(true)
 	m.owner.driver.wake()
 }
@@ -141,7 +199,7 @@ func (m *mailbox) begin(e *executor, empty []call) []call {
 		return empty
 	}
 	calls := m.calls
-	m.calls, m.hungry = empty, false
+	m.calls, m.hungry, m.poked = empty, false, false
 	m.setAwake(true)
 	return calls
 }
@@ -156,8 +214,10 @@ func (m *mailbox) take(e *executor) *batch {
 		return nil
 	}
 	m.queued, e.taken = m.queued-e.taken, 0
+	m.addBytes(-b.bytes)
 	m.admit()
-	if m.head = b.next; m.head == nil {
+	m.head = b.next
+	if m.head == nil {
 		m.tail = nil
 	}
 	return b
@@ -184,9 +244,9 @@ func (m *mailbox) finish(e *executor, t *turnEnd) (more, changed bool) {
 	if t.busy > 0 {
 		m.load.Add(t.end, t.busy)
 	}
-	m.queued, m.forsaken = m.queued-t.taken, 0
+	m.queued, m.purged = m.queued-t.taken, 0
 	m.admit()
-	if len(m.calls) > 0 || t.wantsInput && m.head != nil {
+	if len(m.calls) > 0 || m.poked || m.verdicts != nil || t.wantsInput && m.head != nil {
 		return true, changed
 	}
 	m.hungry = t.wantsInput
@@ -196,7 +256,7 @@ func (m *mailbox) finish(e *executor, t *turnEnd) (more, changed bool) {
 
 // admit lets the waiting senders go on once there is room for more than a few tuples.
 func (m *mailbox) admit() {
-	if limit := int(m.limit.Load()); len(m.waiters) == 0 || m.queued >= limit-limit/8 && !m.pressureOff {
+	if len(m.waiters) == 0 || m.filled(7) {
 		return
 	}
 	for _, sender := range m.waiters {
@@ -225,10 +285,12 @@ func (m *mailbox) release(state boxState) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.state, m.owner, m.calls, m.hungry, m.status = state, nil, nil, false, status{}
+	m.verdicts, m.lastVerdict = nil, nil
 	if state == boxDead {
 		m.head, m.tail = nil, nil
+		m.addBytes(-m.bytes)
 	}
-	m.queued, m.forsaken = 0, 0
+	m.queued, m.purged = 0, 0
 	for b := m.head; b != nil; b = b.next {
 		m.queued += b.size
 	}
@@ -252,11 +314,12 @@ func (m *mailbox) liftPressure() {
 func (m *mailbox) purge() (queued int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	queued = m.queued - m.forsaken
+	queued = m.queued - m.purged
 	for b := m.head; b != nil; b = b.next {
 		m.queued -= b.size
 	}
-	m.head, m.tail, m.forsaken = nil, nil, m.queued
+	m.head, m.tail, m.purged = nil, nil, m.queued
+	m.addBytes(-m.bytes)
 	m.admit()
 	if m.owner == nil {
 		m.setAwake(false)
@@ -270,11 +333,12 @@ type reading struct {
 	status        status
 	queued, limit int
 	load          meter.Load
+	awake         bool
 }
 
 func (m *mailbox) read() reading {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	limit := int(m.limit.Load())
-	return reading{m.state, m.status, min(m.queued, limit), limit, m.load}
+	return reading{m.state, m.status, min(m.queued, limit), limit, m.load, m.awake}
 }

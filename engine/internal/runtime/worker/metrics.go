@@ -16,18 +16,23 @@ const (
 	atEnd
 	switchedOff
 	emitting
-	atCap
+	awaitingTables
+	farAhead
+	atLimit
 	heldBack
 	workerDown
 )
 
 // status is what an executor tells of itself at the end of a turn.
 type status struct {
-	doing     doing
-	pending   int
-	blockedBy *mailbox
+	doing doing
+	// pending counts its trees, and open also the messages that wait to be emitted.
+	pending, open int
+	blockedBy     *mailbox
 	// kept counts the tuples that a bolt keeps and has not acked.
-	kept int
+	// Where the bolt says itself what is under way, there is only holding.
+	kept    int
+	holding bool
 }
 
 // restAfter is how long Metrics go on being new after the last change, so that
@@ -45,13 +50,14 @@ func (r *Runtime) Metrics() *cluster.Metrics {
 	}
 	lay := r.layout.Load()
 	m := &cluster.Metrics{
-		At: r.origin.Add(now), Uptime: now, Finished: r.end.finished, Restarts: r.restarts,
+		At: r.started.Add(now), Uptime: now, Finished: r.Finished(), Restarts: r.restarts,
 		Components: make([]cluster.ComponentMetrics, len(lay.nodes)),
 		Edges:      make([]cluster.EdgeMetrics, len(lay.edges)),
 	}
 	if m.Finished {
-		m.FinishedAfter = r.end.finishedAt
+		m.FinishedAfter, m.Complete, m.Unread = r.end.finishedAt, r.end.complete, r.end.unread
 	}
+	r.judge(lay, m)
 	m.Logs, m.Failure = r.journal.read()
 	for i, n := range lay.nodes {
 		m.Components[i] = r.measure(n, now)
@@ -149,7 +155,13 @@ func (r *Runtime) inWords(s status, maxPending int) string {
 		return "starting"
 	case s.doing == emitting:
 		return "running"
-	case s.doing == atCap:
+	case s.doing == awaitingTables:
+		return "waiting: a join is loading its table"
+	case s.doing == farAhead:
+		return "waiting: too far ahead of its oldest open tuple"
+	case s.doing == atLimit && maxPending == 0:
+		return fmt.Sprintf("waiting: %d pending, the automatic limit", s.pending)
+	case s.doing == atLimit:
 		return fmt.Sprintf("waiting: %d of %d pending", s.pending, maxPending)
 	case s.doing == heldBack && s.blockedBy.read().state != boxOpen:
 		return fmt.Sprintf("waiting: the worker of %s is down", s.blockedBy.executor.Component)
@@ -158,7 +170,8 @@ func (r *Runtime) inWords(s status, maxPending int) string {
 	}
 	words := "end of input"
 	if s.doing == switchedOff {
-		if words = "deactivated"; r.draining.Load() {
+		words = "deactivated"
+		if r.end.current() >= draining {
 			words = "drained"
 		}
 	}

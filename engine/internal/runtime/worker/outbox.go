@@ -3,10 +3,10 @@ package worker
 import (
 	"fmt"
 	"math/bits"
-	"sync"
 	"time"
 
 	"stormtui/engine/internal/port"
+	"stormtui/engine/topology"
 )
 
 // maxLanes bounds the batches that one executor has open. With more receivers
@@ -17,6 +17,8 @@ const maxLanes = 64
 const (
 	overflowed = "overflowed"
 	abandoned  = "abandoned"
+	// lostCounter is for failed tuples that no spout will replay.
+	lostCounter = "lost"
 )
 
 // outbox holds what an executor has sent and not yet handed over.
@@ -33,30 +35,30 @@ func newOutbox(receivers int) outbox {
 }
 
 // openFor returns the open batch for a target, or nil.
-func (o *outbox) openFor(to *target) *batch {
-	if b := o.lanes[int(to.lane)&(len(o.lanes)-1)]; b != nil && b.to == to.box {
+func (o *outbox) openFor(to *target, carries cargo) *batch {
+	if b := o.lanes[int(to.lane)&(len(o.lanes)-1)]; b != nil && b.to == to.box && b.carries == carries {
 		return b
 	}
 	return nil
 }
 
 // openBatch starts a batch for a target, and sends off the one that had its lane.
-func (e *executor) openBatch(to *target, pool *sync.Pool) *batch {
+func (e *executor) openBatch(to *target, carries cargo) *batch {
 	lane := int(to.lane) & (len(e.lanes) - 1)
 	if b := e.lanes[lane]; b != nil {
 		e.dispatch(b)
 	} else {
 		e.used = append(e.used, lane)
 	}
-	e.lanes[lane] = newBatch(to.box, pool)
+	e.lanes[lane] = newBatch(to.box, carries)
 	return e.lanes[lane]
 }
 
 // notify sends a notice. The turn's length bounds how many share a batch.
 func (e *executor) notify(to *target, n notice) {
-	b := e.openFor(to)
+	b := e.openFor(to, noticeCargo)
 	if b == nil {
-		b = e.openBatch(to, &noticeBatches)
+		b = e.openBatch(to, noticeCargo)
 	}
 	b.size += int(n.count)
 	// Acks of one tree in a row become one, since XOR does not care how its terms are grouped.
@@ -87,6 +89,7 @@ func (e *executor) seal() {
 }
 
 func (e *executor) dispatch(b *batch) {
+	b.bytes = topology.SizeOf(b.values)
 	if e.delayed {
 		b.leaves = e.readyAt
 		e.departures = append(e.departures, b)

@@ -56,7 +56,7 @@ func (r *Runtime) Probe(p cluster.Probe) error {
 	if !p.Trace {
 		r.tracer.Store(nil)
 	} else if !r.probe.Trace {
-		r.tracer.Store(inspect.NewTracer(r.origin))
+		r.tracer.Store(inspect.NewTracer(r.started))
 	}
 	r.probe.Probe = p
 	r.touch()

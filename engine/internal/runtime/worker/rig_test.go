@@ -177,7 +177,7 @@ func (r *rig) await(what string, done func(*cluster.Metrics) bool) (m *cluster.M
 		switch {
 		case ok:
 			return m
-		case time.Now().After(deadline) || r.virtual && r.loop.Now().Sub(r.rt.origin) > time.Hour:
+		case time.Now().After(deadline) || r.virtual && r.loop.Now().Sub(r.rt.started) > time.Hour:
 			r.t.Fatalf("still waiting for %s:\n%s", what, summary(m))
 		case r.virtual:
 			r.loop.Advance(10 * time.Millisecond)

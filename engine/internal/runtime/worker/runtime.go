@@ -21,11 +21,13 @@ import (
 	"stormtui/engine/internal/guard"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/runtime/inspect"
+	"stormtui/engine/internal/runtime/origin"
 	"stormtui/engine/topology"
 )
 
 // Kinds makes the code that a topology names; a *kinds.Catalog does.
 type Kinds interface {
+	Plan(*topology.Component, topology.Role) component.Plan
 	NewSpout(*topology.Component) (component.Spout, error)
 	NewBolt(*topology.Component) (component.Bolt, error)
 	NewGrouping(topology.Input) (component.Grouping, error)
@@ -49,8 +51,12 @@ type Config struct {
 	Stdout            io.Writer
 	// Resumed is set when an earlier process ran this submission.
 	Resumed bool
-	// Checkpoints keeps the state of stateful bolts; nil means in memory.
+	// Checkpoints keeps what stateful bolts commit, and may be nil.
 	Checkpoints Checkpoints
+	// Shared is set when another host may go on from Checkpoints. Exact delivery then stores all its state there.
+	Shared bool
+	// MemoryBudget returns the bytes that the topology's data may take, from any goroutine. It may be nil.
+	MemoryBudget func() int64
 
 	// The callbacks come on the loop, and any may be nil.
 	OnError func(cluster.TaskError)
@@ -58,26 +64,34 @@ type Config struct {
 	OnExit     func(cluster.Slot, error)
 	OnEvent    func(cluster.EventKind, string)
 	OnFinished func()
+	// OnOverBudget tells once that MemoryBudget is passed. The topology runs on until it is closed.
+	OnOverBudget func(error)
 }
 
 // Runtime is one running topology on this host. Call its methods on the loop;
 // none of them waits for a component.
 type Runtime struct {
 	cfg     Config
-	origin  time.Time
+	started time.Time
 	virtual bool
+	exact   bool
 
 	// Executors read these.
-	layout   atomic.Pointer[layout]
-	tracer   atomic.Pointer[inspect.Tracer]
-	active   atomic.Bool
-	draining atomic.Bool
+	layout atomic.Pointer[layout]
+	tracer atomic.Pointer[inspect.Tracer]
+	active atomic.Bool
 	// changed is set when the last Metrics are out of date.
 	changed  atomic.Bool
 	activity activity
 	rounds   rounds
 	journal  journal
 	shared   shared
+	origins  origin.Table
+	blobs    blobs
+	verdict  verdict
+	memory   memory
+	// checkpointer is nil unless the state is kept for another host.
+	checkpointer *checkpointer
 
 	// The rest belongs to the loop.
 	workers map[cluster.Slot]*worker
@@ -96,13 +110,17 @@ type Runtime struct {
 
 // New returns an inactive runtime with no worker started.
 func New(cfg Config) *Runtime {
-	if cfg.Checkpoints == nil {
-		cfg.Checkpoints = &memoryCheckpoints{saved: map[string][]byte{}}
+	r := &Runtime{cfg: cfg, started: cfg.Loop.Now(), virtual: cfg.Loop.Virtual(), exact: cfg.Topology.Delivery != topology.AtLeastOnce}
+	r.blobs.parts, r.blobs.unsaved = map[string][]byte{}, map[string][]byte{}
+	if r.exact && cfg.Shared {
+		r.checkpointer = newCheckpointer(r)
+	} else {
+		r.blobs.store = cfg.Checkpoints
 	}
-	r := &Runtime{cfg: cfg, origin: cfg.Loop.Now(), virtual: cfg.Loop.Virtual()}
 	r.workers, r.lastRun = map[cluster.Slot]*worker{}, map[int]<-chan struct{}{}
 	r.activity.onQuiet = cfg.Loop.NewTimer(r.settle)
-	r.end.patience = cfg.Loop.NewTimer(r.losePatience)
+	r.end.patience = cfg.Loop.NewTimer(r.patienceRanOut)
+	r.end.branches = cfg.Loop.NewTimer(r.endBranches)
 	r.layout.Store(newLayout(r, cfg.Topology, cfg.Conf, cfg.Plan, &layout{}))
 	return r
 }
@@ -110,9 +128,9 @@ func New(cfg Config) *Runtime {
 // now returns the runtime's age, which is the time that executors go by.
 func (r *Runtime) now() time.Duration {
 	if r.virtual {
-		return r.cfg.Loop.Now().Sub(r.origin)
+		return r.cfg.Loop.Now().Sub(r.started)
 	}
-	return time.Since(r.origin)
+	return time.Since(r.started)
 }
 
 // touch marks the metrics out of date. Reading first keeps the cache line shared.
@@ -136,7 +154,7 @@ func (r *Runtime) StartWorker(slot cluster.Slot) error {
 	}
 	w := newWorker(r, lay, lay.plan.Workers[index])
 	r.workers[slot] = w
-	r.end.reopen(r)
+	r.reopen()
 	w.start()
 	if r.end.lost {
 		r.tellCoordinator((*coordinator).recover)
@@ -165,6 +183,9 @@ func (r *Runtime) remove(slot cluster.Slot, state boxState) {
 		r.restarts++
 	}
 	r.end.lost = true
+	if r.closed == nil {
+		r.verdict.disturb()
+	}
 	w.stop(state)
 	r.leaving = append(slices.DeleteFunc(r.leaving, (*worker).gone), w)
 	if tracer := r.tracer.Load(); tracer != nil {
@@ -235,11 +256,17 @@ const closeWait = 5 * time.Second
 
 // Close stops every worker. The channel closes once the components have cleaned
 // up and what they share is closed. Wait for it off the loop.
-func (r *Runtime) Close() <-chan struct{} {
+func (r *Runtime) Close() <-chan struct{} { return r.close(false) }
+
+// Remove is Close for a topology that no host will run again.
+func (r *Runtime) Remove() <-chan struct{} { return r.close(true) }
+
+func (r *Runtime) close(forGood bool) <-chan struct{} {
 	if r.closed != nil {
 		return r.closed
 	}
 	r.closed = make(chan struct{})
+	r.end.moveTo(closed)
 	for _, w := range r.layout.Load().plan.Workers {
 		r.StopWorker(w.Slot)
 	}
@@ -247,6 +274,10 @@ func (r *Runtime) Close() <-chan struct{} {
 	r.activity.onQuiet.Stop()
 	r.end.patience.Stop()
 	r.end.cutLoops.Stop()
+	r.end.branches.Stop()
+	if r.checkpointer != nil {
+		r.checkpointer.timer.Stop()
+	}
 	r.timeouts.timer.Stop()
 	var leaving []<-chan struct{}
 	for _, w := range r.leaving {
@@ -255,7 +286,7 @@ func (r *Runtime) Close() <-chan struct{} {
 	finish := func() {
 		defer close(r.closed)
 		awaitAll(leaving)
-		r.closeShared()
+		r.closeShared(forGood)
 	}
 	if r.virtual {
 		finish()

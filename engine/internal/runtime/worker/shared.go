@@ -58,7 +58,7 @@ func (s *shared) object(key string) *sharedObject {
 	return s.objects[key]
 }
 
-func (r *Runtime) closeShared() {
+func (r *Runtime) closeShared(forGood bool) {
 	r.shared.mu.Lock()
 	opened := r.shared.opened
 	r.shared.closed = true
@@ -66,13 +66,19 @@ func (r *Runtime) closeShared() {
 	done := make(chan struct{})
 	guard.Go(func() {
 		defer close(done)
+		if r.checkpointer != nil {
+			if err := r.checkpointer.close(forGood); err != nil {
+				r.lostOutput(inspect.Place{}, err)
+			}
+		}
 		for _, object := range slices.Backward(opened) {
 			if err := protect(object.Close); err != nil {
 				r.lostOutput(inspect.Place{}, err)
 			}
 		}
 	})
-	if awaitAll([]<-chan struct{}{done}); !isClosed(done) {
+	awaitAll([]<-chan struct{}{done})
+	if !isClosed(done) {
 		r.lostOutput(inspect.Place{}, errors.New("an output is stuck and could not be closed"))
 	}
 }

@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -10,7 +9,6 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/port"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/runtime/inspect"
 )
 
 // A spout that has nothing is asked again after a rest that doubles from
@@ -20,56 +18,57 @@ const (
 	longestRest  = 50 * time.Millisecond
 )
 
-// spouts are the spout tasks of an executor, which pool their pending cap.
+// spouts are the spout tasks of an executor, which pool their pending limit.
 type spouts struct {
 	e     *executor
 	tasks []*spoutTask
-	// next is the task to ask first, so that a tight cap starves none.
-	next       int
-	active     bool
-	maxPending int
-	pending    table[pendingTree]
-	rotation   rotation
+	trees *trees
+	// next is the task to ask first, so that a tight limit starves none.
+	next   int
+	active bool
 	// instant are the tuples to ack at once, when there are no ackers.
 	instant []pendingTree
+	// unsaved are acks that wait for a checkpoint, oldest first.
+	unsaved []unsavedAck
+}
+
+// unsavedAck is the ack of a spout that could not emit the tuple again for a new
+// host. It waits until a checkpoint that began after it has been stored.
+type unsavedAck struct {
+	pendingTree
+	after uint64
 }
 
 type spoutTask struct {
 	*task
-	crew  *spouts
-	spout component.Spout
+	spouts *spouts
+	spout  component.Spout
+	pacer  component.Pacer
 	// It is not asked before restUntil. ended is set while it is at its end.
 	restUntil, rest time.Duration
 	ended           bool
-	// origin is the anchor of the tuple being emitted, and gathers its edges.
-	origin  port.Ref
-	anchors [1]*port.Ref
-}
-
-type pendingTree struct {
-	id      uint64
-	started time.Duration
-	// task counts from the executor's first.
-	task int32
+	// paced is set while its Pacer holds a replay back.
+	paced bool
+	// positioned is set once it has asked for a part.
+	positioned bool
+	own        ownReplays
 }
 
 func newSpouts(e *executor) *spouts {
 	s := &spouts{e: e}
+	s.trees = newTrees(e, s.treeEnded)
+	e.trees = s.trees
 	for _, t := range e.tasks {
-		st := &spoutTask{task: t, crew: s}
-		st.anchors[0] = &st.origin
-		s.tasks = append(s.tasks, st)
+		s.tasks = append(s.tasks, &spoutTask{task: t, spouts: s})
 	}
 	return s
 }
 
 func (s *spouts) configure() {
-	e := s.e
-	s.rotation.set(e.now, e.lay.timeout)
-	s.maxPending = e.node.maxPending(e.rt.cfg.Rules) * len(s.tasks)
+	s.trees.configure(s.e.node.maxPending(s.e.rt.cfg.Rules) * len(s.tasks))
 }
 
-// maxPending returns the cap of each task, or 0 for none.
+// maxPending returns the user's limit for each task, or 0 for none.
 func (n *node) maxPending(set *rules.Set) int {
 	if n.duty != spoutDuty {
 		return 0
@@ -82,24 +81,36 @@ func (s *spouts) open() {
 	e := s.e
 	for _, t := range s.tasks {
 		e.enter(t.task)
-		if e.node.duty == checkpointDuty {
-			t.spout = &coordinator{task: t}
-		} else if spout, err := e.rt.cfg.Kinds.NewSpout(e.node.spec); err != nil {
-			e.fail(err)
-		} else {
-			t.spout = spout
-		}
+		e.fail(t.open())
 		if e.failure != nil {
 			return
 		}
-		spout := t.spout
-		t.spout = nil // one that does not open is not closed
-		if err := spout.Open(t.task, component.NewSpoutCollector(t)); err != nil {
-			e.fail(err)
-			return
-		}
-		t.spout = spout
 	}
+	s.trees.adopt()
+}
+
+func (t *spoutTask) open() (err error) {
+	e := t.exec
+	var spout component.Spout = &coordinator{task: t}
+	if e.node.duty != checkpointDuty {
+		spout, err = e.rt.cfg.Kinds.NewSpout(e.node.spec)
+	}
+	if err == nil {
+		err = spout.Open(t.task, component.NewSpoutCollector(t))
+	}
+	if err != nil {
+		return err // one that does not open is not closed
+	}
+	t.spout = spout
+	t.pacer, _ = spout.(component.Pacer)
+	if e.node.feedsState && !t.positioned && !e.node.plan.Keeps.Any(component.KeepsPosition) {
+		t.ownOrigin()
+	}
+	if e.node.noteOpened(t.TaskIndex()) && e.node.feedsState && t.own.origin != nil {
+		e.rt.verdict.doubt(t.component, "gives no position, so it may have repeated or skipped rows when its worker ended")
+	}
+	e.progressed = true
+	return nil
 }
 
 func (s *spouts) close() {
@@ -107,29 +118,26 @@ func (s *spouts) close() {
 		if t.spout != nil {
 			s.e.cleanUp(t.task, t.spout.Close)
 		}
+		if t.own.origin != nil {
+			t.own.origin.Rest(s.e.now)
+		}
 	}
 }
 
 func (s *spouts) step() {
 	e := s.e
 	s.followSwitch()
-	for b := e.box.take(e); b != nil; b = e.box.take(e) {
-		for i := range b.notices {
-			s.conclude(&b.notices[i])
-		}
-		e.taken += b.size
-		b.recycle()
-	}
-	if cutoff, due := s.rotation.turn(e.now); due {
-		s.expire(cutoff)
-	}
+	s.trees.step()
 	s.ackInstant()
-	for idle := 0; idle < len(s.tasks) && e.going() && s.mayAsk(); {
+	s.ackSaved()
+	for idle := 0; idle < len(s.tasks) && e.going() && !s.trees.full() && e.receptive(); {
 		t := s.tasks[s.next]
-		if s.next++; s.next == len(s.tasks) {
+		s.next++
+		if s.next == len(s.tasks) {
 			s.next = 0
 		}
-		if idle++; t.ask() {
+		idle++
+		if t.take() {
 			idle = 0
 		}
 	}
@@ -139,26 +147,59 @@ func (s *spouts) step() {
 // regardless, or what stateful bolts hold would time out.
 func (s *spouts) followSwitch() {
 	e := s.e
-	active := e.node.duty == checkpointDuty || e.rt.active.Load() && !e.rt.draining.Load()
+	active := e.node.duty == checkpointDuty || e.rt.active.Load() && e.rt.end.current() < draining
 	if active == s.active {
 		return
 	}
 	s.active = active
 	for _, t := range s.tasks {
 		t.restUntil = 0
-		if a, ok := t.spout.(component.Activator); ok && e.failure == nil {
-			if e.enter(t.task); active {
-				e.fail(a.Activate())
-			} else {
-				e.fail(a.Deactivate())
-			}
+		a, ok := t.spout.(component.Activator)
+		if !ok || e.failure != nil {
+			continue
+		}
+		e.enter(t.task)
+		if active {
+			e.fail(a.Activate())
+		} else {
+			e.fail(a.Deactivate())
 		}
 	}
 }
 
-func (s *spouts) capped() bool { return s.maxPending > 0 && s.pending.size >= s.maxPending }
+// replaying reports whether messages wait that may be emitted again now.
+func (s *spouts) replaying() bool {
+	return len(s.trees.waiting) > 0 && (s.active || s.e.rt.exact && s.e.rt.end.current().finishesMessages())
+}
 
-func (s *spouts) mayAsk() bool { return s.active && !s.capped() && s.e.receptive() }
+// reading reports whether the tasks may be asked for new tuples.
+func (s *spouts) reading() bool {
+	return s.active && (len(s.e.node.tables) == 0 || allDone(s.e.node.tables))
+}
+
+// take has the task emit a replay or a new tuple if one is due, and reports whether it did.
+func (t *spoutTask) take() bool {
+	s := t.spouts
+	switch {
+	case s.replaying():
+		t.exec.enter(t.task)
+		t.paced = s.active && t.pacer != nil && !t.pacer.MayReplay()
+		if t.paced {
+			t.disturbed, t.restUntil = false, 0
+			return false
+		}
+		s.trees.sendNext(t.task)
+		return true
+	case t.due() > t.exec.now || !s.reading():
+		return false
+	case s.trees.room <= 0 && s.trees.farAhead():
+		t.forgetFailed(never) // it cannot replay them if it is not asked
+		t.disturbed, t.restUntil = false, t.exec.now+spanPoll
+		return false
+	default:
+		return t.ask()
+	}
+}
 
 // due returns when the task wants to be asked for a tuple.
 func (t *spoutTask) due() time.Duration {
@@ -168,12 +209,9 @@ func (t *spoutTask) due() time.Duration {
 	return t.restUntil
 }
 
-// ask calls NextTuple if that is due, and reports whether a tuple came.
+// ask calls NextTuple, and reports whether a tuple came.
 func (t *spoutTask) ask() bool {
 	e := t.exec
-	if t.due() > e.now {
-		return false
-	}
 	e.enter(t.task)
 	before := e.steps
 	t.disturbed, t.ended = false, false
@@ -188,11 +226,18 @@ func (t *spoutTask) ask() bool {
 		t.restUntil = never
 	case errors.Is(err, component.ErrEnd):
 		t.restUntil, t.ended = never, true
+		t.forgetFailed(never)
 	default:
 		e.fail(err)
 	}
-	if len(t.crew.instant) > 0 {
-		t.crew.ackInstant()
+	if o := t.own.origin; o != nil && t.ended {
+		o.End()
+		e.progressed = true
+	} else if o != nil && e.steps == before {
+		o.Rest(e.now)
+	}
+	if len(t.spouts.instant) > 0 {
+		t.spouts.ackInstant()
 	}
 	return e.steps > before
 }
@@ -205,31 +250,19 @@ func (t *spoutTask) Emit(em *port.Emit) {
 
 // launch emits a tuple as the root of a new tree, if it is to be tracked.
 func (t *spoutTask) launch(out *output, em *port.Emit) {
-	e, s := t.exec, t.crew
+	e, s := t.exec, t.spouts
 	e.steps++
-	tree := pendingTree{id: em.MessageID, started: max(e.now, e.readyAt), task: t.id - e.tasks[0].id}
-	if !em.Tracked || len(e.lay.ackers) == 0 {
+	switch {
+	case em.Part != nil:
+		t.emitOnPart(out, em)
+	case !em.Tracked:
 		t.emit(out, em, nil)
-		if em.Tracked {
-			s.instant = append(s.instant, tree)
-		}
-		return
+	case len(e.lay.ackers) == 0:
+		t.emit(out, em, nil)
+		s.instant = append(s.instant, pendingTree{id: em.MessageID, task: t.id - e.tasks[0].id})
+	default:
+		t.emitWithID(out, em)
 	}
-	root := e.ids.next()&^1 | 2
-	if tracer := e.rt.tracer.Load(); tracer != nil && !out.stream.control && tracer.Wants(tree.started) {
-		root |= 1
-		acker := e.lay.acker(root)
-		tracer.Begin(tree.started, inspect.Origin{
-			Root: root, Spout: t.place(), Acker: e.lay.place(acker.task), AckerLost: acker.box.read().state == boxDead,
-			Tuple: inspect.Tuple{Fields: out.stream.source.Fields, Values: em.Values},
-		})
-	}
-	t.origin.Root, t.origin.Children = root, 0
-	t.emit(out, em, t.anchors[:])
-	entry, _ := s.pending.put(root)
-	*entry = tree
-	t.unpublished.pending++
-	e.tellAcker(notice{root: root, value: t.origin.Children, count: 1, sender: sender{t.id, initNotice}})
 }
 
 // A SpoutCollector cannot ack, fail or keep.
@@ -240,71 +273,64 @@ func (t *spoutTask) Keep(*port.Ref) port.Ref { return port.Ref{} }
 // ackInstant leaves what is emitted from Ack to the next call.
 func (s *spouts) ackInstant() {
 	n := len(s.instant)
-	for i := range n {
-		s.tell(s.instant[i], cluster.TreeAcked)
+	for _, tree := range s.instant[:n] {
+		s.tasks[tree.task].unpublished.acked++
+		s.ack(tree)
 	}
 	s.instant = append(s.instant[:0], s.instant[n:]...)
 }
 
-// conclude passes on an acker's verdict, unless the tree has timed out.
-func (s *spouts) conclude(n *notice) {
-	tree, found := s.pending.take(n.root)
-	if !found {
-		return
-	}
-	outcome := cluster.TreeFailed
-	if n.kind == ackNotice {
-		outcome = cluster.TreeAcked
-		s.tasks[tree.task].unpublished.time(s.e.now-tree.started, 1)
-	}
-	s.end(n.root, tree, outcome)
-}
-
-// expire times out the trees started before cutoff, oldest first.
-func (s *spouts) expire(cutoff time.Duration) {
-	var late []tableSlot[pendingTree]
-	s.pending.sweep(func(root uint64, tree *pendingTree) bool {
-		if tree.started < cutoff {
-			late = append(late, tableSlot[pendingTree]{root, *tree})
-		}
-		return tree.started < cutoff
-	})
-	slices.SortFunc(late, func(a, b tableSlot[pendingTree]) int {
-		return cmp.Or(cmp.Compare(a.value.started, b.value.started), cmp.Compare(a.value.id, b.value.id))
-	})
-	for _, slot := range late {
-		s.end(slot.root, slot.value, cluster.TreeTimedOut)
-	}
-	if r, id := s.e.rt, s.e.node.spec.ID; len(late) > 0 && s.e.node.duty == spoutDuty {
-		r.cfg.Loop.Post(func() { r.noteTimeouts(id, len(late)) })
+func (s *spouts) ackSaved() {
+	for len(s.unsaved) > 0 && s.unsaved[0].after < s.e.rt.checkpointer.stored.Load() {
+		tree := s.unsaved[0].pendingTree
+		s.unsaved = s.unsaved[1:]
+		s.ack(tree)
 	}
 }
 
-func (s *spouts) end(root uint64, tree pendingTree, outcome cluster.Outcome) {
-	if tracer := s.e.tracerOf(root); tracer != nil {
-		tracer.End(s.e.clock(), root, outcome)
-	}
-	s.tasks[tree.task].unpublished.pending--
-	s.tell(tree, outcome)
-}
-
-func (s *spouts) tell(tree pendingTree, outcome cluster.Outcome) {
+func (s *spouts) ack(tree pendingTree) {
 	e, t := s.e, s.tasks[tree.task]
 	if e.failure != nil {
 		return
 	}
 	e.enter(t.task)
+	if !t.ended {
+		t.restUntil = 0
+	}
+	e.fail(t.spout.Ack(tree.id))
+}
+
+func (s *spouts) treeEnded(tree pendingTree, outcome cluster.Outcome) {
+	e, t := s.e, s.tasks[tree.task]
+	onPart := tree.origin != 0 && (t.own.origin == nil || t.own.origin.ID != tree.origin)
 	if outcome == cluster.TreeAcked {
 		t.unpublished.acked++
-		if !t.ended {
-			t.restUntil = 0
+		t.unpublished.time(e.now-tree.started, 1)
+		if tree.origin != 0 {
+			s.trees.complete(e.rt.origins.Get(tree.origin), tree.seq)
 		}
-		e.fail(t.spout.Ack(tree.id))
+		switch saver := e.rt.checkpointer; {
+		case onPart:
+		case saver != nil && e.node.feedsState:
+			s.unsaved = append(s.unsaved, unsavedAck{tree, saver.begun.Load()})
+			e.rt.changeState()
+		default:
+			s.ack(tree)
+		}
 		return
 	}
 	t.unpublished.failed++
 	if outcome == cluster.TreeTimedOut {
 		t.unpublished.timedOut++
+	}
+	if onPart {
+		if !s.trees.retry(tree) {
+			t.giveUp(e.rt.origins.Get(tree.origin), tree.seq)
+		}
+		return
+	}
+	if tree.origin != 0 {
+		t.awaitReplay(tree)
 	}
 	t.restUntil, t.ended = 0, false
 	e.fail(t.spout.Fail(tree.id))
@@ -312,16 +338,23 @@ func (s *spouts) tell(tree pendingTree, outcome cluster.Outcome) {
 
 func (s *spouts) outlook(end *turnEnd) time.Duration {
 	e := s.e
-	asked, ended := never, true
-	for _, t := range s.tasks {
-		asked, ended = min(asked, t.due()), ended && t.ended
+	asked := never
+	switch {
+	case s.replaying():
+		if slices.ContainsFunc(s.tasks, func(t *spoutTask) bool { return !t.paced || t.disturbed || !s.active }) {
+			asked = 0
+		}
+	case s.reading():
+		for _, t := range s.tasks {
+			asked = min(asked, t.due())
+		}
 	}
-	end.wantsInput, end.status = true, s.status(ended)
-	if (ended || s.capped()) && e.node.duty == spoutDuty {
+	end.status = s.status()
+	if end.status.doing == atEnd || end.status.doing == atLimit {
 		e.rt.activity.watch()
 	}
-	due := s.rotation.due(s.pending.size)
-	if s.mayAsk() {
+	due := s.trees.due()
+	if !s.trees.full() && e.receptive() {
 		due = min(due, asked)
 	}
 	if len(s.instant) > 0 {
@@ -331,18 +364,24 @@ func (s *spouts) outlook(end *turnEnd) time.Duration {
 	return due
 }
 
-func (s *spouts) status(ended bool) status {
+func (s *spouts) status() status {
 	e := s.e
-	now := status{pending: s.pending.size}
+	now := status{pending: s.trees.pending.size, open: s.trees.pending.size + len(s.trees.waiting)}
 	switch {
-	case ended:
+	case e.node.duty == checkpointDuty:
+		now.doing = emitting
+	case !slices.ContainsFunc(s.tasks, func(t *spoutTask) bool { return !t.ended }):
 		now.doing = atEnd
 	case !s.active:
 		now.doing = switchedOff
-	case s.capped():
-		now.doing = atCap
+	case !s.reading():
+		now.doing = awaitingTables
+	case s.trees.full():
+		now.doing = atLimit
 	case e.blockers.Load() > 0:
 		now.doing, now.blockedBy = heldBack, e.blockedBy
+	case s.trees.room <= 0 && s.trees.farAhead():
+		now.doing = farAhead
 	default:
 		now.doing = emitting
 	}

@@ -7,6 +7,7 @@ import (
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/port"
+	"stormtui/engine/internal/runtime/state"
 )
 
 // barrierFields are Storm's, and the number of the checkpoint tuple. That tells
@@ -24,7 +25,9 @@ type barrier struct {
 // boltState is a stateful task's side of the checkpoint protocol. A tuple is
 // acked only once a state that holds its effect has been stored.
 type boltState struct {
-	bolt component.StatefulBolt
+	// save returns the state, and load goes back to one.
+	save func() ([]byte, error)
+	load func([]byte) error
 	// stored is the last commit, and snapshot what was prepared for txid.
 	stored, snapshot []byte
 	txid             int64
@@ -53,16 +56,32 @@ type heldAck struct {
 // initState starts from the last commit. Storm buffers input until INITSTATE
 // comes; here nothing has to wait, since no ack ever leaves before its commit.
 func (t *boltTask) initState() error {
-	bolt, ok := t.bolt.(component.StatefulBolt)
-	if !ok {
+	_, stored, err := t.loadCheckpoint()
+	bolt, hasBlob := t.bolt.(component.StatefulBolt)
+	switch {
+	case err != nil || t.kept != nil:
+		return err
+	case t.own != nil:
+		t.state = &boltState{stored: stored, save: func() ([]byte, error) { return state.SaveBlob(t.own) }, load: t.replace}
+		return nil
+	case hasBlob:
+		t.state = &boltState{stored: stored, save: bolt.SaveState, load: bolt.InitState}
+		return bolt.InitState(bytes.Clone(stored))
+	default:
 		return fmt.Errorf("kind %s has no state to checkpoint: remove \"stateful\"", t.exec.node.spec.Kind)
 	}
-	_, stored, err := t.loadCheckpoint()
-	if err != nil {
+}
+
+// replace goes back to the last commit with a new bolt, since a State cannot be emptied.
+func (t *boltTask) replace([]byte) error {
+	old := t.bolt
+	t.life.Add(1)
+	t.bolts.kept -= t.keptTuples
+	t.bolt, t.resume, t.keptTuples = nil, nil, 0
+	if err := old.Cleanup(); err != nil {
 		return err
 	}
-	t.state = &boltState{bolt: bolt, stored: stored}
-	return bolt.InitState(bytes.Clone(stored))
+	return t.prepareBolt()
 }
 
 // changedState notes that the run must not end before another commit.
@@ -79,7 +98,9 @@ func (t *boltTask) changedState() {
 func (b *bolts) noteStateChanges() {
 	for _, touched := range b.e.touched {
 		t := b.tasks[touched.id-b.tasks[0].id]
-		if t.unseen() {
+		if t.state == nil { // the engine has it, and the checkpoint spout only goes through its motions
+			b.e.rt.rounds.changed.Store(b.e.rt.rounds.changed.Load() || t.unpublished.executed > 0)
+		} else if t.unseen() {
 			t.changedState()
 		} else if t.disturbed {
 			t.state.dirty, t.disturbed = true, false
@@ -100,6 +121,9 @@ func (t *boltTask) withhold(ref *port.Ref) {
 	}
 	if !t.settle(ref) {
 		return
+	}
+	if r := t.exec.rt; ref.Origin != 0 && ref.Seq <= r.origins.Get(ref.Origin).LastFailed() {
+		r.verdict.doubt(t.component, "keeps a blob of its own, which replayed tuples may have changed twice")
 	}
 	s.withheld.tuples++
 	s.withheld.add(ref.Tree, ref.Children)
@@ -145,7 +169,8 @@ func (t *boltTask) lastCopy(round int64) bool {
 	if i < 0 {
 		i, t.barriers = len(t.barriers), append(t.barriers, barrier{round: round})
 	}
-	if t.barriers[i].copies++; t.barriers[i].copies < t.exec.node.barriers {
+	t.barriers[i].copies++
+	if t.barriers[i].copies < t.exec.node.barriers {
 		return false
 	}
 	t.barriers = slices.DeleteFunc(t.barriers, func(b barrier) bool { return b.round <= round })
@@ -170,7 +195,7 @@ func (t *boltTask) act(action string, txid int64) error {
 func (t *boltTask) prepare(txid int64) error {
 	s := t.state
 	if s.dirty || t.disturbed || t.unseen() {
-		snapshot, err := s.bolt.SaveState()
+		snapshot, err := s.save()
 		if err != nil {
 			return fmt.Errorf("saving its state: %w", err)
 		}
@@ -206,7 +231,7 @@ func (t *boltTask) commit() error {
 	}
 	t.unpublished.acked += s.staged.tuples
 	s.staged.reset()
-	t.crew.noteCommit()
+	t.bolts.noteCommit()
 	return nil
 }
 
@@ -219,10 +244,10 @@ func (t *boltTask) rollBack() error {
 		t.unpublished.failed += held.tuples
 		held.reset()
 	}
-	s.prepared, s.dirty, s.owing, s.voided = false, false, false, t.crew.serial
+	s.prepared, s.dirty, s.owing, s.voided = false, false, false, t.bolts.serial
 	t.publish()
-	t.crew.noteCommit()
-	return s.bolt.InitState(bytes.Clone(s.stored))
+	t.bolts.noteCommit()
+	return s.load(bytes.Clone(s.stored))
 }
 
 // noteCommit clears the executor's debt once none of its tasks has one. Tuples

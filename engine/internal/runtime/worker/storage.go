@@ -4,40 +4,100 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"strconv"
 	"sync"
+	"time"
+
+	"stormtui/engine/topology"
 )
 
-// Checkpoints keeps what stateful bolts commit. It is called from executors, so
-// from several goroutines, and may wait. A key is safe as the name of one node or file.
+// Checkpoints keeps a topology's checkpoint, as parts with names. Its methods may
+// wait, and are called one at a time.
 type Checkpoints interface {
-	// Load returns nil if nothing was saved under key.
-	Load(key string) ([]byte, error)
-	Save(key string, data []byte) error
+	// Load returns every part that is stored.
+	Load() (map[string][]byte, error)
+	// Save stores all the changes or none. A nil part is removed.
+	Save(changed map[string][]byte) error
+	// Spacing is how long to wait after the last Save before the next one that can wait.
+	Spacing() time.Duration
 }
 
-type memoryCheckpoints struct {
+// blobs holds what StatefulBolts and the checkpoint spout have committed.
+type blobs struct {
 	mu    sync.Mutex
-	saved map[string][]byte
+	parts map[string][]byte
+	// store takes each commit at once. Where it is nil, unsaved waits for a checkpoint of all.
+	store   Checkpoints
+	unsaved map[string][]byte
 }
 
-func (m *memoryCheckpoints) Load(key string) ([]byte, error) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.saved[key], nil
+func (b *blobs) get(key string) []byte {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.parts[key]
 }
 
-func (m *memoryCheckpoints) Save(key string, data []byte) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.saved[key] = data
+func (b *blobs) put(key string, data []byte) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.unsaved[key] = data
+	if b.store != nil {
+		if err := b.store.Save(b.unsaved); err != nil {
+			delete(b.unsaved, key)
+			return err
+		}
+		b.unsaved = map[string][]byte{}
+	}
+	b.parts[key] = data
 	return nil
 }
 
-const checkpointFormat = 1
+// remove takes effect in the store with the next save.
+func (b *blobs) remove(key string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.parts[key] != nil {
+		delete(b.parts, key)
+		b.unsaved[key] = nil
+	}
+}
 
-// header is the first line of a stored checkpoint. The bolt's own bytes follow.
+func (b *blobs) takeUnsaved(into map[string][]byte) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.Copy(into, b.unsaved)
+	clear(b.unsaved)
+}
+
+// blobKey names a task's blob by its index, since a rebalance of any component may change its id.
+func blobKey(component string, index int) string {
+	return url.PathEscape(component) + "#" + strconv.Itoa(index)
+}
+
+func (t *task) stateKey() string { return blobKey(t.component, t.TaskIndex()) }
+
+// restore takes the stored blobs. Format 1 named them by task id.
+func (b *blobs) restore(lay *layout, stored map[string][]byte) {
+	for _, n := range lay.nodes {
+		if !n.spec.Stateful && n.spec.ID != topology.CheckpointSpout {
+			continue
+		}
+		for index, task := range n.tasks {
+			key, byID := blobKey(n.spec.ID, index), url.PathEscape(n.spec.ID)+"-"+strconv.Itoa(task)
+			if data := stored[key]; data != nil {
+				b.parts[key] = data
+			} else if data := stored[byID]; data != nil {
+				b.parts[key], b.unsaved[key], b.unsaved[byID] = data, data, nil
+			}
+		}
+	}
+}
+
+const blobFormat = 1
+
+// header is the first line of a stored blob. The bolt's own bytes follow.
 type header struct {
 	Format int   `json:"format"`
 	TxID   int64 `json:"txid"`
@@ -45,28 +105,23 @@ type header struct {
 	Phase phase `json:"phase,omitempty"`
 }
 
-// stateKey is Storm's state namespace.
-func (t *task) stateKey() string { return url.PathEscape(t.component) + "-" + strconv.Itoa(int(t.id)) }
-
 func (t *task) saveCheckpoint(h header, state []byte) error {
-	h.Format = checkpointFormat
+	h.Format = blobFormat
 	line, err := json.Marshal(h)
 	if err == nil {
-		err = t.exec.rt.cfg.Checkpoints.Save(t.stateKey(), append(append(line, '\n'), state...))
+		err = t.exec.rt.blobs.put(t.stateKey(), append(append(line, '\n'), state...))
 	}
 	if err != nil {
 		return fmt.Errorf("saving checkpoint %d: %w", h.TxID, err)
 	}
+	t.exec.rt.changeState()
 	return nil
 }
 
 // loadCheckpoint returns transaction -1 and no state if none was saved.
 func (t *task) loadCheckpoint() (header, []byte, error) {
 	h, key := header{TxID: -1, Phase: committed}, t.stateKey()
-	data, err := t.exec.rt.cfg.Checkpoints.Load(key)
-	if err != nil {
-		return h, nil, fmt.Errorf("loading checkpoint %s: %w", key, err)
-	}
+	data := t.exec.rt.blobs.get(key)
 	if data == nil {
 		return h, nil, nil
 	}
@@ -74,9 +129,8 @@ func (t *task) loadCheckpoint() (header, []byte, error) {
 	if err := json.Unmarshal(line, &h); err != nil || h.Format < 1 {
 		return h, nil, fmt.Errorf("checkpoint %s is damaged: kill the topology and submit it again", key)
 	}
-	if h.Format > checkpointFormat {
-		return h, nil, fmt.Errorf("checkpoint %s has format %d, and this stormtui reads up to %d: upgrade it",
-			key, h.Format, checkpointFormat)
+	if h.Format > blobFormat {
+		return h, nil, fmt.Errorf("checkpoint %s has format %d, and this stormtui reads up to %d: upgrade it", key, h.Format, blobFormat)
 	}
 	return h, state, nil
 }

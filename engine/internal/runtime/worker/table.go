@@ -59,6 +59,16 @@ func (t *table[V]) take(root uint64) (value V, found bool) {
 	return value, true
 }
 
+// any reports whether test holds for some entry.
+func (t *table[V]) any(test func(*V) bool) bool {
+	for i := range t.slots {
+		if t.slots[i].root != 0 && test(&t.slots[i].value) {
+			return true
+		}
+	}
+	return false
+}
+
 // sweep removes the entries for which drop is true, and gives back the room of a past burst.
 func (t *table[V]) sweep(drop func(root uint64, value *V) bool) {
 	length := len(t.slots)

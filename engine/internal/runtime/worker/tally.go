@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/runtime/meter"
+	"stormtui/engine/internal/runtime/origin"
 )
 
 // As in Storm, a component has at most errorsPerSpell errors recorded in a spell.
@@ -27,7 +29,9 @@ type figures struct {
 	counts
 	// pending is how many trees it has open, and is not reset.
 	pending int
-	timings []timing
+	// duplicates and replayed go to the component's counters.
+	duplicates, replayed int
+	timings              []timing
 }
 
 type timing struct {
@@ -58,8 +62,22 @@ type record struct {
 	all     []*tally
 	fault   atomic.Pointer[cluster.Fault]
 
+	origins    *origin.List
+	applied    *origin.Applied
+	keeper     keeper
+	lanes      lanes
+	promises   promises
+	stateBytes atomic.Int64
+	// done is set once a finite component beside endless ones has given all that it will.
+	done atomic.Bool
+	// untracked is set once it has sent a tuple with no identity towards a bolt that needs one.
+	untracked atomic.Bool
+
 	mu       sync.Mutex
 	counters map[string]int64
+	dropped  droppedRows
+	// opened holds the indexes of the spout's tasks that have ever opened.
+	opened   map[int]bool
 	spell    time.Duration
 	reported int
 }
@@ -74,6 +92,24 @@ func (r *record) enrol(tasks []int) {
 			r.all = append(r.all, r.tallies[id])
 		}
 	}
+}
+
+// noteOpened reports whether that task has opened before.
+func (r *record) noteOpened(index int) (again bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.opened == nil {
+		r.opened = map[int]bool{}
+	}
+	again, r.opened[index] = r.opened[index], true
+	return again
+}
+
+// allOpened reports whether every task of a spout has had the chance to name its parts.
+func (n *node) allOpened() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return len(n.opened) >= len(n.tasks)
 }
 
 func (r *record) count(name string, n int) {
@@ -122,6 +158,11 @@ func (t *task) publish() {
 				r.sent = 0
 			}
 		}
+	}
+	if f.duplicates+f.replayed > 0 {
+		t.Count(component.Duplicates, f.duplicates)
+		t.Count(component.Replayed, f.replayed)
+		f.duplicates, f.replayed = 0, 0
 	}
 	if f.counts == (counts{}) && len(f.timings) == 0 {
 		return

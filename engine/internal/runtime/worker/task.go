@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"stormtui/engine/component"
+	"stormtui/engine/internal/port"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/runtime/inspect"
 	"stormtui/engine/topology"
@@ -24,6 +26,12 @@ type task struct {
 	// outputs are the streams, with the last one used in recent.
 	outputs []output
 	recent  *output
+	// identity is that of the tuple being sent.
+	identity port.Identity
+	// asBolt is nil unless it is a bolt.
+	asBolt *boltTask
+	// life counts the times that a rollback has replaced its bolt.
+	life atomic.Int32
 
 	// unpublished goes into tally at the end of each turn in which it is touched.
 	unpublished figures
@@ -56,7 +64,7 @@ func (t *task) Component() *topology.Component { return t.exec.node.spec }
 func (t *task) Conf() topology.Map             { return t.exec.node.conf }
 func (t *task) TaskID() int                    { return int(t.id) }
 func (t *task) Log() *slog.Logger              { return t.log }
-func (t *task) Now() time.Time                 { return t.exec.rt.origin.Add(t.exec.clock()) }
+func (t *task) Now() time.Time                 { return t.exec.rt.started.Add(t.exec.clock()) }
 func (t *task) Work(d time.Duration)           { t.exec.spend(d) }
 func (t *task) Topology() *topology.Topology   { return t.exec.lay.topology }
 func (t *task) TaskComponents() []string       { return t.exec.lay.taskComponents }
@@ -89,11 +97,20 @@ func (t *task) Path(name string) string {
 func (t *task) After(d time.Duration, f func()) (stop func()) {
 	e := t.exec
 	now := e.clock()
-	set := e.timers.add(now+min(max(d, 0), never-now-1), call{t, func(*executor) { f() }})
+	set := e.timers.add(now+min(max(d, 0), never-now-1), call{t, t.inThisLife(f)})
 	return func() { e.timers.Remove(set) }
 }
 
-func (t *task) Post(f func()) { t.exec.box.run(t, func(*executor) { f() }) }
+func (t *task) Post(f func()) { t.exec.box.run(t, t.inThisLife(f)) }
+
+func (t *task) inThisLife(f func()) func(*executor) {
+	life := t.life.Load()
+	return func(*executor) {
+		if t.life.Load() == life {
+			f()
+		}
+	}
+}
 
 func (t *task) Rand() *rand.Rand {
 	if t.random == nil {
@@ -111,9 +128,9 @@ func (t *task) ReportError(err error) {
 }
 
 func (t *task) Reject(err error) {
-	t.Count(component.Rejected, 1)
-	t.log.Warn(err.Error())
+	t.dropRow(component.Rejected, err, t.exec.node.reads(component.Rejected))
 }
+func (t *task) Late(err error) { t.dropRow(component.Late, err, t.exec.node.reads(component.Late)) }
 
 func (t *task) Count(name string, n int) {
 	t.record.count(name, n)
@@ -158,7 +175,8 @@ func (t *task) SetFull(full bool) {
 	if t.full == full {
 		return
 	}
-	if t.full = full; full {
+	t.full = full
+	if full {
 		t.exec.full++
 		t.exec.yield = true
 	} else {

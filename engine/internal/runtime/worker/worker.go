@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -20,7 +21,7 @@ type worker struct {
 	plan      cluster.Worker
 	executors []*executor
 	hooks     []component.Hook
-	// earlier close as the workers that last ran its tasks end.
+	// earlier close as the workers that last ran its components end.
 	earlier []<-chan struct{}
 
 	killed atomic.Bool
@@ -33,11 +34,13 @@ type worker struct {
 func newWorker(r *Runtime, lay *layout, plan cluster.Worker) *worker {
 	w := &worker{rt: r, lay: lay, plan: plan, done: make(chan struct{})}
 	w.lifetime, w.halt = context.WithCancel(context.Background())
-	// A task shares files and positions with its earlier self, which must let go first.
-	for _, task := range plan.Tasks() {
-		if earlier, ran := r.lastRun[task]; ran {
-			w.earlier = append(w.earlier, earlier)
+	// A component shares its state and positions with its earlier tasks, which must let go first.
+	for _, earlier := range r.leaving {
+		if earlier.sharesComponent(w) {
+			w.earlier = append(w.earlier, earlier.done)
 		}
+	}
+	for _, task := range plan.Tasks() {
 		r.lastRun[task] = w.done
 	}
 	for _, x := range plan.Executors {
@@ -50,6 +53,14 @@ func newWorker(r *Runtime, lay *layout, plan cluster.Worker) *worker {
 		w.executors = append(w.executors, e)
 	}
 	return w
+}
+
+func (w *worker) sharesComponent(other *worker) bool {
+	components := map[string]bool{}
+	for _, x := range w.plan.Executors {
+		components[x.Component] = true
+	}
+	return slices.ContainsFunc(other.plan.Executors, func(x cluster.Executor) bool { return components[x.Component] })
 }
 
 func (w *worker) start() {
@@ -83,11 +94,12 @@ func (w *worker) stop(state boxState) {
 	w.killed.Store(state == boxDead)
 	for _, e := range w.executors {
 		e.stopped.Store(true)
+		e.owner.Gone.Store(true)
 	}
 	w.halt()
 	for _, e := range w.executors {
 		e.box.release(state)
-		if w.rt.draining.Load() {
+		if w.rt.end.current() >= draining {
 			e.box.liftPressure()
 		}
 		e.driver.stop()

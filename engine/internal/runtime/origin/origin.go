@@ -1,0 +1,252 @@
+// Package origin keeps messages until they are acked, and tells a replay of a
+// tuple from a new one.
+//
+// An origin is a part of a spout's input, or the results of a bolt with state.
+// It numbers its messages. Say that a part has emitted 1 to 5, that 1, 2 and 4
+// are acked, and that 3 has failed:
+//
+//	seq       1 2 3 4 5
+//	open          x   x     floor 3, last failed 3, next 6
+//
+// A bolt that is given a tuple of message 5 need not look whether it has seen it:
+// 5 is past the last failure, so this is its first try. It only logs it. For a
+// tuple of 3 it indexes that log and looks. A tuple of 2 can only be a straggler
+// from a try that timed out, and whatever it logged of 1 and 2 can be forgotten.
+package origin
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"stormtui/engine/internal/port"
+	"stormtui/engine/topology"
+)
+
+// Owner is one life of an executor, which has some messages in its care.
+type Owner struct{ Gone atomic.Bool }
+
+// Message is what it takes to emit a tuple again.
+type Message struct {
+	Values []topology.Value
+	// Output is the index of its stream, and Direct 1 plus the index of the task
+	// of DirectTo that it names, or 0.
+	Output, Direct int32
+	DirectTo       string
+	// Tries counts its failures.
+	Tries int32
+	// Start is its part's position before it.
+	Start int64
+	// Stands is where a result stands in an earlier origin, if it does.
+	Stands port.Identity
+
+	// owner is nil once it is complete.
+	owner *Owner
+	bytes int32
+}
+
+// Origin is safe for concurrent use. Its exported fields do not change.
+type Origin struct {
+	port.PartSpec
+	// ID is its place in its Table, from 1.
+	ID        uint32
+	Component string
+
+	// Bolts read these for every tuple, so they are apart from what changes with every message.
+	lastFailed atomic.Uint64
+	ended      atomic.Bool
+	followed   atomic.Bool
+	idleSince  atomic.Int64
+	_          [64]byte
+
+	floor, next atomic.Uint64
+	position    atomic.Int64
+	bytes       atomic.Int64
+
+	mu sync.Mutex
+	// ring holds message seq at seq modulo its length.
+	ring []Message
+	// once lists messages that were dropped after one try, ascending.
+	once []uint64
+}
+
+// keptOnce bounds Origin.once.
+const keptOnce = 1 << 16
+
+func (o *Origin) at(seq uint64) *Message { return &o.ring[seq&uint64(len(o.ring)-1)] }
+
+// Floor is the oldest open message, or Next if there is none.
+func (o *Origin) Floor() uint64 { return o.floor.Load() }
+
+// Next is the number that the next message gets.
+func (o *Origin) Next() uint64 { return o.next.Load() }
+
+// Bytes is roughly the memory of the open messages.
+func (o *Origin) Bytes() int64 { return o.bytes.Load() }
+
+// LastFailed is the highest message that may have been emitted twice.
+func (o *Origin) LastFailed() uint64 { return o.lastFailed.Load() }
+
+// MarkFailed must come before a tuple of that message is emitted again.
+func (o *Origin) MarkFailed(seq uint64) {
+	for last := o.lastFailed.Load(); last < seq && !o.lastFailed.CompareAndSwap(last, seq); {
+		last = o.lastFailed.Load()
+	}
+}
+
+// messageBytes is the size of a Message itself.
+const messageBytes = 104
+
+// Add copies m, moves the position to next, and returns the message's number.
+func (o *Origin) Add(owner *Owner, m *Message, next int64) uint64 {
+	bytes := messageBytes + topology.SizeOf(m.Values)
+	o.mu.Lock()
+	seq := o.next.Load()
+	if int(seq-o.floor.Load()) == len(o.ring) {
+		o.resize(max(2*len(o.ring), 8))
+	}
+	slot := o.at(seq)
+	slot.Values = append(slot.Values[:0], m.Values...)
+	slot.Output, slot.Direct, slot.DirectTo = m.Output, m.Direct, m.DirectTo
+	slot.Tries, slot.Start, slot.Stands = 0, o.position.Load(), m.Stands
+	slot.owner, slot.bytes = owner, int32(bytes)
+	o.next.Store(seq + 1)
+	o.position.Store(next)
+	o.bytes.Add(int64(bytes))
+	o.mu.Unlock()
+	o.Wake()
+	return seq
+}
+
+func (o *Origin) resize(length int) {
+	old := o.ring
+	o.ring = make([]Message, length)
+	for seq := o.floor.Load(); seq < o.next.Load(); seq++ {
+		*o.at(seq) = old[seq&uint64(len(old)-1)]
+	}
+}
+
+// owned returns message seq if it is open and in the owner's care. The caller holds mu.
+func (o *Origin) owned(owner *Owner, seq uint64) *Message {
+	if seq < o.floor.Load() || seq >= o.next.Load() || o.at(seq).owner != owner {
+		return nil
+	}
+	return o.at(seq)
+}
+
+// Read copies an open message of the owner's into m, and reports whether there is one.
+func (o *Origin) Read(owner *Owner, seq uint64, m *Message) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	found := o.owned(owner, seq)
+	if found == nil {
+		return false
+	}
+	values := append(m.Values[:0], found.Values...)
+	*m = *found
+	m.Values = values
+	return true
+}
+
+// Complete forgets a message whose tree was acked.
+func (o *Origin) Complete(owner *Owner, seq uint64) {
+	o.mu.Lock()
+	if m := o.owned(owner, seq); m != nil {
+		o.close(m)
+	}
+	o.mu.Unlock()
+}
+
+// Drop forgets a message that will not be emitted again, though it was never acked.
+func (o *Origin) Drop(owner *Owner, seq uint64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	m := o.owned(owner, seq)
+	if m == nil {
+		return
+	}
+	if m.Tries <= 1 {
+		at, _ := slices.BinarySearch(o.once, seq)
+		o.once = slices.Insert(o.once, at, seq)
+		o.once = o.once[max(len(o.once)-keptOnce, 0):]
+	}
+	o.close(m)
+}
+
+// SentOnce reports whether a message was dropped after its first try. Its
+// stragglers are then no duplicates.
+func (o *Origin) SentOnce(seq uint64) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	_, found := slices.BinarySearch(o.once, seq)
+	return found
+}
+
+// roomyRing is the length past which an empty ring is given back.
+const roomyRing = 1 << 14
+
+func (o *Origin) close(m *Message) {
+	clear(m.Values) // they may pin large buffers
+	m.owner = nil
+	o.bytes.Add(-int64(m.bytes))
+	floor, next := o.floor.Load(), o.next.Load()
+	if o.at(floor) != m {
+		return
+	}
+	for floor < next && o.at(floor).owner == nil {
+		floor++
+	}
+	o.floor.Store(floor)
+	if floor == next && (len(o.ring) > roomyRing || o.ended.Load()) {
+		o.ring = nil
+	}
+}
+
+// Fail counts a failure of a message, and returns how many it has had: 0 if it is not the owner's.
+func (o *Origin) Fail(owner *Owner, seq uint64) (tries int64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	m := o.owned(owner, seq)
+	if m == nil {
+		return 0
+	}
+	m.Tries++
+	o.MarkFailed(seq)
+	return int64(m.Tries)
+}
+
+// Adopt gives owner the messages whose owners are gone, and returns them, oldest first.
+func (o *Origin) Adopt(owner *Owner) (adopted []uint64) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for seq := o.floor.Load(); seq < o.next.Load(); seq++ {
+		if m := o.at(seq); m.owner != nil && m.owner.Gone.Load() {
+			m.owner = owner
+			adopted = append(adopted, seq)
+			o.MarkFailed(seq)
+		}
+	}
+	return adopted
+}
+
+// Each calls f for the open messages, oldest first. f must not call o.
+func (o *Origin) Each(f func(seq uint64, m *Message)) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	for seq := o.floor.Load(); seq < o.next.Load(); seq++ {
+		if m := o.at(seq); m.owner != nil {
+			f(seq, m)
+		}
+	}
+}
+
+// Oldest returns the position before the oldest open message, and its failures.
+// With none open, it is the position.
+func (o *Origin) Oldest() (position int64, tries int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if floor := o.floor.Load(); floor < o.next.Load() {
+		return o.at(floor).Start, int(o.at(floor).Tries)
+	}
+	return o.position.Load(), 0
+}

@@ -1,0 +1,156 @@
+package worker
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"stormtui/engine/cluster"
+	"stormtui/engine/component"
+	"stormtui/engine/topology"
+)
+
+const (
+	// shownRows is how many rejected or late rows of a component are kept to be shown.
+	shownRows = 3
+	// shownDoubts keeps a topology of many like components from listing them all.
+	shownDoubts = 10
+)
+
+// verdict gathers why a run's results may not be those of an undisturbed one.
+type verdict struct {
+	// disturbed is set once a tree has failed or a worker has ended.
+	disturbed atomic.Bool
+	// abandoned is set once a drain has given up on something.
+	abandoned atomic.Bool
+
+	mu     sync.Mutex
+	doubts []string
+}
+
+func (v *verdict) disturb() {
+	if !v.disturbed.Load() {
+		v.disturbed.Store(true)
+	}
+}
+
+// doubt records a reason, which is a sentence about that component.
+func (v *verdict) doubt(component, reason string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if text := component + " " + reason; len(v.doubts) < shownDoubts && !slices.Contains(v.doubts, text) {
+		v.doubts = append(v.doubts, text)
+	}
+}
+
+func (v *verdict) abandon(component string) {
+	v.abandoned.Store(true)
+	v.doubt(component, "had tuples under way that the drain gave up on")
+}
+
+// judge fills in what guarantee the run has had so far.
+func (r *Runtime) judge(lay *layout, m *cluster.Metrics) {
+	m.Delivery = topology.AtLeastOnce
+	if !r.exact {
+		return
+	}
+	v := &r.verdict
+	if v.disturbed.Load() {
+		for _, n := range lay.nodes {
+			if n.untracked.Load() {
+				v.doubt(n.spec.ID, whyUntracked(lay, n))
+			}
+		}
+	}
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	m.Inexact = slices.Clip(v.doubts)
+	if len(m.Inexact) == 0 {
+		m.Delivery = topology.Exact
+	}
+}
+
+func whyUntracked(lay *layout, n *node) string {
+	switch {
+	case len(lay.ackers) == 0:
+		return "has no acker to track its tuples, so those that are failed or lost are gone"
+	case n.duty == spoutDuty:
+		return "emits without ids, so its tuples that are failed or lost are gone"
+	default:
+		return "emits tuples that are not anchored to exactly one input, so a failure can lose or repeat them"
+	}
+}
+
+// noteUntracked records that tuples lose their identity here, on their way to a bolt that needs it.
+func (n *node) noteUntracked() {
+	if !n.untracked.Load() {
+		n.untracked.Store(true)
+	}
+}
+
+// judgeEnd runs when a bolt's worker ends while the topology goes on, and says what went with it.
+func (t *boltTask) judgeEnd() {
+	e := t.exec
+	r := e.rt
+	if !r.exact || t.kept != nil || t.state != nil || t.ackedTuples == 0 || t.flushed || r.end.current().isOver() {
+		return
+	}
+	_, flusher := t.bolt.(component.Flusher)
+	switch {
+	case e.node.plan.Keeps.Any(component.KeepsState) || flusher && !t.everKept && !t.everEmitted && len(e.node.children) > 0:
+		r.verdict.doubt(t.component, "lost what it held when its worker ended")
+		r.lostOutput(t.place(), fmt.Errorf("its worker ended, and what it held of %d tuples was lost: "+
+			"keep that in Context.State, or ask for delivery: at-least-once", t.ackedTuples))
+	case flusher && !t.everKept && e.node.feedsState:
+		r.verdict.doubt(t.component, "holds results outside the engine's state, and its worker ended")
+	}
+}
+
+// droppedRows is how many rows a component could not use, and the first few.
+type droppedRows struct {
+	count int64
+	first []string
+}
+
+// dropRow counts a rejected or a late row.
+func (t *task) dropRow(counter string, err error, handled bool) {
+	t.Count(counter, 1)
+	t.log.Warn(err.Error())
+	if handled || t.Component().With.Get("on_error").String() == "skip" {
+		return
+	}
+	r := t.record
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.dropped.count++
+	if len(r.dropped.first) < shownRows {
+		r.dropped.first = append(r.dropped.first, shown(counter+": "+err.Error()))
+	}
+}
+
+// droppedFailure says why a run that has ended is a failure for the rows that it dropped, if it is.
+func (l *layout) droppedFailure() string {
+	var lines []string
+	for _, n := range l.nodes {
+		n.mu.Lock()
+		dropped := n.dropped
+		n.mu.Unlock()
+		if dropped.count == 0 || len(lines) > shownDoubts*shownRows {
+			continue
+		}
+		rows := "rows"
+		if dropped.count == 1 {
+			rows = "row"
+		}
+		lines = append(lines, fmt.Sprintf("%s left out %d %s:", n.spec.ID, dropped.count, rows))
+		for _, text := range dropped.first {
+			lines = append(lines, "  "+text)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\nto allow that, set on_error: skip, or let a bolt read the stream rejected or late"
+}
