@@ -28,6 +28,9 @@ type Context interface {
 	Topology() *topology.Topology
 	// TaskComponents returns the component of task i+1 at index i.
 	TaskComponents() []string
+	// SharesProcess reports whether all the topology's tasks are in this process, and
+	// so have the same Shared objects and parts. On Apache Storm they are not.
+	SharesProcess() bool
 	// Worker describes the worker that runs this task.
 	Worker() Worker
 	// ResourcesDir is where the topology's resources are unpacked.

@@ -20,7 +20,7 @@ var ErrMore = errors.New("more results to come")
 // is replayed. In return:
 //
 //   - It changes its State and acks in the same call of Execute. A call that
-//     fails its tuple or returns an error must leave the State as it was.
+//     fails its tuple, or does not ack or keep it, must leave the State as it was.
 //   - All that it must not forget is in the State. Timers are not, so Prepare
 //     sets them again.
 //   - It need not anchor. Each emit is a new tree, which the engine retries.
@@ -61,7 +61,8 @@ func StateOf[S State](ctx Context, empty S) (S, error) {
 // has KeepsOutput. It outlives workers, and tasks may share it: see Context.Output.
 //
 // Under exact delivery a sink is given each tuple once. It hands the row to its
-// Output and acks in the same call of Execute; the row is the Output's from then on.
+// Output in that call of Execute, and acks it or keeps it to ack later. The row is
+// the Output's from then on, and its replays are acked for it.
 //
 // Prepare and Commit are called only where Opening.Checkpointed is set. The
 // next host goes on from the last checkpoint that was stored, so an Output either

@@ -54,6 +54,9 @@ const (
 	AtLeastOnce Delivery = "at-least-once"
 )
 
+// Deliveries returns their names, the default first.
+func Deliveries() []string { return []string{string(Exact), string(AtLeastOnce)} }
+
 // Component is a spout, a bolt or a state spout.
 type Component struct {
 	ID string `json:"id"`

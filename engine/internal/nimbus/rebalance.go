@@ -2,14 +2,17 @@ package nimbus
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/internal/store"
+	"stormtui/engine/topology"
 )
 
 // resized is a rebalance worked out, with nothing written.
@@ -38,6 +41,9 @@ func (n *Nimbus) resize(id string, to records.Resize) (r resized, err error) {
 	if err != nil {
 		return r, err
 	}
+	if err := n.checkResizes(r.code.Topology, before, r.next.Plan); err != nil {
+		return r, err
+	}
 	in.System, in.Conf = r.next.System, r.next.Conf
 	in.Executors = scheduler.ExecutorsOf(r.next.Plan.Executors)
 	in.WorkersAsked = to.Workers != nil
@@ -46,6 +52,41 @@ func (n *Nimbus) resize(id string, to records.Resize) (r resized, err error) {
 	r.preview.After.Workers = r.result.Placed()
 	r.preview.Warnings = append(r.next.Warnings, r.result.Warnings...)
 	return r, err
+}
+
+// checkResizes refuses to change the number of tasks of a bolt whose state could not follow.
+func (n *Nimbus) checkResizes(t *topology.Topology, before, after cluster.Plan) error {
+	added := map[string]int{}
+	for _, task := range before.Tasks {
+		added[task.Component]--
+	}
+	for _, task := range after.Tasks {
+		added[task.Component]++
+	}
+	for i := range t.Bolts {
+		bolt := &t.Bolts[i]
+		if added[bolt.ID] == 0 {
+			continue
+		}
+		if reason := whyStateStays(t, bolt, n.Kinds.Plan(bolt, topology.Bolt)); reason != "" {
+			return cluster.Errorf(cluster.InvalidParameter, "%s cannot have another number of tasks: %s", bolt.ID, reason)
+		}
+	}
+	return nil
+}
+
+func whyStateStays(t *topology.Topology, bolt *topology.Component, plan component.Plan) string {
+	byKey := t.Delivery != topology.AtLeastOnce && plan.Keeps.Any(component.KeepsState)
+	if bolt.Stateful && !byKey {
+		return "each task's state is one blob, which cannot be split by key; kill the topology and submit it again"
+	}
+	for _, in := range bolt.Inputs {
+		chosen := in.Grouping == topology.All || in.Grouping == topology.Direct || in.Grouping == topology.Custom
+		if byKey && chosen && in.Stream != topology.CheckpointStream {
+			return fmt.Sprintf("it takes %s by %s grouping, so no key says where its state belongs", in.From, in.Grouping)
+		}
+	}
+	return ""
 }
 
 // joined returns the request laid over a rebalance that still waits.

@@ -90,6 +90,7 @@ func (p *Pool) Follow(v *records.View) {
 	}
 	for _, r := range p.sorted() {
 		if !alive[r.id] {
+			r.removed = true
 			p.end(r)
 			delete(p.runs, r.id)
 		}
@@ -135,7 +136,11 @@ func (p *Pool) end(r *run) {
 	}
 	r.ended = true
 	r.share.Leave()
-	closed, resources := r.runtime.Close(), r.resources
+	end := r.runtime.Close
+	if r.removed {
+		end = r.runtime.Remove
+	}
+	closed, resources := end(), r.resources
 	if p.Loop.Virtual() {
 		removeResources(resources)
 		return
@@ -202,7 +207,7 @@ func (p *Pool) Drain() (finished bool) {
 	finished = true
 	for _, r := range p.sorted() {
 		if r.runtime != nil && !r.ended {
-			r.runtime.Drain()
+			r.runtime.HandOver()
 			finished = finished && r.runtime.Finished()
 		}
 	}

@@ -30,17 +30,17 @@ type run struct {
 	// measured are the runtime's last metrics, and masked the copy that is shown.
 	measured, masked *cluster.Metrics
 	// runtime is nil until the code has been fetched and accepted.
-	runtime   *worker.Runtime
-	resources string
-	// checkpoints is nil on the local cluster, whose state has no host to outlive.
+	runtime     *worker.Runtime
+	resources   string
 	checkpoints *checkpoints
 	// trouble says why the code does not run.
 	trouble string
 	// resumed is set when a host has run the topology before.
 	resumed bool
 	master  int
-	ended   bool
-	share   *memory.Share
+	// removed is set when it has left the store, so that no host will run it again.
+	ended, removed bool
+	share          *memory.Share
 	// taskMemory is what its tasks take before they hold anything.
 	taskMemory atomic.Int64
 	suspicion
@@ -197,13 +197,19 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 	if err != nil {
 		return fmt.Errorf("cannot unpack its resources: %w", err)
 	}
-	r.runtime = worker.New(worker.Config{
+	r.checkpoints = r.newCheckpoints(r.id, r.code.Key)
+	runtime := worker.New(worker.Config{
 		ID: r.id, Topology: system, Conf: conf, Rules: r.rules, Plan: plan, Kinds: r.Kinds,
 		Loop: r.Loop, Seed: r.Seed, Dir: r.code.Dir, ResourcesDir: r.resources, Stdin: r.Stdin, Stdout: r.Stdout,
-		Resumed: r.resumed, Checkpoints: taskCheckpoints{r.Store, r.id, r.Shared},
+		Resumed: r.resumed, Checkpoints: r.checkpoints, Shared: r.Shared,
 		OnError: r.record, OnExit: r.exited, OnFinished: r.Changed,
 		OnEvent: func(kind cluster.EventKind, text string) { r.eventf(kind, "%s", text) },
 	})
+	if err := runtime.Restore(); err != nil {
+		runtime.Close()
+		return err
+	}
+	r.runtime = runtime
 	r.launched = r.Loop.Now()
 	r.share = r.Memory.Join(r.taskMemory.Load)
 	if delay := r.rules.Seconds(conf, rules.SpoutDelay); delay > 0 {
@@ -213,7 +219,9 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 			r.switchSpouts()
 		})
 	}
-	if r.resumed {
+	if r.resumed && system.Delivery != topology.AtLeastOnce {
+		r.eventf(cluster.EventHost, "resumed from its last checkpoint")
+	} else if r.resumed {
 		r.eventf(cluster.EventHost, "resumed from the store; its spouts start over, so what was processed before may be counted or written twice")
 	}
 	return nil

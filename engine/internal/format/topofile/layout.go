@@ -9,7 +9,7 @@ import (
 
 // The keys of the format, in their conventional order.
 var (
-	topKeys       = []string{"version", "name", "rules", "conf", "conf_files", "resources", "ignore", "helpers", "spouts", "bolts", "state_spouts", "hooks"}
+	topKeys       = []string{"version", "name", "rules", "delivery", "conf", "conf_files", "resources", "ignore", "helpers", "spouts", "bolts", "state_spouts", "hooks"}
 	componentKeys = []string{"id", "kind", "parallelism", "stateful", "with", "conf", "outputs", "ignore", "inputs"}
 	inputKeys     = []string{"from", "stream", "grouping", "fields", "expr", "name", "class", "with"}
 	streamKeys    = []string{"fields", "direct"}

@@ -62,6 +62,7 @@ func (w writer) topology(t *topology.Topology) topology.Map {
 	var f fields
 	f.put("name", topology.String(t.Name))
 	f.text("rules", t.Rules, "")
+	f.text("delivery", string(t.Delivery), "")
 	f.object("conf", t.Conf)
 	f.texts("conf_files", t.ConfFiles)
 	f.text("resources", t.Resources, "")

@@ -45,6 +45,7 @@ func (r reader) topology(n yamltree.Node) *topology.Topology {
 	}
 	t.Name = r.Text(n.Get("name"), "")
 	t.Rules = r.choice(n.Get("rules"), "rule set", ruleSets, "")
+	t.Delivery = topology.Delivery(r.choice(n.Get("delivery"), "delivery", topology.Deliveries(), ""))
 	t.Conf = r.Map(n.Get("conf"), yamltree.Switches)
 	t.ConfFiles = r.Texts(n.Get("conf_files"))
 	if len(t.ConfFiles) > limits.Includes {

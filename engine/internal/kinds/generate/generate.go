@@ -2,6 +2,7 @@
 package generate
 
 import (
+	"hash/fnv"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -114,19 +115,23 @@ func readGenerator(r *component.Reader, at string, e topology.Entry) Generator {
 	return g
 }
 
+// Plan describes the input. Each row is drawn from its place alone, so that it
+// is the same whichever task or host makes it.
 func (g *Generation) Plan(ctx component.Context) kit.Supply {
-	tasks := len(ctx.Tasks(ctx.Component().ID))
-	return kit.Supply{Fields: g.fields, Readers: tasks, Open: func() (kit.Source, error) {
-		// The source outlives this Context, so it has a generator of its own.
-		random := rand.New(rand.NewPCG(ctx.Rand().Uint64(), ctx.Rand().Uint64()))
-		return &generated{Generation: g, Draw: Draw{Random: random, ordinal: int64(ctx.TaskIndex())}, stride: int64(tasks)}, nil
-	}}
+	name := fnv.New64a()
+	name.Write([]byte(ctx.Component().ID))
+	seed := rand.NewPCG(ctx.Seed(), name.Sum64()).Uint64()
+	return kit.InSequence(g.fields, kit.Piece{Name: "rows", Open: func(position int64) (kit.Source, error) {
+		source := &generated{Generation: g, seed: seed}
+		source.ordinal = position
+		return source, nil
+	}})
 }
 
 type generated struct {
 	*Generation
 	Draw
-	stride int64
+	seed uint64
 }
 
 func (g *generated) Next(s *kit.Spout, dst []topology.Value) error {
@@ -134,10 +139,11 @@ func (g *generated) Next(s *kit.Spout, dst []topology.Value) error {
 		return io.EOF
 	}
 	g.Ctx = s.Ctx
+	g.Reseed(g.seed + uint64(g.ordinal))
 	for i, generate := range g.generators {
 		dst[i] = generate(&g.Draw)
 	}
-	g.ordinal += g.stride
+	g.ordinal++
 	return nil
 }
 

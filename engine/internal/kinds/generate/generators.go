@@ -26,6 +26,17 @@ type Draw struct {
 	Random *rand.Rand
 	// ordinal is the tuple's place among all of its component's, from 0.
 	ordinal int64
+	source  rand.PCG
+}
+
+// Reseed makes Random give the numbers of that seed.
+func (d *Draw) Reseed(seed uint64) {
+	if d.Random == nil {
+		d.Random = rand.New(&d.source)
+	}
+	// Seeds that follow each other must not give draws that do.
+	d.source.Seed(seed, seed)
+	d.source.Seed(d.source.Uint64(), d.source.Uint64())
 }
 
 // Generator makes up one field, for one task.

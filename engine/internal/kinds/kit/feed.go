@@ -2,124 +2,119 @@ package kit
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/rows"
 	"stormtui/engine/topology"
 )
 
-// feed is a task's place in its input, with the rows that are not yet acked. It
-// outlives workers, so that a restarted task loses no row, not even one from a pipe.
-type feed struct {
-	mu sync.Mutex
-	// owner is the task's newest life; an older one may still be in a call.
-	owner  *Spout
-	source Source
-	ended  bool
-	// A row's message id is its index in slots, and its values are at that many widths.
-	slots  []slot
-	values []topology.Value
-	width  int
-	free   []uint64
-	replay []uint64
+// Source gives a spout its rows, and is called by one of its tasks at a time.
+// Before a row, it says with Spout.Enter which part that is from. Each row and
+// each *rows.BadRow takes one position. Its other errors are those of rows.Live.
+type Source interface {
+	Next(s *Spout, dst []topology.Value) error
+	io.Closer
 }
 
-type slot struct {
-	// trees counts the row's copies in flight.
-	trees  int32
-	failed bool
-	tries  int64
+// feed is a component's Source. It outlives workers, so that no file is opened
+// twice and no row of a pipe is lost. All tasks take rows from it in turn, so
+// their number has no bearing on what is read.
+type feed struct {
+	ended atomic.Bool
+
+	mu     sync.Mutex
+	source Source
+	// part is the one that the source last entered.
+	part *component.PartSpec
+
+	sleepersMu sync.Mutex
+	sleepers   map[*Spout]bool
 }
 
 func (f *feed) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.owner = nil
+	f.ended.Store(true)
 	return f.source.Close()
 }
 
-// takeOver replays whatever the task's last life had in flight.
-func (f *feed) takeOver(s *Spout) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.owner = s
-	for id := range f.slots {
-		if slot := &f.slots[id]; slot.trees > 0 {
-			slot.trees, slot.failed = 0, false
-			f.replay = append(f.replay, uint64(id))
+// sleep has a task woken when the source has more.
+func (f *feed) sleep(s *Spout) {
+	f.sleepersMu.Lock()
+	defer f.sleepersMu.Unlock()
+	if f.sleepers == nil {
+		f.sleepers = map[*Spout]bool{}
+	}
+	f.sleepers[s] = true
+}
+
+func (f *feed) wake() {
+	f.sleepersMu.Lock()
+	defer f.sleepersMu.Unlock()
+	for s := range f.sleepers {
+		s.Ctx.Post(func() {})
+	}
+	clear(f.sleepers)
+}
+
+// Piece is a part that is read from start to end.
+type Piece struct {
+	Name string
+	// Open returns its rows from a position on. They must not call Enter.
+	Open func(position int64) (Source, error)
+}
+
+// InSequence returns the parts and the Source of pieces that are read one after another.
+func InSequence(fields []string, pieces ...Piece) Supply {
+	parts := make([]component.PartSpec, len(pieces))
+	for i, piece := range pieces {
+		parts[i].Name = piece.Name
+		if i > 0 {
+			parts[i].After = pieces[i-1].Name
 		}
 	}
+	return Supply{Fields: fields, Parts: parts, Open: func() (Source, error) { return &sequence{pieces: pieces, parts: parts}, nil }}
 }
 
-func (f *feed) drained() bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return f.ended && len(f.replay) == 0
+type sequence struct {
+	pieces []Piece
+	parts  []component.PartSpec
+	open   Source
 }
 
-func (f *feed) row(id uint64) []topology.Value { return f.values[int(id)*f.width:][:f.width] }
-
-// take puts the next row to emit in s.row, replays first.
-func (f *feed) take(s *Spout) (id uint64, err error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	switch {
-	case f.owner != s:
-		return 0, rows.ErrWait
-	case len(f.replay) > 0:
-		id, f.replay = f.replay[0], f.replay[1:]
-		copy(s.row, f.row(id))
-		f.slots[id].trees = 1
-		s.Ctx.Count(component.Replayed, 1)
-		return id, nil
-	case f.ended:
-		return 0, io.EOF
+func (q *sequence) Next(s *Spout, dst []topology.Value) error {
+	for ; len(q.pieces) > 0; q.pieces, q.parts = q.pieces[1:], q.parts[1:] {
+		part := s.Enter(&q.parts[0])
+		if part.Ended() {
+			continue
+		}
+		var err error
+		if q.open == nil {
+			q.open, err = q.pieces[0].Open(part.Position())
+		}
+		if err == nil {
+			err = q.open.Next(s, dst)
+		}
+		if err == nil || errors.As(err, new(*rows.BadRow)) || errors.As(err, new(rows.Notice)) {
+			return err
+		}
+		part.End()
+		_ = q.Close() // it was only read
+		if !errors.Is(err, io.EOF) {
+			return err
+		}
 	}
-	if err := f.source.Next(s, s.row); err != nil {
-		f.ended = errors.Is(err, io.EOF)
-		return 0, err
-	}
-	if last := len(f.free) - 1; last >= 0 {
-		id, f.free = f.free[last], f.free[:last]
-		f.slots[id] = slot{trees: 1}
-		copy(f.row(id), s.row)
-		return id, nil
-	}
-	f.slots, f.values = append(f.slots, slot{trees: 1}), append(f.values, s.row...)
-	return uint64(len(f.slots) - 1), nil
+	return io.EOF
 }
 
-func (f *feed) expect(s *Spout, id uint64) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.owner == s {
-		f.slots[id].trees++
+func (q *sequence) Close() error {
+	open := q.open
+	q.open = nil
+	if open == nil {
+		return nil
 	}
-}
-
-func (f *feed) settle(s *Spout, id uint64, failed bool) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.owner != s || id >= uint64(len(f.slots)) || f.slots[id].trees == 0 {
-		return
-	}
-	slot := &f.slots[id]
-	slot.failed = slot.failed || failed
-	if slot.trees--; slot.trees > 0 {
-		return
-	}
-	if slot.failed && slot.tries < s.retries {
-		slot.failed, slot.tries = false, slot.tries+1
-		f.replay = append(f.replay, id)
-		return
-	}
-	if slot.failed {
-		s.Ctx.Count(component.GivenUp, 1)
-		s.Ctx.Log().Warn(fmt.Sprintf("gave up on %s after %d retries", Describe(s.fields, f.row(id)), slot.tries))
-	}
-	clear(f.row(id))
-	f.free = append(f.free, id)
+	return open.Close()
 }

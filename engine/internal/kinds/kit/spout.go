@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,17 +22,11 @@ func SpoutSettings(own ...component.Setting) []component.Setting {
 		OnError)
 }
 
-// Source gives one task its rows. Its errors are those of rows.Live.
-type Source interface {
-	Next(s *Spout, dst []topology.Value) error
-	io.Closer
-}
-
-// Spout paces the rows of a source and replays those that fail.
+// Spout paces the rows of a Source, and emits them on its parts.
 type Spout struct {
 	Rate    float64
 	retries int64
-	// Plan returns the task's part in the component's input.
+	// Plan describes the component's input.
 	Plan func(component.Context) Supply
 
 	Ctx      component.Context
@@ -42,7 +37,14 @@ type Spout struct {
 	feed     *feed
 	fields   []string
 	row      []topology.Value
-	Wake     func()
+	// Wake is what a Source calls, from any goroutine, when it has rows again.
+	Wake  func()
+	parts map[string]*component.Part
+	// part is the one that spec names.
+	part *component.Part
+	spec *component.PartSpec
+	// Where tasks do not share a process, each reads all and emits every stride-th row.
+	stride int64
 
 	// interval is the seconds between tuples; the next is due that many times sent after since.
 	interval float64
@@ -51,12 +53,15 @@ type Spout struct {
 	armed    bool
 }
 
-// Supply is a task's part in its component's input.
+// Supply is a component's input.
 type Supply struct {
 	Fields []string
-	// Readers is how many tasks divide the input.
+	// Parts are those that are known at the start, in order.
+	Parts []component.PartSpec
+	// Open is called by the first task to start.
+	Open func() (Source, error)
+	// Readers is set by a source that has only one task's share, and enters no part.
 	Readers int
-	Open    func() (Source, error)
 }
 
 func ReadSpout(r *component.Reader) Spout {
@@ -70,7 +75,6 @@ func ReadSpout(r *component.Reader) Spout {
 func (s *Spout) Open(ctx component.Context, out *component.SpoutCollector) (err error) {
 	part := s.Plan(ctx)
 	s.Ctx, s.out, s.fields, s.row = ctx, out, part.Fields, ScratchRow(len(part.Fields))
-	s.Wake = func() { ctx.Post(func() {}) }
 	s.outlets = OpenOutlets(ctx)
 	if s.rejected, err = takeOutlet(&s.outlets, RejectedStream); err != nil {
 		return err
@@ -78,47 +82,126 @@ func (s *Spout) Open(ctx component.Context, out *component.SpoutCollector) (err 
 	if s.plain, err = fitOutlets(s.outlets, part.Fields); err != nil {
 		return err
 	}
+	tasks := len(ctx.Tasks(ctx.Component().ID))
 	if s.Rate > 0 {
-		s.interval = float64(part.Readers) / s.Rate
+		s.interval = float64(cmp.Or(part.Readers, tasks)) / s.Rate
 	}
-	key := fmt.Sprintf("feed %q %d/%d", ctx.Component().ID, ctx.TaskIndex(), part.Readers)
+	s.stride, s.parts = 1, map[string]*component.Part{}
+	key := "feed " + ctx.Component().ID
+	var own *component.PartSpec
+	if part.Readers > 0 {
+		key += fmt.Sprintf(" %d/%d", ctx.TaskIndex(), part.Readers)
+		own = &component.PartSpec{Name: key, Once: true}
+		s.Part(own)
+	} else if !ctx.SharesProcess() {
+		s.stride = int64(tasks)
+	}
+	for i := range part.Parts {
+		s.Part(&part.Parts[i])
+	}
 	shared, err := ctx.Shared(key, func(bool) (io.Closer, error) {
 		source, err := part.Open()
-		return &feed{source: source, width: len(part.Fields)}, err
+		return &feed{source: source, part: own}, err
 	})
 	if err != nil {
 		return err
 	}
 	s.feed = shared.(*feed)
-	s.feed.takeOver(s)
+	s.Wake = s.feed.wake
 	return nil
 }
 
-func (s *Spout) NextTuple() error {
-	if s.interval > 0 && !s.feed.drained() && s.early() {
-		return component.ErrAsleep
+// Part returns a part of the input, for its Source.
+func (s *Spout) Part(spec *component.PartSpec) *component.Part {
+	if s.parts[spec.Name] == nil {
+		tried := *spec
+		if s.retries < math.MaxInt64 {
+			tried.Tries = s.retries + 1
+		}
+		s.parts[spec.Name] = s.out.Part(tried)
 	}
-	id, err := s.feed.take(s)
-	if err != nil {
-		return s.explain(err)
-	}
-	s.sent++
-	if s.plain {
-		s.out.Emit(id, s.row...)
-		return nil
-	}
-	return s.emitOnAll(id)
+	return s.parts[spec.Name]
 }
 
-// emitOnAll makes a tree of each copy; the row is done when all are acked.
-func (s *Spout) emitOnAll(id uint64) error {
-	for _, o := range s.outlets {
+// Enter says that the rows which the Source gives from now on are of that part.
+func (s *Spout) Enter(spec *component.PartSpec) *component.Part {
+	if spec != s.spec {
+		s.spec, s.part = spec, s.Part(spec)
+	}
+	s.feed.part = spec
+	return s.part
+}
+
+// MayReplay makes replays keep to the rate.
+func (s *Spout) MayReplay() bool {
+	if s.interval > 0 && s.early() {
+		return false
+	}
+	s.sent++
+	return true
+}
+
+func (s *Spout) NextTuple() error {
+	f := s.feed
+	if f.ended.Load() {
+		return component.ErrEnd
+	}
+	if s.interval > 0 && s.early() {
+		return component.ErrAsleep
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for !f.ended.Load() {
+		err := f.source.Next(s, s.row)
+		if errors.Is(err, rows.ErrWait) {
+			// Asked again once it is known to sleep, since a row may have come in between.
+			f.sleep(s)
+			err = f.source.Next(s, s.row)
+		}
+		var bad *rows.BadRow
+		if err != nil {
+			bad, _ = errors.AsType[*rows.BadRow](err)
+			if bad == nil {
+				return s.explain(err)
+			}
+		}
+		part := s.Enter(f.part)
+		next := part.Position() + 1
+		switch {
+		case s.stride > 1 && (next-1)%s.stride != int64(s.Ctx.TaskIndex()):
+			part.Skip(next)
+			continue
+		case bad != nil:
+			s.reject(part, next, bad.Text, err)
+			return s.askAgain()
+		case s.plain:
+			part.Emit(next, s.row...)
+		case !emitOn(s.outlets, part, next, s.row):
+			s.sent++
+			return s.askAgain()
+		}
+		s.sent++
+		return nil
+	}
+	return component.ErrEnd
+}
+
+// emitOn makes a message of each copy of a row, and reports whether there was any.
+func emitOn(outlets []*Outlet, part *component.Part, next int64, row []topology.Value) bool {
+	for _, o := range outlets {
 		for _, route := range o.Next() {
-			s.feed.expect(s, id)
-			s.out.EmitTo(route, id, o.Pick(s.row)...)
+			part.EmitTo(route, next, o.Pick(row)...)
 		}
 	}
-	return s.Ack(id)
+	emitted := part.Position() == next
+	part.Skip(next)
+	return emitted
+}
+
+// askAgain is for a call that has emitted nothing, though more is to be read at once.
+func (s *Spout) askAgain() error {
+	s.Ctx.Post(func() {})
+	return component.ErrAsleep
 }
 
 // early reports whether the next tuple is not yet due, and arms a timer if so.
@@ -147,11 +230,14 @@ func (s *Spout) early() bool {
 func (s *Spout) explain(err error) error {
 	switch {
 	case errors.Is(err, io.EOF):
+		for _, part := range s.parts {
+			part.End()
+		}
+		s.feed.ended.Store(true)
+		s.feed.wake()
 		return component.ErrEnd
 	case errors.Is(err, rows.ErrWait):
 		return component.ErrAsleep
-	case errors.As(err, new(*rows.BadRow)):
-		s.reject(err)
 	case errors.As(err, new(rows.Notice)):
 		s.Ctx.Log().Warn(err.Error())
 	default:
@@ -159,30 +245,20 @@ func (s *Spout) explain(err error) error {
 		s.Ctx.ReportError(err)
 		s.Ctx.Count(component.GivenUp, 1)
 	}
-	s.Wake()
-	return component.ErrAsleep
+	return s.askAgain()
 }
 
-func (s *Spout) reject(err error) {
+func (s *Spout) reject(part *component.Part, next int64, text string, err error) {
 	s.Ctx.Reject(err)
-	var bad *rows.BadRow
-	if s.rejected == nil || !errors.As(err, &bad) {
-		return
+	if s.rejected != nil {
+		emitOn([]*Outlet{s.rejected}, part, next, []topology.Value{topology.String(text), topology.String(err.Error())})
 	}
-	for _, route := range s.rejected.Next() {
-		s.out.EmitUntracked(route, s.rejected.Pick([]topology.Value{topology.String(bad.Text), topology.String(err.Error())})...)
-	}
+	part.Skip(next)
 }
 
-func (s *Spout) Ack(id uint64) error {
-	s.feed.settle(s, id, false)
-	return nil
-}
-
-func (s *Spout) Fail(id uint64) error {
-	s.feed.settle(s, id, true)
-	return nil
-}
+// Ack and Fail are never called, since the engine replays what is emitted on a part.
+func (*Spout) Ack(uint64) error  { return nil }
+func (*Spout) Fail(uint64) error { return nil }
 
 // Close leaves the feed open for the task that takes over after a restart.
 func (*Spout) Close() error { return nil }

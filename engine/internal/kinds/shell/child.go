@@ -45,6 +45,8 @@ type child struct {
 	owes func() bool
 	tick func()
 
+	// turn is the command that a spout has yet to answer.
+	turn string
 	// greeted is set once it has answered the handshake.
 	greeted                  bool
 	failed, stopped, holding bool
@@ -244,7 +246,9 @@ func (c *child) watch() {
 	if dropped := c.lines.Swap(0) - linesPerSecond; dropped > 0 {
 		c.ctx.Log().Warn(fmt.Sprintf("%s is noisy: %d more lines of its log and stderr are not shown", c.name(), dropped))
 	}
-	if c.silent++; c.heard.Swap(false) || c.greeted && !c.owes() {
+	c.silent++
+	// While a queue is full we do not read, which is no silence of the child's.
+	if c.heard.Swap(false) || c.ctx.Crowded() || c.greeted && !c.owes() {
 		c.silent = 0
 	}
 	if c.silent >= c.timeout {
@@ -264,7 +268,11 @@ func (c *child) hung() error {
 	if !c.greeted {
 		return fmt.Errorf(`is hung: no answer to the handshake in %d s %s; it must write {"pid": N} and a line "end", and flush`, c.timeout, limit)
 	}
-	return fmt.Errorf("is hung: no message for %d s %s; it must answer each heartbeat or command with sync", c.timeout, limit)
+	unanswered := "a heartbeat"
+	if c.turn != "" {
+		unanswered = fmt.Sprintf("the command %q", c.turn)
+	}
+	return fmt.Errorf("is hung: it has left %s unanswered for %d s %s; it must answer each heartbeat or command with sync", unanswered, c.timeout, limit)
 }
 
 // answer tells the child where its emit went, if it asked.

@@ -13,17 +13,21 @@ import (
 type shellSpout struct {
 	*child
 	out *component.SpoutCollector
-	// turn is the command being answered, and queue holds those that wait.
-	turn    string
+	// queue holds the commands that wait for their turn.
 	queue   []spoutCommand
 	emitted bool
 	// ids maps our message ids to the child's, which may be any JSON.
 	ids    map[uint64]topology.Value
 	lastID uint64
+	// failed holds our ids of failed tuples by the child's, so that a replay is known for one.
+	failed map[string]uint64
 	// rest grows while the child has nothing to emit.
 	rest    time.Duration
 	resting bool
 }
+
+// mostFailed bounds what is remembered for a child that never replays.
+const mostFailed = 1 << 17
 
 type spoutCommand struct {
 	name string
@@ -50,6 +54,12 @@ func (s *shellSpout) settle(command string, id uint64) error {
 		return nil
 	}
 	delete(s.ids, id)
+	if command == "fail" {
+		if s.failed == nil || len(s.failed) >= mostFailed {
+			s.failed = map[string]uint64{}
+		}
+		s.failed[theirs.String()] = id
+	}
 	return s.command(command, theirs)
 }
 
@@ -79,6 +89,17 @@ func (s *shellSpout) nextTurn() {
 	s.hold(s.turn != "")
 }
 
+func (s *shellSpout) idFor(theirs topology.Value) uint64 {
+	if len(s.failed) > 0 {
+		if id, replay := s.failed[theirs.String()]; replay {
+			delete(s.failed, theirs.String())
+			return id
+		}
+	}
+	s.lastID++
+	return s.lastID
+}
+
 func (s *shellSpout) receive(m *multilang.Message) error {
 	switch m.Command {
 	case "emit":
@@ -87,9 +108,9 @@ func (s *shellSpout) receive(m *multilang.Message) error {
 			s.answer(m, s.out.EmitUntracked(routeOf(m), m.Tuple...))
 			return nil
 		}
-		s.lastID++
-		s.ids[s.lastID] = m.ID
-		s.answer(m, s.out.EmitTo(routeOf(m), s.lastID, m.Tuple...))
+		id := s.idFor(m.ID)
+		s.ids[id] = m.ID
+		s.answer(m, s.out.EmitTo(routeOf(m), id, m.Tuple...))
 	case "sync":
 		if s.turn == "next" && !s.emitted {
 			s.resting, s.rest = true, min(s.rest+time.Millisecond, 20*time.Millisecond)

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"strings"
 
 	"stormtui/engine/component"
 	"stormtui/engine/topology"
@@ -30,30 +31,29 @@ func (e Entries) With(key []topology.Value, data []byte) Entries {
 	if key != nil {
 		list = topology.List(key...)
 	}
-	e, _ = list.AppendBinary(e) // it never fails
+	e = list.AppendPacked(e)
 	return append(binary.AppendUvarint(e, uint64(len(data))), data...)
 }
 
 // Each calls f for every entry, until it fails.
 func (e Entries) Each(f func(key []topology.Value, data []byte) error) error {
-	for len(e) > 0 {
-		list, rest, err := topology.CutBinary(e)
-		if err != nil {
-			return err
-		}
-		length, size := binary.Uvarint(rest)
-		if size <= 0 || length > uint64(len(rest)-size) {
+	for text := string(e); text != ""; {
+		list, rest, ok := topology.Unpack(text)
+		at := len(e) - len(rest)
+		length, size := binary.Uvarint(e[at:])
+		if !ok || size <= 0 || length > uint64(len(rest)-size) {
 			return errDamaged
 		}
+		// Unpacked again from a copy, so that a key which is kept does not pin all the entries.
+		list, _, _ = topology.Unpack(strings.Clone(text[:len(text)-len(rest)]))
 		key, keyed := list.AsList()
 		if keyed && key == nil {
 			key = []topology.Value{}
 		}
-		end := size + int(length)
-		if err := f(key, rest[size:end:end]); err != nil {
+		if err := f(key, bytes.Clone(e[at+size:][:length])); err != nil {
 			return err
 		}
-		e = rest[end:]
+		text = rest[size+int(length):]
 	}
 	return nil
 }

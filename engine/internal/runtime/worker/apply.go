@@ -103,9 +103,10 @@ func (b *bolts) noteApplied() {
 }
 
 // leftTrace reports whether the lent tuple counts as applied: the bolt did not
-// fail it, and either returned no error or had acked or emitted by then.
+// fail it, and has acked it, emitted for it, or kept it and returned no error.
 func (b *bolts) leftTrace() bool {
-	return b.applying && (b.e.failure == nil && !b.unwinding || b.emitted || b.tuple.Ref.State == port.Settled)
+	state := b.tuple.Ref.State
+	return b.applying && (b.emitted || state == port.Settled || state == port.Copied && b.e.failure == nil && !b.unwinding)
 }
 
 // endApplying follows a batch, even one that a panic has cut short.

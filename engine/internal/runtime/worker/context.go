@@ -66,6 +66,8 @@ func (t *task) SeedOf(tuple *component.Tuple) uint64 {
 	return origin.Mix(origin.Mix(seed+id.Seq) + id.Path)
 }
 
+func (t *task) SharesProcess() bool { return true }
+
 func (t *task) Seed() uint64 { return t.exec.rt.cfg.Seed }
 
 func (t *task) Finite(id string) bool {

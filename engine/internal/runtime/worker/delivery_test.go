@@ -105,7 +105,7 @@ bolts:
   - {id: flaky, with: {fail: 0.3, cost: 1ms}, inputs: [{from: fan}]}`)
 	r.finished()
 	r.do(func() {
-		equal(t, "open trees", r.rt.layout.Load().ackers[0].box.owner.crew.(*ackers).trees.size, 0)
+		equal(t, "open trees", r.rt.layout.Load().ackers[0].box.owner.group.(*ackers).trees.size, 0)
 	})
 }
 
@@ -141,6 +141,7 @@ bolts:
 
 func TestADeadWorkerCostsOneQueueOfTuples(t *testing.T) {
 	r := setup{virtual: true, apart: true}.start(t, numbers("rate: 10000")+`
+delivery: at-least-once
 conf: {topology.executor.receive.buffer.size: 100}
 bolts: [{id: out, inputs: [{from: src}]}]`)
 	r.do(func() { r.rt.KillWorker(slotOf("out")) })
@@ -162,7 +163,7 @@ bolts: [{id: hole, with: {drop: 1}, inputs: [{from: src}]}]`)
 	r.loop.Advance(time.Minute)
 	r.do(func() {
 		contains(t, strings.Join(r.events, "\n"), "src: 100 of its tuples timed out")
-		equal(t, "trees left in the acker", r.rt.layout.Load().ackers[0].box.owner.crew.(*ackers).trees.size, 0)
+		equal(t, "trees left in the acker", r.rt.layout.Load().ackers[0].box.owner.group.(*ackers).trees.size, 0)
 	})
 }
 

@@ -146,11 +146,9 @@ func (r *Runtime) settle() {
 		r.endStep(lay, v)
 	case v.stalled && lay.uncommitted():
 		r.relieveStall()
-	case r.exact && r.end.lost:
+	case r.exact && r.end.lost && !v.holding && !lay.uncommitted():
 		r.end.lost = false
-		if !v.holding && !lay.uncommitted() {
-			r.expireAll(lay)
-		}
+		r.expireAll(lay)
 	}
 }
 

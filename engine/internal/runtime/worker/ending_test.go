@@ -116,6 +116,7 @@ func TestDrainEndsWhateverTheBoltsDo(t *testing.T) {
 				"holder": holder(&flushes),
 				"keeper": executing(func(b *funcBolt, in *component.Tuple) error { b.out.Keep(in); return nil }),
 			}}.start(t, numbers("rate: 100")+`
+delivery: at-least-once
 bolts:
   - {id: odd, outputs: {default: [n]}, %s}
   - {id: held, kind: holder, outputs: {default: [n]}, inputs: [{from: src}]}`, c.bolt)

@@ -109,7 +109,9 @@ func (l *layout) findOrdered(nodes []*node) {
 	}
 	walk(asking, parents, func(n *node) bool {
 		if n.keeps && !n.inLoop {
-			n.ordered, n.passes = true, n.plan.PassesOrder
+			// With no table to load, either input of a join may bring out a result.
+			hasTable := !n.finite && slices.ContainsFunc(n.parents, func(p *node) bool { return p.finite })
+			n.ordered, n.passes = true, n.plan.PassesOrder && (hasTable || !n.plan.TablesFirst)
 			l.anyPasses = l.anyPasses || n.passes
 		}
 		return true

@@ -18,6 +18,7 @@ const (
 	emitting
 	awaitingTables
 	farAhead
+	atAutomaticLimit
 	atLimit
 	heldBack
 	workerDown
@@ -55,9 +56,9 @@ func (r *Runtime) Metrics() *cluster.Metrics {
 		Edges:      make([]cluster.EdgeMetrics, len(lay.edges)),
 	}
 	if m.Finished {
-		m.FinishedAfter, m.Complete, m.Unread = r.end.finishedAt, r.end.complete, r.end.unread
+		m.FinishedAfter = r.end.finishedAt
 	}
-	r.judge(lay, m)
+	r.judge(lay, &cluster.Verdict{})
 	m.Logs, m.Failure = r.journal.read()
 	for i, n := range lay.nodes {
 		m.Components[i] = r.measure(n, now)
@@ -159,7 +160,7 @@ func (r *Runtime) inWords(s status, maxPending int) string {
 		return "waiting: a join is loading its table"
 	case s.doing == farAhead:
 		return "waiting: too far ahead of its oldest open tuple"
-	case s.doing == atLimit && maxPending == 0:
+	case s.doing == atAutomaticLimit:
 		return fmt.Sprintf("waiting: %d pending, the automatic limit", s.pending)
 	case s.doing == atLimit:
 		return fmt.Sprintf("waiting: %d of %d pending", s.pending, maxPending)

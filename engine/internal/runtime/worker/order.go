@@ -75,10 +75,10 @@ func (t *boltTask) releaseFirst(q *laneQueue, fault *cluster.Fault) bool {
 	b.unwinding = true
 	b.execute(t, fault)
 	b.unwinding = false
-	if !b.applying {
+	if !b.leftTrace() {
 		b.restUntil = e.now + retryAfter
 	}
-	return b.applying
+	return b.leftTrace()
 }
 
 // endRelease takes the tuple off its queue, unless the call that had it left no trace.

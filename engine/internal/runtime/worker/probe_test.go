@@ -58,6 +58,7 @@ func TestATraceSaysWhyATreeFailed(t *testing.T) {
 		{"", "failed by out (task 3): a fault was set on it", func(rt *Runtime) { _ = rt.Disturb("out", cluster.Fault{Fail: 1}) }},
 	} {
 		r := tracing(t, setup{virtual: true, apart: true}).start(t, numbers("count: 3, rate: 1, retries: 0")+`
+delivery: at-least-once
 conf: {topology.message.timeout.secs: 10}
 bolts: [{id: out, with: {%s}, inputs: [{from: src}]}]`, c.with)
 		r.loop.Advance(1500 * time.Millisecond)

@@ -111,6 +111,9 @@ func (s setup) start(t testing.TB, format string, args ...any) *rig {
 		if s.before != nil {
 			s.before(r.rt)
 		}
+		if err := r.rt.Restore(); err != nil {
+			t.Error(err)
+		}
 		r.startAll()
 		r.rt.SetActive(true)
 	})

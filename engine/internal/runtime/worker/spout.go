@@ -376,6 +376,8 @@ func (s *spouts) status() status {
 		now.doing = switchedOff
 	case !s.reading():
 		now.doing = awaitingTables
+	case s.trees.full() && s.trees.limit.auto:
+		now.doing = atAutomaticLimit
 	case s.trees.full():
 		now.doing = atLimit
 	case e.blockers.Load() > 0:

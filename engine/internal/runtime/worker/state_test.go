@@ -2,8 +2,10 @@ package worker
 
 import (
 	"errors"
+	"maps"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -34,26 +36,42 @@ func (c *counter) InitState(saved []byte) error {
 
 // shelf is checkpoint storage that counts its writes, and can refuse them.
 type shelf struct {
-	memoryCheckpoints
+	mu     sync.Mutex
+	saved  map[string][]byte
 	writes atomic.Int64
 	broken atomic.Bool
 }
 
-func (s *shelf) Save(key string, data []byte) error {
-	if s.writes.Add(1); s.broken.Load() && strings.HasPrefix(key, "tally") {
-		return errors.New("no room")
-	}
-	return s.memoryCheckpoints.Save(key, data)
+func (s *shelf) Spacing() time.Duration { return 0 }
+
+func (s *shelf) Load() (map[string][]byte, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return maps.Clone(s.saved), nil
 }
 
-// stateOf returns the committed state of the tally bolt's first task.
-func (s *shelf) stateOf(m *cluster.Metrics) string {
-	_, state, _ := strings.Cut(string(must(s.Load("tally-"+strconv.Itoa(m.Component("tally").Tasks[0].Task)))), "\n")
+func (s *shelf) Save(changed map[string][]byte, removed []string) error {
+	s.writes.Add(1)
+	if s.broken.Load() && changed["tally#0"] != nil {
+		return errors.New("no room")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.Copy(s.saved, changed)
+	for _, key := range removed {
+		delete(s.saved, key)
+	}
+	return nil
+}
+
+// stateAfter returns the committed state of the tally bolt's first task.
+func (s *shelf) stateAfter(*cluster.Metrics) string {
+	_, state, _ := strings.Cut(string(must(s.Load())["tally#0"]), "\n")
 	return state
 }
 
 func stateful(s setup) (setup, *shelf, *diary) {
-	stored, inits := &shelf{memoryCheckpoints: memoryCheckpoints{saved: map[string][]byte{}}}, &diary{}
+	stored, inits := &shelf{saved: map[string][]byte{}}, &diary{}
 	s.apart, s.checkpoints = true, stored
 	s.bolts = boltKinds{"counter": func() component.Bolt { return &counter{inits: inits} }}
 	return s, stored, inits
@@ -74,14 +92,14 @@ func TestAcksWaitForTheCommit(t *testing.T) {
 	r.loop.Advance(10 * time.Millisecond)
 	m = r.metrics()
 	within(t, "acked after", m.Component("src").Acked, 100, 101)
-	equal(t, "state", stored.stateOf(m), strconv.Itoa(int(m.Component("src").Acked)))
+	equal(t, "state", stored.stateAfter(m), strconv.Itoa(int(m.Component("src").Acked)))
 }
 
 func TestStateResumesFromItsLastCommit(t *testing.T) {
 	s, stored, inits := stateful(setup{virtual: true})
 	r := s.start(t, numbers("count: 500, rate: 100")+tallied)
 	r.loop.Advance(2500 * time.Millisecond)
-	committed := stored.stateOf(r.metrics())
+	committed := stored.stateAfter(r.metrics())
 	r.do(func() {
 		r.rt.KillWorker(slotOf("tally"))
 		r.loop.After(time.Second, r.startAll)
@@ -89,7 +107,7 @@ func TestStateResumesFromItsLastCommit(t *testing.T) {
 	m := r.finished()
 	within(t, "committed", must(strconv.Atoi(committed)), 200, 201)
 	contains(t, inits.String(), "init: init:"+committed)
-	equal(t, "final state", stored.stateOf(m), "500")
+	equal(t, "final state", stored.stateAfter(m), "500")
 	within(t, "time", m.Uptime, 0, 8*time.Second)
 }
 
@@ -105,7 +123,7 @@ func TestNoTupleIsLostWhicheverWorkerDiesWhenever(t *testing.T) {
 				r.loop.After(200*time.Millisecond, r.startAll)
 			})
 			m := r.finished()
-			within(t, "state after killing "+victim, must(strconv.Atoi(stored.stateOf(m))), 30, 60)
+			within(t, "state after killing "+victim, must(strconv.Atoi(stored.stateAfter(m))), 30, 60)
 			within(t, "time", m.Uptime, 0, 5*time.Second)
 		}
 	}
@@ -123,7 +141,7 @@ func TestARollbackUndoesAndReplays(t *testing.T) {
 	m := r.finished()
 	equal(t, "inits", len(inits.notes), 2)
 	within(t, "failed by the rollback", m.Component("tally").Failed, 99, 101)
-	equal(t, "final state", stored.stateOf(m), "300")
+	equal(t, "final state", stored.stateAfter(m), "300")
 }
 
 func TestFiniteInputEndsWithAPromptCommit(t *testing.T) {
@@ -131,7 +149,7 @@ func TestFiniteInputEndsWithAPromptCommit(t *testing.T) {
 		s, stored, _ := stateful(s)
 		m := s.start(t, numbers("count: 1000")+tallied+`
 conf: {topology.state.checkpoint.interval.ms: 3600000, topology.max.spout.pending: 100}`).finished()
-		equal(t, "state", stored.stateOf(m), "1000")
+		equal(t, "state", stored.stateAfter(m), "1000")
 		equal(t, "failed", m.Component("src").Failed, 0)
 	})
 }
@@ -144,7 +162,7 @@ bolts:
   - {id: b, with: {fanout: 0.5}, outputs: {default: [n]}, inputs: [{from: a}]}
   - {id: alone, outputs: {default: [n]}}
   - {id: tally, kind: counter, stateful: true, inputs: [{from: a}]}`).finished()
-	equal(t, "state", stored.stateOf(m), strconv.Itoa(int(m.Component("a").Executed)))
+	equal(t, "state", stored.stateAfter(m), strconv.Itoa(int(m.Component("a").Executed)))
 }
 
 func TestAnIdleTopologyWritesNoCheckpoints(t *testing.T) {
@@ -178,7 +196,7 @@ func TestStoredCheckpoints(t *testing.T) {
 		}
 		r := s.start(t, numbers("count: 1")+tallied)
 		if want == "" {
-			equal(t, "state", stored.stateOf(r.finished()), "42")
+			equal(t, "state", stored.stateAfter(r.finished()), "42")
 		} else {
 			contains(t, r.firstError().Message, want)
 		}

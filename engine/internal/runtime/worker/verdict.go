@@ -51,7 +51,10 @@ func (v *verdict) abandon(component string) {
 }
 
 // judge fills in what guarantee the run has had so far.
-func (r *Runtime) judge(lay *layout, m *cluster.Metrics) {
+func (r *Runtime) judge(lay *layout, m *cluster.Verdict) {
+	if r.Finished() {
+		m.Complete, m.Unread = r.end.complete, r.end.unread
+	}
 	m.Delivery = topology.AtLeastOnce
 	if !r.exact {
 		return
@@ -118,7 +121,7 @@ type droppedRows struct {
 func (t *task) dropRow(counter string, err error, handled bool) {
 	t.Count(counter, 1)
 	t.log.Warn(err.Error())
-	if handled || t.Component().With.Get("on_error").String() == "skip" {
+	if handled || strings.EqualFold(t.Component().With.Get("on_error").String(), "skip") {
 		return
 	}
 	r := t.record

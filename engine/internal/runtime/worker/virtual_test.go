@@ -130,6 +130,7 @@ bolts:
 }
 
 const replayStorm = `
+delivery: at-least-once
 conf: {topology.message.timeout.secs: 5, topology.executor.receive.buffer.size: 32768}
 bolts:
   - {id: parse, with: {cost: 1ms}, outputs: {default: [n]}, inputs: [{from: src}]}

@@ -7,6 +7,7 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/multilang"
 	"stormtui/engine/internal/port"
+	"stormtui/engine/internal/runtime/progress"
 	"stormtui/engine/topology"
 )
 
@@ -17,6 +18,7 @@ type bolt struct {
 	*task
 	kinds   Kinds
 	code    component.Bolt
+	timer   component.EventTimer
 	sources map[sourceKey]*component.Source
 	tuple   component.Tuple
 }
@@ -47,6 +49,11 @@ func (b *bolt) prepare() error {
 		return err
 	}
 	b.code = code
+	plan := b.kinds.Plan(b.component, topology.Bolt)
+	if timer, ok := code.(component.EventTimer); ok && plan.EventTime {
+		b.timer = timer
+		b.senders = progress.NewSenders(b.task, plan.Lag, func(watermark int64) { b.Abort(timer.Advance(watermark)) })
+	}
 	return nil
 }
 
@@ -72,7 +79,15 @@ func (b *bolt) handle(m *multilang.Message) error {
 		b.Ack(&b.tuple.Ref) // the worker keeps every tuple that it sent until it is acked
 		b.tuple.Ref.ID = tickID
 	}
-	return b.code.Execute(&b.tuple)
+	if b.timer == nil || b.tuple.IsTick() {
+		return b.code.Execute(&b.tuple)
+	}
+	at, timed := b.timer.TimeOf(&b.tuple)
+	err = b.code.Execute(&b.tuple)
+	if timed && err == nil {
+		b.senders.Observe(m.Task, at)
+	}
+	return err
 }
 
 // awaitRoom holds input back while the bolt is full. It reports false if the

@@ -3,6 +3,7 @@ package child
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
@@ -44,7 +45,11 @@ func (t *task) Emit(e *port.Emit) {
 		m.Task = int(int64(e.Task) + longBias)
 		e.Tasks = append(e.Tasks[:0], e.Task)
 	}
-	if e.Tracked {
+	switch {
+	case e.Part != nil:
+		m.ID = wireID(t.keep(e, slices.IndexFunc(t.component.Outputs, func(s topology.Stream) bool { return s.ID == e.Stream })))
+		t.pending++
+	case e.Tracked:
 		m.ID = wireID(e.MessageID)
 		t.pending++
 	}

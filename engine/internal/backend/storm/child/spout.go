@@ -64,10 +64,8 @@ func (s *spout) obey(m *multilang.Message) error {
 		if err != nil {
 			return err
 		}
-		if s.pending--; m.Command == "ack" {
-			return s.code.Ack(id)
-		}
-		return s.code.Fail(id)
+		s.pending--
+		return s.settle(id, m.Command == "ack")
 	case "activate", "deactivate":
 		a, ok := s.code.(component.Activator)
 		if !ok {
@@ -81,12 +79,32 @@ func (s *spout) obey(m *multilang.Message) error {
 	return fmt.Errorf("the worker sent the unknown command %q", m.Command)
 }
 
+func (s *spout) settle(id uint64, acked bool) error {
+	o, seq := s.message(id)
+	switch {
+	case o == nil && acked:
+		return s.code.Ack(id)
+	case o == nil:
+		return s.code.Fail(id)
+	case acked:
+		o.Complete(&s.owner, seq)
+		return nil
+	default:
+		return s.failMessage(id)
+	}
+}
+
 func (s *spout) next() error {
 	start, first := time.Now(), s.emitted
 	for !s.resting {
 		before := s.emitted
-		err := s.code.NextTuple()
-		if s.resting = errors.Is(err, component.ErrEnd) || errors.Is(err, component.ErrAsleep); err != nil && !s.resting {
+		take := s.code.NextTuple
+		if len(s.failed) > 0 {
+			take = s.replay
+		}
+		err := take()
+		s.resting = errors.Is(err, component.ErrEnd) || errors.Is(err, component.ErrAsleep)
+		if err != nil && !s.resting {
 			return err
 		}
 		atCap := s.maxPending > 0 && s.pending >= s.maxPending

@@ -13,6 +13,7 @@ import (
 
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/multilang"
+	"stormtui/engine/internal/runtime/progress"
 	"stormtui/engine/topology"
 )
 
@@ -48,7 +49,10 @@ type task struct {
 	shared   map[string]io.Closer
 	rejected int
 	owed     time.Duration // work not yet slept off
+	// senders is the watermark of a bolt that goes by event time.
+	senders *progress.Senders
 	outlet
+	parts
 
 	postMu sync.Mutex
 	posted []func()

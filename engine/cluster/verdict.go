@@ -1,0 +1,14 @@
+package cluster
+
+import "stormtui/engine/topology"
+
+// Verdict says how far a topology's results can be trusted.
+type Verdict struct {
+	// Complete is set if it finished with all its input read, and Unread if it left some that has an end.
+	Complete bool `json:"complete,omitempty"`
+	Unread   bool `json:"unread,omitempty"`
+	// Delivery is the guarantee that it has had so far. Where exact was asked for
+	// and could not be kept, Inexact says why, in a sentence for each component.
+	Delivery topology.Delivery `json:"delivery,omitempty"`
+	Inexact  []string          `json:"inexact,omitempty"`
+}
