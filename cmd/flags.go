@@ -10,6 +10,7 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
 	"stormtui/lang"
 )
 
@@ -28,6 +29,7 @@ func (f *flags) addFlags(root *cobra.Command) {
 	set.SortFlags = false
 	set.StringVar(&f.cluster, "cluster", app.Local, "local, zk://host:2181/root, storm://nimbus:6627, or a name from your config")
 	set.StringVar(&s.Rules, "rules", "", "jstorm or storm, over the file's own choice")
+	set.StringVar(&s.Delivery, "delivery", "", "exact or at-least-once, over the file's own choice")
 	set.StringArrayVarP(&f.conf, "conf", "c", nil, "set `key=value` in the top conf layer")
 	set.StringVar(&s.StormOptions, "storm-options", "", "conf written as Storm's storm.options: key=value,key=value")
 	set.StringVar(&s.Name, "name", "", "submit under another name")
@@ -43,6 +45,7 @@ func (f *flags) addFlags(root *cobra.Command) {
 	set.StringVar(&f.lang, "lang", "", "en or zh: the language of lessons, explanations and help (default: from the locale)")
 	set.BoolVar(&f.json, "json", false, "print one JSON object per input on stdout")
 	completeFlag(root, "lang", lang.All()...)
+	completeFlag(root, "delivery", topology.Deliveries()...)
 	completeFlag(root, "rules", "jstorm", "storm")
 	completeFlag(root, "scheduler", app.Schedulers()...)
 	completeFlag(root, "theme", "dark", "light", "high-contrast", "colourless")

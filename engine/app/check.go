@@ -119,9 +119,10 @@ func (e *Engine) Request(doc document.Document, on *cluster.Snapshot) (cluster.R
 }
 
 func (e *Engine) request(t *topology.Topology, ruleSet, dir string) (cluster.Request, []document.Problem) {
-	if e.settings.Name != "" {
+	if e.settings.Name != "" || e.settings.Delivery != "" {
 		t = t.Clone()
-		t.Name = e.settings.Name
+		t.Name = cmp.Or(e.settings.Name, t.Name)
+		t.Delivery = cmp.Or(topology.Delivery(e.settings.Delivery), t.Delivery)
 	}
 	set := ruleSetNamed(ruleSet)
 	layers, problems := conf.Collect(conf.Sources{

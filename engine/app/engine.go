@@ -27,6 +27,8 @@ type Settings struct {
 	Registry *component.Registry
 	// Rules overrides each file's rule set, and Name its name.
 	Rules, Name string
+	// Delivery overrides each file's.
+	Delivery string
 	// Conf is the -c layer, which lies over StormOptions.
 	Conf         topology.Map
 	StormOptions string
@@ -63,6 +65,9 @@ type Engine struct {
 
 // New returns an engine, or says which setting is wrong.
 func New(s Settings) (*Engine, error) {
+	if s.Delivery != "" && !slices.Contains(topology.Deliveries(), s.Delivery) {
+		return nil, fmt.Errorf("no delivery %q: choose exact or at-least-once", s.Delivery)
+	}
 	if _, err := rules.For(s.Rules); err != nil {
 		return nil, err
 	}

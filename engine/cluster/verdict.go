@@ -7,6 +7,8 @@ type Verdict struct {
 	// Complete is set if it finished with all its input read, and Unread if it left some that has an end.
 	Complete bool `json:"complete,omitempty"`
 	Unread   bool `json:"unread,omitempty"`
+	// Dropped tells of the rejected and late rows that make a finished run a failure.
+	Dropped string `json:"dropped,omitempty"`
 	// Delivery is the guarantee that it has had so far. Where exact was asked for
 	// and could not be kept, Inexact says why, in a sentence for each component.
 	Delivery topology.Delivery `json:"delivery,omitempty"`

@@ -66,6 +66,7 @@ func Schema(kinds []catalog.Kind, confKeys []catalog.ConfKey) []byte {
 		"version":      {Description: "The version of the file format", Type: []string{"integer"}, Minimum: 1, Maximum: version},
 		"name":         text("The name to submit the topology under"),
 		"rules":        {Description: "How the topology is checked, numbered, placed and hashed", Enum: ruleSets},
+		"delivery":     {Description: "What a run promises about its results when something fails", Enum: topology.Deliveries()},
 		"conf":         ref("conf"),
 		"conf_files":   texts("Files laid under conf, in order"),
 		"resources":    text("A folder shipped with the topology"),

@@ -272,7 +272,7 @@ func (c *checkpointer) store() error {
 	if len(c.unsaved) == 0 {
 		return nil
 	}
-	err := save(c.rt.cfg.Checkpoints, c.unsaved)
+	err := c.rt.cfg.Checkpoints.Save(c.unsaved)
 	c.unsure = err != nil
 	if err != nil {
 		return err

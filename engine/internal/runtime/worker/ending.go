@@ -328,7 +328,6 @@ func (r *Runtime) checkpointEnded(err error) {
 
 func (r *Runtime) finish(v overview) {
 	end, lay := &r.end, r.layout.Load()
-	handedOver := end.current() == handingOver
 	if end.current() == running {
 		end.moveTo(finished)
 	} else {
@@ -339,9 +338,6 @@ func (r *Runtime) finish(v overview) {
 	end.unread = v.unread || !end.complete && !slices.ContainsFunc(lay.nodes, func(n *node) bool { return !n.finite })
 	end.patience.Stop()
 	end.cutLoops.Stop()
-	if failure := lay.droppedFailure(); failure != "" && !handedOver {
-		r.journal.fail(failure)
-	}
 	r.touch()
 	if r.cfg.OnFinished != nil {
 		r.cfg.OnFinished()

@@ -50,7 +50,7 @@ func (s *shelf) Load() (map[string][]byte, error) {
 	return maps.Clone(s.saved), nil
 }
 
-func (s *shelf) Save(changed map[string][]byte, removed []string) error {
+func (s *shelf) Save(changed map[string][]byte) error {
 	s.writes.Add(1)
 	if s.broken.Load() && changed["tally#0"] != nil {
 		return errors.New("no room")
@@ -58,9 +58,7 @@ func (s *shelf) Save(changed map[string][]byte, removed []string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.Copy(s.saved, changed)
-	for _, key := range removed {
-		delete(s.saved, key)
-	}
+	maps.DeleteFunc(s.saved, func(_ string, data []byte) bool { return data == nil })
 	return nil
 }
 

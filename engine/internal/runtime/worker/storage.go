@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -19,23 +18,10 @@ import (
 type Checkpoints interface {
 	// Load returns every part that is stored.
 	Load() (map[string][]byte, error)
-	// Save stores all the changes or none.
-	Save(changed map[string][]byte, removed []string) error
+	// Save stores all the changes or none. A nil part is removed.
+	Save(changed map[string][]byte) error
 	// Spacing is how long to wait after the last Save before the next one that can wait.
 	Spacing() time.Duration
-}
-
-// save stores parts, and removes those that are nil.
-func save(store Checkpoints, parts map[string][]byte) error {
-	changed := maps.Clone(parts)
-	var removed []string
-	for _, key := range slices.Sorted(maps.Keys(parts)) {
-		if parts[key] == nil {
-			removed = append(removed, key)
-			delete(changed, key)
-		}
-	}
-	return store.Save(changed, removed)
 }
 
 // blobs holds what StatefulBolts and the checkpoint spout have committed.
@@ -58,7 +44,7 @@ func (b *blobs) put(key string, data []byte) error {
 	defer b.mu.Unlock()
 	b.unsaved[key] = data
 	if b.store != nil {
-		if err := save(b.store, b.unsaved); err != nil {
+		if err := b.store.Save(b.unsaved); err != nil {
 			delete(b.unsaved, key)
 			return err
 		}

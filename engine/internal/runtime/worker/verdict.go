@@ -54,6 +54,7 @@ func (v *verdict) abandon(component string) {
 func (r *Runtime) judge(lay *layout, m *cluster.Verdict) {
 	if r.Finished() {
 		m.Complete, m.Unread = r.end.complete, r.end.unread
+		m.Dropped = lay.droppedFailure()
 	}
 	m.Delivery = topology.AtLeastOnce
 	if !r.exact {
