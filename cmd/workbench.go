@@ -22,22 +22,26 @@ func (a *program) workbenchCommand() *cobra.Command {
 		Args:              fileNotCommand,
 		ValidArgsFunction: completeFiles,
 		RunE: func(_ *cobra.Command, args []string) error {
-			// The terminal is the workbench's: a path of "-" reads nothing, and writes to the log.
-			e, err := a.engineOn(nil, nil)
-			if err != nil {
-				return err
-			}
-			options := tui.Options{Engine: e, File: strings.Join(args, ""), Cluster: a.cluster, Theme: a.theme}
-			if options.Theme == "" {
-				config, err := app.LoadConfig()
-				if err != nil {
-					return err
-				}
-				options.Theme = config.Theme
-			}
-			return tui.Run(options)
+			return a.openWorkbench(tui.Options{File: strings.Join(args, ""), Cluster: a.cluster})
 		},
 	}
+}
+
+func (a *program) openWorkbench(options tui.Options) error {
+	// The terminal is the workbench's: a path of "-" reads nothing, and writes to the log.
+	e, err := a.engineOn(nil, nil)
+	if err != nil {
+		return err
+	}
+	options.Engine, options.Theme = e, a.theme
+	if options.Theme == "" {
+		config, err := app.LoadConfig()
+		if err != nil {
+			return err
+		}
+		options.Theme = config.Theme
+	}
+	return tui.Run(options)
 }
 
 // fileNotCommand keeps a misspelt command from being taken for a file.

@@ -23,6 +23,7 @@ import (
 	"stormtui/engine/app"
 	"stormtui/engine/app/drafts"
 	"stormtui/engine/cluster"
+	"stormtui/engine/course"
 	"stormtui/engine/userfiles"
 	"stormtui/themes"
 	"stormtui/tui/internal/console"
@@ -53,6 +54,8 @@ type Options struct {
 	Cluster string
 	// Theme is a theme's name or file; empty means the one last chosen.
 	Theme string
+	// Lesson, if set, is begun at once, on a cluster of its own.
+	Lesson *course.Listing
 
 	// The rest default to the process's own, and are for embedding and tests.
 	Input                    io.Reader
@@ -96,6 +99,7 @@ func New(o Options) (*Workbench, error) {
 		Engine: o.Engine, Dial: o.Dial, File: o.File, Cluster: o.Cluster,
 		Draft:    draft.Config{Keeper: drafts.NewKeeper(o.StateDir), Lent: &w.lent},
 		Terminal: themes.Detect(o.Getenv), ThemeName: o.Theme, ConfigDir: o.ConfigDir, Dir: o.Dir,
+		StateDir: o.StateDir, Lesson: o.Lesson,
 		Width: o.Width, Height: o.Height, Interactive: onTerminal, Crash: w.crashed,
 	}
 	if onTerminal {

@@ -12,6 +12,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/topology"
+	"stormtui/lang"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
@@ -42,7 +43,7 @@ func FaultActions(s ui.State, aim Aim) []ui.Action {
 	menu := func() tea.Cmd {
 		picker := &widget.Picker{Title: "Faults"}
 		for _, f := range faults {
-			picker.Items = append(picker.Items, widget.Item{Label: f.Label, Help: f.Help, Disabled: f.Disabled, Pick: f.Run})
+			picker.Items = append(picker.Items, widget.Item{Label: lang.Text(f.Label), Help: lang.Text(f.Help), Disabled: f.Disabled, Pick: f.Run})
 		}
 		return ui.Open(picker)
 	}

@@ -85,7 +85,7 @@ func (m *Model) edited(msg editedMsg) tea.Cmd {
 			return ui.Fail(fmt.Errorf("read back from the editor: %w", err))
 		}
 		os.RemoveAll(filepath.Dir(msg.copy))
-		return ui.Send(commitMsg{"edit in the editor", engine.Parse(file, doc.Text())})
+		return Replace("edit in the editor", engine.Parse(file, doc.Text()), nil)
 	}))
 }
 

@@ -45,6 +45,7 @@ type (
 	commitMsg   struct {
 		label string
 		doc   document.Document
+		then  tea.Cmd
 	}
 	travelMsg struct{ back bool }
 	// replaceMsg changes the draft without a step to undo.
@@ -62,6 +63,11 @@ type TriedMsg struct{ Err error }
 // placeholder or include.
 func Edit(label string, edits []document.Edit, then tea.Cmd) tea.Cmd {
 	return ui.Send(editMsg{label: label, edits: edits, then: then})
+}
+
+// Replace is Edit for a whole new text of the same file.
+func Replace(label string, doc document.Document, then tea.Cmd) tea.Cmd {
+	return ui.Send(commitMsg{label, doc, then})
 }
 
 // Try shows the settled draft with these edits on every screen, checked and kept

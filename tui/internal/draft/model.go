@@ -76,7 +76,7 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 	case endTrialMsg:
 		return m.endTrial(nil)
 	case commitMsg:
-		return m.commit(msg.label, msg.doc, nil)
+		return m.commit(msg.label, msg.doc, msg.then)
 	case travelMsg:
 		return m.travel(msg)
 	case replaceMsg:

@@ -1,53 +1,66 @@
 package lesson_test
 
 import (
+	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
-	"stormtui/tui"
-	"stormtui/tui/internal/lesson"
+	"github.com/charmbracelet/x/ansi"
+
+	"stormtui/engine/course"
+	"stormtui/lang"
+	"stormtui/tui/internal/shell"
 	"stormtui/tui/internal/tuitest"
+	"stormtui/tui/internal/ui"
 )
 
 func TestMain(m *testing.M) { tuitest.Main(m) }
 
-// plays are what a learner types for each step: keys, =text to type, label:text
-// to fill a field, and ?text to wait for.
+// plays are what a learner does for each step: keys, =text to type, >entry to pick
+// from a list, label:text to fill a field, @id to select a component, ?text to wait
+// for, and #answer to give. Each works after the one before, and on a restored step.
 var plays = map[string][]string{
-	"First topology": {
-		"a,=file,enter,path:book.txt,repeat:-1,rate:50,enter",
-		"a,=split,enter,enter", "a,=count,enter,enter", "+", "f", "s", "3", "4", "e",
+	"1-first-topology": {
+		"a,>file,path:book.txt,repeat:-1,rate:50,enter", "a,>split,enter", "@split,a,>count,enter", "@count,+", "f",
+		"#6", "s", "3,#node1", "4,@count,e,#a",
 	},
-	"Groupings and skew": {
-		"s,4", "down", "1,right,enter,grouping:fields,enter", "s,R,4", "e", "w,=home,enter",
-		"esc,1,enter,grouping:partial_key,enter,s,R,4",
+	"2-groupings-and-skew": {
+		"s", "4,@tally,#b", "1,@tally,enter,grouping:fields,enter", "s,R", "4,@tally,e,?home,#home",
+		"@tally,w,>home,?goes to tally[5],#5", "esc,1,@tally,enter,grouping:partial_key,enter,s,R",
 	},
-	"Conf layers": {
-		"t,o", "=workers,enter,=2,enter", "esc,o,=topology.max.spout.pending,enter,=10,enter",
-		"o,=topology.debog,enter,=true,enter", "f", "s" + strings.Repeat(",up", 10), "down,down,down,down,down",
+	"3-conf-layers": {
+		"t,o,#c,esc,esc", "t,o,>workers,>2", "esc,@source,o,>topology.max.spout.pending,>10", "o,>topology.debog,>true", "f", "s",
+		"up,up,up,up,up,#topology.tasks",
 	},
-	"The submission flow": {
-		"S", "space,space,space,space,space,space", "s", "[,space,space,space,space", "b,b", "esc,t", "esc,down,down,!,>", "s",
+	"4-submission-flow": {
+		"S", "space,space,space,space,space,space", "#c", "s", "[,space,space,space,space", "b,#6,esc", "2,t,#b", "2,G,!,>", "s",
 	},
-	"Scheduling and failover": {
-		"s,3", "w,left,left,left,left,left", "esc,!,=kill a supervisor,enter,=node1,enter", "shift+tab,>,>", "!,=add or,enter,enter", "B,=4,enter,?Before,y",
+	"5-scheduling-and-failover": {
+		"s", "3,w,#node2", "esc,!,>kill a supervisor,>node2", "shift+tab,>,>", "!,>add or resize a supervisor,enter", ">,>,B,>4,?Before,y",
 	},
-	"Acking and a replay storm": {
-		"s,4,t", "esc,!,=slow or,enter,=20ms,enter", ">", "t", "esc,i,t", "a", "s,R,4,!,=slow or,enter,=20ms,enter",
+	"6-acking": {
+		"s", "4,t,#0", "esc,!,>slow or fail a bolt,>20ms", ">", "4,>,i,?apply it to the draft,a", "s,R,4,!,>slow or fail a bolt,>20ms,>",
 	},
 }
 
 func play(d *tuitest.Driver, script string) {
 	for stroke := range strings.SplitSeq(script, ",") {
 		label, text, isField := strings.Cut(stroke, ":")
-		switch {
+		switch rest := stroke[1:]; {
+		case rest == "":
+			d.Press(stroke)
 		case stroke[0] == '=':
-			d.Type(stroke[1:])
+			d.Type(rest)
+		case stroke[0] == '>':
+			d.Pick(entry(rest))
+		case stroke[0] == '@':
+			d.Run(ui.Select(rest))
 		case stroke[0] == '?':
-			d.See(stroke[1:])
+			d.Until(rest+" to show", func() bool { return d.Shows(rest) || d.Shows(lang.Text(rest)) })
+		case stroke[0] == '#':
+			answer(d, rest)
 		case isField:
 			d.Fill(label, text)
 		default:
@@ -56,101 +69,164 @@ func play(d *tuitest.Driver, script string) {
 	}
 }
 
+// entry translates a menu's words, but not a name or a value.
+func entry(text string) string {
+	if strings.Contains(text, " ") {
+		return lang.Text(text)
+	}
+	return text
+}
+
+// answer waits until the question may be answered, and closes the explanation.
+func answer(d *tuitest.Driver, text string) {
+	d.Until("the question to open", func() bool { return d.Press("ctrl+a").Shows("╭ " + lang.Text("Question")) })
+	if d.Type(text).Shows("╭ " + lang.Text("Question")) {
+		d.Press("enter")
+	}
+	if d.Shows("╭ " + lang.Text("Right")) {
+		d.Press("enter")
+	}
+}
+
 func begin(d *tuitest.Driver, title string) {
-	d.Press("/").Type("Lessons " + title).Press("enter")
+	d.Press("/").Pick("Lessons " + title).See(lang.Text("step 1 of 9")[:5])
 }
 
-func TestEveryLessonPlaysThroughByKeys(t *testing.T) {
-	lessons := lesson.Load(t.TempDir())
-	if len(lessons) != len(plays) {
-		t.Fatalf("%d lessons, and %d plays", len(lessons), len(plays))
-	}
-	for _, l := range lessons {
-		t.Run(l.Name, func(t *testing.T) {
-			t.Parallel()
-			script := plays[l.Title]
-			if l.Err != nil || len(script) != len(l.Steps) {
-				t.Fatalf("%d steps and %d to play; error: %v", len(l.Steps), len(script), l.Err)
-			}
-			d := tuitest.Start(t, tuitest.Config{})
-			begin(d, l.Title)
-			for i, keys := range script {
-				// The lesson waits here, with all its words in view, until the keys are pressed.
-				words := strings.Fields(strings.NewReplacer("`", "", "*", "").Replace(l.Steps[i].Say))
-				d.See(fmt.Sprintf("step %d of %d", i+1, len(script)), strings.Join(words, " "))
-				t.Log("\n" + d.Screen())
-				play(d, keys)
-			}
-			d.See("✓ done")
-			t.Log("\n" + d.Screen())
-		})
-	}
-}
-
-// TestSlipsLeadBack goes astray, and then does only what the banner says.
-func TestSlipsLeadBack(t *testing.T) {
-	for name, c := range map[string]struct{ lesson, script string }{
-		"stepping too far": {"The submission flow", "S,>,?It went all the way,3,X,y,?No submission is held,S,space,space,space,space,space,space,?step 3 of 8"},
-		"cancelling":       {"The submission flow", "S,X,?No submission is held,S,?Paused before build,space,space,space,space,space,space,?step 3 of 8"},
-		"wandering off":    {"First topology", "4,?done on the Build screen,1,a,=file,enter,path:book.txt,enter,?step 2 of 9"},
-		"another cluster":  {"Conf layers", "C,=virtual,enter,?cluster of its own,C,=lesson,enter,t,o,?step 2 of 7,esc,?conf again,t,o,=workers,enter,=2,enter,?step 3 of 7"},
-		"the wrong conf":   {"Conf layers", "t,o,=workers,enter,=2,enter,o,=topology.max.spout.pending,enter,=10,enter,?That went into the topology"},
-		"killing it":       {"Scheduling and failover", "s,3,?step 2 of 6,X,y,?is not running,s,?done on the Cluster screen"},
-		"too gentle":       {"Acking and a replay storm", "s,4,t,?step 2 of 7,esc,!,=slow or,enter,=1ms,enter,?not slow enough,!,=slow or,enter,=20ms,enter,space,?clock is paused,space,>,?step 4 of 7"},
-		"a book that ends": {"First topology", "a,=file,enter,path:book.txt,enter,a,=split,enter,enter,a,=count,enter,enter,+,f,s,?step 7 of 9,3,?its input has ended,4,e,?The book has ended,R,?✓ done"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			d := tuitest.Start(t, tuitest.Config{})
-			begin(d, c.lesson)
-			play(d.See("step 1 of"), c.script)
-		})
-	}
-}
-
-const own = `title: Our own
-topology: "name: ours"
-steps:
-  - {say: Go to the store., until: screen == "Store"}
-  - {say: Never., until: "false"}
-end: Well done.
-`
-
-func startWith(t *testing.T, files map[string]string) *tuitest.Driver {
+func builtIn(t *testing.T) (lessons []*course.Lesson) {
 	t.Helper()
-	config := t.TempDir()
-	if err := os.Mkdir(filepath.Join(config, "lessons"), 0o755); err != nil {
-		t.Fatal(err)
+	for _, listing := range course.List(t.TempDir()) {
+		l := listing.Read()
+		if l.Findings != nil || len(plays[l.Name]) != len(l.Steps) {
+			t.Fatalf("%s has %d steps and %d to play; findings: %v", l.Name, len(l.Steps), len(plays[l.Name]), l.Findings)
+		}
+		lessons = append(lessons, l)
 	}
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(config, "lessons", name), []byte(text), 0o644); err != nil {
-			t.Fatal(err)
+	return lessons
+}
+
+func stepMark(l *course.Lesson, i int) string {
+	if i == len(l.Steps) {
+		return "✓ " + lang.Text("finished")
+	}
+	return lang.Textf("step %d of %d", i+1, len(l.Steps))
+}
+
+// wantWhole fails unless the frame fits 80x24, and holds all of text.
+func wantWhole(t *testing.T, d *tuitest.Driver, text course.Text) {
+	t.Helper()
+	var lines []string
+	d.Look(func(s shell.Status) { lines = s.Lines() })
+	bare := strings.NewReplacer("`", "", "*", "", " ", "", "\n", "")
+	frame := ansi.Strip(strings.Join(lines, "\n"))
+	if len(lines) != 24 || !strings.Contains(bare.Replace(frame), bare.Replace(text.String())) {
+		t.Errorf("%q is not whole in %d lines:\n%s", text, len(lines), frame)
+	}
+	for _, line := range lines {
+		if ansi.StringWidth(line) > 80 {
+			t.Errorf("too wide: %s", line)
 		}
 	}
-	return tuitest.Start(t, tuitest.Config{Options: tui.Options{ConfigDir: config}})
 }
 
-func TestAnInstructorsLessonCanBeSkippedThroughAndLeft(t *testing.T) {
-	t.Parallel()
-	d := startWith(t, map[string]string{"own.yaml": own})
-	begin(d, "Our own")
-	d.See("Go to the store.").Press("3").See("step 1 of 2").Press("5").See("Never.")
-	d.Press("ctrl+e").Pick("skip").See("Well done.")
-	d.Press("ctrl+e").Pick("leave").Gone("Well done.").See("local")
-}
-
-func TestABrokenLessonSaysWhy(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct{ text, entry, want string }{
-		"newer":     {"version: 9\n" + own, "newer", "format version 9 is newer"},
-		"misspelt":  {own + "stpes: []\n", "misspelt", "stpes"},
-		"condition": {strings.Replace(own, "screen ==", "scren ==", 1), "Our own", "step 1: until: unknown name scren"},
-		"screen":    {strings.Replace(own, "Never.,", "Never., screen: Stor,", 1), "Our own", `step 2: screen: "Stor" is none of`},
-		"slip":      {own + "slips: [{when: stpe == 1}]\n", "Our own", "slip 1: when: unknown name stpe"},
-		"escape":    {own + "files: {../x: y}\n", "Our own", "outside the lesson's folder"},
-	} {
-		d := startWith(t, map[string]string{name + ".yaml": c.text})
-		begin(d, c.entry)
-		d.See(c.want)
+// inEachLanguage cannot be parallel, since the language is the process's.
+func inEachLanguage(t *testing.T, test func(*testing.T)) {
+	for _, language := range lang.All() {
+		if err := lang.Use(language); err != nil {
+			t.Fatal(err)
+		}
+		t.Run(language, test)
+	}
+	if err := lang.Use(lang.English); err != nil {
+		t.Fatal(err)
 	}
 }
+
+func TestEveryLessonPlaysThroughAsItSays(t *testing.T) {
+	inEachLanguage(t, func(t *testing.T) {
+		for _, l := range builtIn(t) {
+			t.Run(l.Name, func(t *testing.T) {
+				t.Parallel()
+				d := tuitest.Start(t, tuitest.Config{})
+				begin(d, l.Title.String())
+				for i, script := range plays[l.Name] {
+					wantWhole(t, d.See(stepMark(l, i)), l.Steps[i].Say)
+					t.Log("\n" + d.Screen())
+					play(d, script)
+				}
+				wantWhole(t, d.See(stepMark(l, len(l.Steps))), l.End)
+				d.Press("0").Press("/").Type("Lessons " + l.Title.String()).See("✓ " + l.Title.String())
+			})
+		}
+	})
+}
+
+// strays are what a learner may press by mistake, some with the confirmation that follows.
+var strays = strings.Fields(`s S s,R space > X,y d,y d u + - f x,enter r,=z,enter D,enter a,enter,enter A 0 1 2 3 4 5
+	tab z / left right up down enter esc t o e w i b y v [ ! !,enter,enter !,down,enter,enter B C,>virtual ctrl+a ctrl+a,=9,enter`)
+
+// TestAStrayLearnerReachesEveryEnd plays the lessons in a row. Before each step it
+// presses stray keys, and then does only what the banner offers: it restores the step.
+func TestAStrayLearnerReachesEveryEnd(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(*seeds) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(seed, 0))
+			d := tuitest.Start(t, tuitest.Config{})
+			lessons := builtIn(t)
+			begin(d, lessons[0].Title.String())
+			for n, l := range lessons {
+				for i := 0; i < len(l.Steps); i = stepShown(d, l) {
+					for range 4 {
+						stray := strays[random.IntN(len(strays))]
+						t.Logf("%s, step %d: %s", l.Name, i+1, stray)
+						play(d, stray)
+					}
+					if i = restore(d, l); i < len(l.Steps) {
+						play(d, plays[l.Name][i])
+						d.Gone(stepMark(l, i))
+					}
+				}
+				d.See(stepMark(l, len(l.Steps)))
+				if n+1 < len(lessons) {
+					play(d, "esc,ctrl+e,>next lesson")
+					discardIfAsked(d).See(stepMark(lessons[n+1], 0))
+				}
+			}
+		})
+	}
+}
+
+// stepShown returns the index of the step under way, or the number of steps at the end.
+func stepShown(d *tuitest.Driver, l *course.Lesson) int {
+	screen := d.Screen()
+	for i := range l.Steps {
+		if strings.Contains(screen, stepMark(l, i)) {
+			return i
+		}
+	}
+	return len(l.Steps)
+}
+
+// restore returns the step that it restored. Stray keys may have done one, even while the menu was open.
+func restore(d *tuitest.Driver, l *course.Lesson) int {
+	for {
+		i := stepShown(d.Press("esc"), l)
+		if i == len(l.Steps) {
+			return i
+		}
+		play(d, "ctrl+e,>restore this step")
+		if discardIfAsked(d).Shows("The step is restored") {
+			return stepShown(d, l)
+		}
+	}
+}
+
+func discardIfAsked(d *tuitest.Driver) *tuitest.Driver {
+	if d.Shows("Unsaved changes") {
+		d.Press("d")
+	}
+	return d
+}
+
+var seeds = flag.Int("seeds", 1, "how many stray learners play the lessons")

@@ -127,6 +127,8 @@ func (m *Model) key(k tea.KeyMsg) tea.Cmd {
 		return nil
 	case name == "ctrl+z" && m.state.Modal:
 		return m.suspend()
+	case m.lesson.Takes(k, dialog):
+		return m.perform(func(a ui.Action) bool { return key.Matches(k, a.Binding()) })
 	case dialog != nil:
 		return m.updateDialog(dialog, k)
 	}

@@ -8,13 +8,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/app"
+	"stormtui/engine/course"
 	"stormtui/themes"
 	"stormtui/tui/internal/build"
 	"stormtui/tui/internal/clusterview"
@@ -42,7 +42,10 @@ type Config struct {
 	ThemeName string
 	// ConfigDir holds the user's themes and lessons, and Dir is where relative paths start.
 	ConfigDir, Dir string
-	Width, Height  int
+	// StateDir holds the lessons' files and results, and Lesson is one to begin, if any.
+	StateDir      string
+	Lesson        *course.Listing
+	Width, Height int
 	// Interactive is set on a real terminal, which can be lent to the shell.
 	Interactive bool
 	// Crash hears of a panic in any goroutine, and ends the program.
@@ -94,9 +97,13 @@ func New(c Config) (*Model, error) {
 		m.cancel()
 		return nil, errors.Join(err, m.connections.Close()(m.ctx))
 	}
-	m.lesson = lesson.New(filepath.Join(c.ConfigDir, "lessons"), c.Dial)
+	m.lesson = lesson.New(c.ConfigDir, c.StateDir, c.Dial)
 	m.makeScreens()
-	m.first = tea.Batch(follow, m.publish(), tea.Sequence(ui.Show(m.state.Screen), open, control.Connect(c.Cluster)))
+	connect := control.Connect(c.Cluster)
+	if c.Lesson != nil {
+		connect = lesson.Begin(*c.Lesson)
+	}
+	m.first = tea.Batch(follow, m.publish(), tea.Sequence(ui.Show(m.state.Screen), open, connect))
 	return m, nil
 }
 

@@ -69,7 +69,7 @@ func (st *Screen) about(width, height int) []string {
 func (st *Screen) labelWidth(room int) int {
 	width := 0
 	for _, e := range st.entries {
-		width = max(width, min(views.Width(views.Clean(e.Label)), room/3))
+		width = max(width, min(views.Width(views.Clean(e.Label)), room*2/5))
 	}
 	return width
 }
