@@ -66,6 +66,7 @@ func (a *program) root() *cobra.Command {
 		a.exportCommand(),
 		a.schemaCommand(),
 		a.examplesCommand(),
+		a.lessonCommand(),
 	)
 	addGroup(root, groupClusters, "On a lasting cluster (--cluster):",
 		a.submitCommand(),
