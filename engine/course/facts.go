@@ -22,6 +22,7 @@ type Facts struct {
 	Findings    []string                     `expr:"findings"`
 	Kinds       []string                     `expr:"kinds"`
 	Tasks       int                          `expr:"tasks"`
+	Delivery    string                       `expr:"delivery"`
 	IDOf        func(kind string) string     `expr:"id_of"`
 	Parallelism func(id string) int          `expr:"parallelism"`
 	Grouping    func(from, to string) string `expr:"grouping"`
@@ -94,6 +95,7 @@ func Gather(draft *app.Report, on *cluster.Snapshot, submitted []cluster.Progres
 
 func (f *Facts) ofDraft(r *app.Report) {
 	f.Errors, f.Tasks = r.Count(topology.Error), r.Tasks
+	f.Delivery = string(cmp.Or(r.Topology.Delivery, topology.Exact))
 	for _, p := range r.Problems {
 		f.Findings = append(f.Findings, p.Code)
 	}

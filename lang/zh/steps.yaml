@@ -22,7 +22,7 @@
 "The builder fills in each kind's outputs and conf, and refuses a reused id or a parallelism below 1. If a bolt is stateful, it adds the checkpoint spout and wires it to every bolt.":
   "TopologyBuilder 补全每种组件的输出和配置，拒绝重复的 id 和小于 1 的并发度。如果有 bolt 是有状态的，就加入 checkpoint spout，并把它连到每个 bolt。"
 "rules": "规则"
-"graph": "结构"
+"graph": "拓扑图"
 "%d spout(s), %d bolt(s), %d subscription(s)": "%v 个 spout，%v 个 bolt，%v 个订阅"
 "checkpoints": "checkpoint"
 "a bolt is stateful, so %s was added": "有 bolt 是有状态的，所以加入了 %v"

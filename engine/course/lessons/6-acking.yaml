@@ -6,6 +6,7 @@ about:
 virtual: true
 topology: |
   name: orders
+  delivery: at-least-once
   conf:
     topology.max.spout.pending: 2000
     topology.message.timeout.secs: 5

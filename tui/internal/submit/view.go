@@ -17,7 +17,7 @@ const (
 	// From this width on, what a step wrote has a pane of its own.
 	wide = 150
 	// From this size on, the step's source has one too, under the pipeline.
-	sourceFromWidth, sourceFromHeight = 180, 28
+	sourceFromWidth, sourceFromHeight = 180, 25
 	sourceWidth                       = 68
 )
 
