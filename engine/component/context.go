@@ -75,6 +75,8 @@ type Context interface {
 	// Exact reports whether delivery is exact. If not, all is as on Storm: a bolt
 	// may be given a tuple twice, and should ack it only when it could be lost.
 	Exact() bool
+	// Inexact says why the results can no longer be exact, as a sentence that the component's id will start.
+	Inexact(reason string)
 	// State returns the task's state, and is called once, in Prepare. That is
 	// empty if the task has none yet, or empty with its entries loaded after a
 	// resize or on a new host. Otherwise it is the one that the task had before.

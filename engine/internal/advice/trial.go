@@ -86,6 +86,8 @@ func (p *profile) run(ctx context.Context, change cluster.Proposal, length time.
 		_ = c.Close(stopped)
 	}()
 	layers := topology.Layers{{Name: topology.LayerDefaults, Conf: p.rules.Defaults()}, {Name: topology.LayerSubmit, Conf: model.Conf}}
+	// A trial shows what Storm would do with these costs.
+	model.Delivery = topology.AtLeastOnce
 	if done := cluster.Finish(ctx, c.Submit(cluster.Request{Topology: model, Rules: p.rules.Name, Layers: layers})); done.Err != nil {
 		return run, done.Err
 	}

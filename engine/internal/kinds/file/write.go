@@ -2,7 +2,6 @@ package file
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,9 +12,6 @@ import (
 	"stormtui/engine/internal/kinds/rows"
 	"stormtui/engine/topology"
 )
-
-// flushBytes is how much a write task gathers at most before it flushes.
-const flushBytes = 64 << 10
 
 // Write describes the write bolt.
 func Write() component.Kind {
@@ -72,9 +68,9 @@ type writeBolt struct {
 	encoder rows.Encoder
 
 	columns kit.Picker
-	output  *rows.Output
-	buffer  []byte
-	// unacked are the tuples in buffer.
+	output  *output
+	row     []byte
+	// unacked are the tuples that wait for a flush, where a dead worker would take their rows with it.
 	unacked []*component.Tuple
 	posted  bool
 }
@@ -92,32 +88,25 @@ func (w *writeBolt) Prepare(ctx component.Context, out *component.Collector) err
 	if path != standardStream {
 		path = ctx.Path(path)
 	}
-	shared, err := ctx.Shared("write "+path, func(fresh bool) (io.Closer, error) { return w.open(path, fresh) })
-	if err == nil {
-		w.output = shared.(*rows.Output)
-		w.encoder.Shown = w.output.Shown()
-		err = w.output.Begin(header)
+	opened, err := ctx.Output("write "+path, func(opening component.Opening) (component.Output, error) { return w.open(path, opening) })
+	if err != nil {
+		return lost(err)
 	}
-	return w.lost(err)
+	w.output = opened.(*output)
+	w.encoder.Shown = !w.output.regular
+	return lost(w.output.begin(header))
 }
 
-func (w *writeBolt) open(path string, fresh bool) (*rows.Output, error) {
+func (w *writeBolt) open(path string, opening component.Opening) (*output, error) {
 	if w.path == standardStream {
-		return rows.NewOutput(w.Ctx.Stdout()), nil
+		return openStream(w.Ctx, w.Ctx.Stdout(), opening), nil
 	}
 	if !filepath.IsAbs(w.path) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return nil, err
 		}
 	}
-	return rows.Create(path, fresh && !w.keep)
-}
-
-func (w *writeBolt) lost(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%w: %w", component.ErrOutput, err)
+	return openFile(w.Ctx, path, opening.Fresh && !w.keep, opening)
 }
 
 func (w *writeBolt) Execute(t *component.Tuple) error {
@@ -128,9 +117,14 @@ func (w *writeBolt) Execute(t *component.Tuple) error {
 	if w.encoder.Format == rows.CSV {
 		values = w.columns.Pick(t)
 	}
-	w.buffer = w.encoder.Append(w.buffer, t.Source.Fields, values)
-	w.unacked = append(w.unacked, w.Out.Keep(t))
-	if len(w.buffer) >= flushBytes {
+	w.row = w.encoder.Append(w.row[:0], t.Source.Fields, values)
+	full := w.output.add(w.row)
+	if w.Ctx.Exact() {
+		w.Out.Ack(t)
+	} else {
+		w.unacked = append(w.unacked, w.Out.Keep(t))
+	}
+	if full {
 		return w.Flush()
 	}
 	if !w.posted {
@@ -149,7 +143,7 @@ func (w *writeBolt) flushPosted() {
 }
 
 func (w *writeBolt) Flush() error {
-	if err := w.write(); err != nil {
+	if err := w.output.flush(); err != nil {
 		return err
 	}
 	for _, t := range w.unacked {
@@ -160,13 +154,4 @@ func (w *writeBolt) Flush() error {
 	return nil
 }
 
-func (w *writeBolt) write() error {
-	if len(w.buffer) == 0 {
-		return nil
-	}
-	err := w.output.Write(w.buffer)
-	w.buffer = w.buffer[:0]
-	return w.lost(err)
-}
-
-func (w *writeBolt) Cleanup() error { return w.write() }
+func (w *writeBolt) Cleanup() error { return w.output.flush() }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -44,8 +45,9 @@ type checkpointer struct {
 	unsaved map[string][]byte
 	digests map[string][sha256.Size]byte
 	// unsure is set after a Save that failed, and so may or may not have taken effect.
-	unsure  bool
-	trouble string
+	unsure         bool
+	outputsChanged bool
+	trouble        string
 
 	mu      sync.Mutex
 	outputs map[string]component.Output
@@ -210,6 +212,9 @@ func (c *checkpointer) take() error {
 	c.mu.Lock()
 	c.positions = positions
 	c.mu.Unlock()
+	if c.outputsChanged {
+		c.changed.Store(true) // to record that they have committed
+	}
 	return commitAll(outputs)
 }
 
@@ -244,12 +249,15 @@ func (c *checkpointer) gather() ([]component.Output, error) {
 func (c *checkpointer) prepareOutputs() (prepared []component.Output, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.outputsChanged = false
 	for _, key := range slices.Sorted(maps.Keys(c.outputs)) {
 		saved, err := c.outputs[key].Prepare()
 		if err != nil {
 			return nil, err
 		}
-		c.savedOutputs[key], prepared = saved, append(prepared, c.outputs[key])
+		c.outputsChanged = c.outputsChanged || !bytes.Equal(saved, c.savedOutputs[key])
+		c.savedOutputs[key] = saved
+		prepared = append(prepared, c.outputs[key])
 	}
 	return prepared, nil
 }

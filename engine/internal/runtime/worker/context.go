@@ -14,6 +14,8 @@ var errNoBolt = errors.New("only a bolt has a State or an Output")
 
 func (t *task) Exact() bool { return t.exec.rt.exact }
 
+func (t *task) Inexact(reason string) { t.exec.rt.verdict.doubt(t.component, reason) }
+
 func (t *task) State(empty component.State) (component.State, error) {
 	if t.asBolt == nil {
 		return nil, errNoBolt

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -61,6 +62,8 @@ func (c *coordinator) Open(component.Context, *component.SpoutCollector) (err er
 func (c *coordinator) arm() {
 	e := c.task.exec
 	interval := time.Duration(e.rt.cfg.Rules.Int(e.lay.conf, rules.CheckpointInterval)) * time.Millisecond
+	// What is withheld until the next commit must not time out, however sparing the store is.
+	interval = max(interval, min(e.rt.blobs.spacing(), cmp.Or(e.lay.timeout, usualTimeout)/3))
 	c.task.After(max(interval, shortestInterval), func() {
 		c.wanted = c.wanted || e.rt.rounds.changed.Load()
 		c.arm()

@@ -61,7 +61,7 @@ func (r *Runtime) beginDrain(to stage) {
 	default:
 		return
 	}
-	r.end.lastCheckpoint = false
+	r.end.checkpoints = 0
 	r.end.cutLoops = r.cfg.Loop.After(loopPatience, func() { r.end.loopsCut.Store(true) })
 	lay := r.layout.Load()
 	r.activity.watch()

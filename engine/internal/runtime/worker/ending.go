@@ -63,9 +63,9 @@ type ending struct {
 	// kept is how many tuples bolts last kept, which are waited for until keptUntil.
 	kept      int
 	keptUntil time.Duration
-	// lastCheckpoint is set once the checkpoint that the end waits for has been asked for.
-	lastCheckpoint bool
-	branches       *clock.Timer
+	// checkpoints counts those that the end has asked for since the last flush.
+	checkpoints int
+	branches    *clock.Timer
 	drain
 }
 
@@ -78,7 +78,7 @@ func (r *Runtime) reopen() {
 		r.end.moveTo(running)
 		r.end.finishedAt = 0
 	}
-	r.end.lastCheckpoint = false
+	r.end.checkpoints = 0
 	r.activity.watch()
 	r.activity.onQuiet.Reset(0)
 	if r.layout.Load().mixed {
@@ -235,7 +235,7 @@ func (r *Runtime) flushNext(lay *layout, may func(*mailbox) bool) bool {
 			flush(box)
 		}
 	}
-	r.end.lastCheckpoint = false
+	r.end.checkpoints = 0
 	r.activity.onQuiet.Reset(0) // in case their workers have just ended
 	return true
 }
@@ -297,11 +297,12 @@ func (l *layout) uncommitted() bool {
 	return l.stateful && slices.ContainsFunc(l.bolts, func(box *mailbox) bool { return box.uncommitted.Load() })
 }
 
-// checkpointed reports whether a checkpoint has been tried since the last flush, and begins one if not.
+// checkpointed reports whether two checkpoints have been tried since the last flush,
+// and begins one if not. The second records that the outputs have committed the first.
 func (r *Runtime) checkpointed() bool {
 	c := r.checkpointer
-	if c != nil && !c.running && !r.end.lastCheckpoint {
-		r.end.lastCheckpoint = true
+	if c != nil && !c.running && r.end.checkpoints < 2 {
+		r.end.checkpoints++
 		c.changed.Store(true)
 		c.begin()
 	}

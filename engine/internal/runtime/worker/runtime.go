@@ -115,7 +115,7 @@ func New(cfg Config) *Runtime {
 	if r.exact && cfg.Shared {
 		r.checkpointer = newCheckpointer(r)
 	} else {
-		r.blobs.store = cfg.Checkpoints
+		r.blobs.store, r.blobs.shared = cfg.Checkpoints, cfg.Shared
 	}
 	r.workers, r.lastRun = map[cluster.Slot]*worker{}, map[int]<-chan struct{}{}
 	r.activity.onQuiet = cfg.Loop.NewTimer(r.settle)

@@ -3,6 +3,7 @@ package worker
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"net/url"
@@ -10,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"stormtui/engine/internal/store"
 	"stormtui/engine/topology"
 )
 
@@ -30,6 +32,7 @@ type blobs struct {
 	parts map[string][]byte
 	// store takes each commit at once. Where it is nil, unsaved waits for a checkpoint of all.
 	store   Checkpoints
+	shared  bool
 	unsaved map[string][]byte
 }
 
@@ -44,14 +47,26 @@ func (b *blobs) put(key string, data []byte) error {
 	defer b.mu.Unlock()
 	b.unsaved[key] = data
 	if b.store != nil {
-		if err := b.store.Save(b.unsaved); err != nil {
+		switch err := b.store.Save(b.unsaved); {
+		case err == nil:
+			b.unsaved = map[string][]byte{}
+		case !errors.Is(err, store.ErrTooLarge): // then the last that fitted stays, and the store says so
 			delete(b.unsaved, key)
 			return err
 		}
-		b.unsaved = map[string][]byte{}
 	}
 	b.parts[key] = data
 	return nil
+}
+
+// spacing is how long a shared store wants between commits.
+func (b *blobs) spacing() time.Duration {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.store == nil || !b.shared {
+		return 0
+	}
+	return b.store.Spacing()
 }
 
 // remove takes effect in the store with the next save.

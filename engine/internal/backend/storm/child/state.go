@@ -10,6 +10,7 @@ import (
 // On Storm delivery is at least once, so a task's state is its own and ends with it.
 
 func (t *task) Exact() bool                                          { return false }
+func (t *task) Inexact(string)                                       {}
 func (t *task) State(empty component.State) (component.State, error) { return empty, nil }
 func (t *task) Crowded() bool                                        { return false }
 func (t *task) SeedOf(*component.Tuple) uint64                       { return t.random.Uint64() }

@@ -1,8 +1,8 @@
 //go:build !unix
 
-package rows
+package file
 
 import "os"
 
 // lockFile has nothing to do where only one process runs a topology.
-func lockFile(*os.File) (unlock func()) { return func() {} }
+func lockFile(*os.File) (unlock func(), locked bool) { return func() {}, true }
