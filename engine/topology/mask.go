@@ -52,12 +52,12 @@ func (t *Topology) Masker(conf Map) func(text string) string {
 }
 
 var secretKey = regexp.MustCompile(`(?i)passw(or)?d|passphrase|secret|credential|auth\.payload|jaas\.config|auth\.user\.info|` +
-	`(token|authorization|[._-]pass)$|(^|[._-])pwd$|` +
+	`^serialized$|(token|authorization|[._-]pass)$|(^|[._-])pwd$|` +
 	`(api|access|account|private|policy|signing|encryption|licen[sc]e|keystore)[._-]?key$`)
 
 // secretHints has a part of whatever secretKey or a shape can match. Most texts
 // have none, and so need no regular expression.
-var secretHints = []string{"pass", "secret", "credential", "auth", "jaas", "token", "pwd", "key", "@", "bearer ", "sig=", "-u"}
+var secretHints = []string{"pass", "secret", "credential", "auth", "jaas", "token", "pwd", "key", "@", "serialized", "bearer ", "sig=", "-u"}
 
 func mayHoldSecret(text string) bool {
 	text = strings.ToLower(text)

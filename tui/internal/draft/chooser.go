@@ -16,7 +16,7 @@ import (
 // ChooseFile lets the user walk the folders, or type a path, and opens the file.
 func ChooseFile(s ui.State) tea.Cmd {
 	c := Chooser{
-		Title: "Open", Extensions: []string{".yaml", ".yml", ".json", ".flux"},
+		Title: "Open", Extensions: []string{".yaml", ".yml", ".json", ".flux", ".jar"},
 		Pick: func(path string) tea.Cmd { return OpenFile(s, path) },
 	}
 	return c.Open(s)

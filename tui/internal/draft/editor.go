@@ -38,7 +38,7 @@ func (m *Model) openEditor(line int) tea.Cmd {
 		return ui.Warn("An editor needs a terminal")
 	}
 	editor, lent := m.Editor, m.Lent
-	file, text, inPlace := m.doc.File(), m.doc.Text(), m.file.exists && !m.dirty()
+	file, text, inPlace := m.doc.File(), m.doc.Text(), m.file.exists && !m.dirty() && !m.isJar()
 	return ui.Do(func() tea.Cmd {
 		var copied string
 		if !inPlace {
@@ -60,6 +60,9 @@ func temporaryCopy(file string, text []byte) (string, error) {
 	name := filepath.Base(file)
 	if example, ok := strings.CutPrefix(file, app.ExamplePrefix); ok {
 		name = example + ".yaml"
+	}
+	if filepath.Ext(name) == ".jar" {
+		name += ".yaml"
 	}
 	dir, err := os.MkdirTemp("", "stormtui-edit-")
 	if err != nil {

@@ -28,6 +28,9 @@ func (m *Model) save(then tea.Cmd) tea.Cmd {
 }
 
 func (m *Model) saveAs(then tea.Cmd) tea.Cmd {
+	if m.isJar() {
+		return m.refuseJar("")
+	}
 	suggested, body := m.s.Short(m.doc.File()), "Relative to "+m.s.Dir
 	if name, ok := strings.CutPrefix(suggested, app.ExamplePrefix); ok {
 		suggested = filepath.Join(name, name+".yaml")
@@ -73,6 +76,9 @@ type savedMsg struct {
 }
 
 func (m *Model) write(path string, force bool, then tea.Cmd) tea.Cmd {
+	if refusal := m.refuseJar(path); refusal != nil {
+		return refusal
+	}
 	job := saveJob{path: path, text: m.settled().Text(), force: force}
 	if path == m.doc.File() && !m.file.untitled {
 		job.expected = m.file.sum

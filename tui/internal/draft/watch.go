@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"stormtui/engine/app"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/document"
@@ -114,10 +116,14 @@ func (m *Model) lookAtDisk() tea.Cmd {
 		return nil
 	}
 	engine, path, epoch := m.s.Engine, m.doc.File(), m.file.epoch
-	return func() tea.Msg {
+	open := func() tea.Msg {
 		doc, err := engine.Open(path)
 		return rereadMsg{epoch, doc, err}
 	}
+	if m.isJar() || app.HasClasses(m.doc) { // a JVM may start, which keys must not wait for
+		return ui.Go(func(context.Context) tea.Cmd { return ui.Send(open()) })
+	}
+	return open
 }
 
 func (m *Model) reread(msg rereadMsg) tea.Cmd {
@@ -127,13 +133,15 @@ func (m *Model) reread(msg rereadMsg) tea.Cmd {
 		m.file.suspect = true
 		return m.lookAtDisk()
 	case errors.Is(msg.err, fs.ErrNotExist):
-		if !m.file.exists || m.file.gone {
+		if !m.file.exists || m.file.gone || m.isJar() { // a build deletes its jar first
 			return nil
 		}
 		m.file.gone = true
 		return tea.Batch(m.keep(), ui.Warn(name+" is gone from the disk; ctrl+s writes it again"))
 	case msg.err != nil:
 		return ui.Fail(fmt.Errorf("the file cannot be read now: %w", msg.err))
+	case m.isJar():
+		return m.rereadJar(doc)
 	case bytes.Equal(doc.Text(), m.file.text):
 		m.file.gone = false
 		if m.file.edited {

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"stormtui/engine/app"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
@@ -92,14 +94,18 @@ func begin(s ui.State, stepwise, inactive bool) tea.Cmd {
 
 // prepare gives then an attempt that has yet to start, or says why there is none.
 func prepare(s ui.State, inactive bool, then func(*attempt) tea.Cmd) tea.Cmd {
-	return ui.Do(func() tea.Cmd {
-		req, err := s.Engine.Request(s.Doc, s.Snapshot)
+	request := func(ctx context.Context) tea.Cmd {
+		req, err := s.Engine.RequestToRun(ctx, s.Doc, s.Snapshot)
 		if err != nil {
 			return ui.Fail(errors.New("the draft cannot be read, so there is nothing to submit yet:\n" + err.Error()))
 		}
 		req.Inactive = inactive
 		return then(&attempt{request: req, on: s.Cluster, target: s.Target})
-	})
+	}
+	if app.HasClasses(s.Doc) { // a JVM may start, which keys must not wait for
+		return ui.Go(request)
+	}
+	return ui.Do(func() tea.Cmd { return request(context.Background()) })
 }
 
 // Resubmit puts the draft in a running topology's place with its spouts off. The

@@ -36,11 +36,9 @@ type Classpath struct {
 // Find makes a class path of Storm's home, which may be empty, and of jars and folders.
 // A folder gives its classes and its jars; one that holds storm-client counts as Storm's.
 func Find(home string, paths []string) (Classpath, error) {
-	var cp Classpath
-	for _, path := range paths {
-		if err := cp.add(path); err != nil {
-			return cp, err
-		}
+	cp, err := sortOut(paths)
+	if err != nil {
+		return cp, err
 	}
 	if home != "" && len(cp.Storm) == 0 {
 		lib, err := filepath.Abs(filepath.Join(home, "lib"))
@@ -52,9 +50,24 @@ func Find(home string, paths []string) (Classpath, error) {
 	if len(cp.Storm) == 0 && !slices.ContainsFunc(cp.Own, holdsStorm) {
 		return cp, fmt.Errorf("%w: set --storm-home or STORM_HOME to a Storm of 2.2 or later, or pass the folder of its jars with --jar", ErrNoStorm)
 	}
-	var err error
 	cp.Build, err = buildOf(cp.Own)
 	return cp, err
+}
+
+// Own returns the user's part of what Find would make of jars and folders.
+func Own(paths []string) ([]string, error) {
+	cp, err := sortOut(paths)
+	return cp.Own, err
+}
+
+func sortOut(paths []string) (Classpath, error) {
+	var cp Classpath
+	for _, path := range paths {
+		if err := cp.add(path); err != nil {
+			return cp, err
+		}
+	}
+	return cp, nil
 }
 
 func (cp *Classpath) add(path string) error {

@@ -220,6 +220,9 @@ func (j *JVM) Supervise(seconds int, log func(task int, level slog.Level, text s
 }
 
 func (j *JVM) note(task int, level slog.Level, text string) {
+	if strings.HasPrefix(text, "Picked up JAVA_TOOL_OPTIONS") { // the options may hold secrets
+		return
+	}
 	j.mu.Lock()
 	j.tail = append(j.tail[max(0, len(j.tail)-tailLines+1):], text)
 	log := j.log

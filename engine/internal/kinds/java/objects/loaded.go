@@ -12,7 +12,8 @@ const LoadedSetting = "loaded"
 
 // Loaded is what a JVM made of an object. With it the object runs for real.
 type Loaded struct {
-	// Serialized is the object as Java serializes it, in base64.
+	// Serialized is the object as Java serializes it, in base64. It is masked wherever it is
+	// shown, since it holds whatever the object was given.
 	Serialized string
 	// Storm, Jars and Build are its class path.
 	Storm, Jars []string
@@ -31,7 +32,7 @@ func LoadedIn(with topology.Map) (Loaded, bool) {
 		Storm: Texts(m.Get("storm")), Jars: Texts(m.Get("jars")),
 		Outputs: Streams(m.Get("outputs")), Conf: Entries(m.Get("conf")),
 	}
-	l.Serialized, _ = m.Get("object").AsString()
+	l.Serialized, _ = m.Get("serialized").AsString()
 	l.Build, _ = m.Get("build").AsString()
 	l.Origin, _ = m.Get("origin").AsString()
 	return l, l.Serialized != ""
@@ -46,7 +47,8 @@ func (l Loaded) Value() topology.Value {
 		{Key: "origin", Value: topology.String(l.Origin)},
 		{Key: "outputs", Value: StreamsValue(l.Outputs)},
 		{Key: "conf", Value: topology.Object(l.Conf)},
-		{Key: "object", Value: topology.String(l.Serialized)},
+		{Key: "digest", Value: topology.String(fmt.Sprintf("%.6x", sha256.Sum256([]byte(l.Build+l.Serialized))))},
+		{Key: "serialized", Value: topology.String(l.Serialized)},
 	})
 }
 
@@ -84,25 +86,21 @@ func AnyLoaded(t *topology.Topology) (Loaded, bool) {
 	return Loaded{}, false
 }
 
-func (l Loaded) digest() string {
-	return fmt.Sprintf("%.6x", sha256.Sum256([]byte(l.Build+l.Serialized)))
-}
-
 // Unload returns t as a file could describe it: what loaded classes declare is written
 // out, and their code is left out. With digests, a short one stands in for the code.
 func Unload(t *topology.Topology, digests bool) *topology.Topology {
 	t = t.Clone()
 	for _, o := range All(t) {
-		l, ok := LoadedIn(o.With)
-		if !ok {
+		digest := Entries(o.With.Get(LoadedSetting)).Get("digest")
+		if digest.IsNull() {
 			continue
 		}
 		with := o.With.Without(LoadedSetting)
 		if digests {
-			with = with.With(LoadedSetting, topology.Object(topology.Map{{Key: "digest", Value: topology.String(l.digest())}}))
+			with = with.With(LoadedSetting, topology.Object(topology.Map{{Key: "digest", Value: digest}}))
 		}
 		o.Replace(with)
-		if o.Role == topology.Spout || o.Role == topology.Bolt {
+		if l, ok := LoadedIn(o.With); ok && (o.Role == topology.Spout || o.Role == topology.Bolt) {
 			o.Component.Outputs = l.Outputs
 			o.Component.Conf = l.Conf.Merge(o.Component.Conf)
 		}

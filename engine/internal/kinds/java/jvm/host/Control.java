@@ -9,7 +9,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Control {
     /** What a task emits and then keeps waiting, as by a sleep, is sent after this long. */
     private static final long FLUSH_MILLIS = 10;
-    private static final int FLUSHES_PER_BEAT = 10;
+    private static final long BEAT_MILLIS = 100;
 
     final Handles handles = new Handles();
     final Logs logs = new Logs();
@@ -19,10 +19,8 @@ final class Control {
     void serve(Link link) {
         logs.sendTo(link);
         Host.spawn("stormtui-flush", () -> every(FLUSH_MILLIS, () -> running.values().forEach(task -> task.link.flush())));
-        Host.spawn("stormtui-beat", () -> every(FLUSH_MILLIS * FLUSHES_PER_BEAT, () -> {
-            logs.flush();
-            link.send(Link.BEAT, handles.pressing());
-        }));
+        Host.spawn("stormtui-logs", () -> every(FLUSH_MILLIS, logs::flush));
+        Host.spawn("stormtui-beat", () -> every(BEAT_MILLIS, () -> link.send(Link.BEAT, handles.pressing())));
         while (true) {
             if (link.next() == Link.RELEASE) {
                 for (int n = link.in.getInt(); n > 0; n--) {
