@@ -70,7 +70,7 @@ type writeBolt struct {
 	columns kit.Picker
 	output  *output
 	row     []byte
-	// unacked are the tuples that wait for a flush, where a dead worker would take their rows with it.
+	// unacked are the tuples whose rows wait for a flush.
 	unacked []*component.Tuple
 	posted  bool
 }
@@ -119,11 +119,7 @@ func (w *writeBolt) Execute(t *component.Tuple) error {
 	}
 	w.row = w.encoder.Append(w.row[:0], t.Source.Fields, values)
 	full := w.output.add(w.row)
-	if w.Ctx.Exact() {
-		w.Out.Ack(t)
-	} else {
-		w.unacked = append(w.unacked, w.Out.Keep(t))
-	}
+	w.unacked = append(w.unacked, w.Out.Keep(t))
 	if full {
 		return w.Flush()
 	}
