@@ -38,6 +38,7 @@ func works() []work {
 		{"screen", "first frame, idle CPU and keystroke to frame of the workbench", screenWork},
 		{"memory", "peak memory of word count at ten times the input", memoryWork},
 		{"multilang", "word count by our kinds on a real Storm worker", multilangWork},
+		{"kafka", "reading a real Kafka broker, beside a plain franz-go consumer", kafkaWork},
 		{"virtual", "ten minutes of a replay storm in virtual time", virtualWork},
 	}
 }
@@ -75,6 +76,9 @@ func main() {
 	}
 	if len(os.Args) > 1 && os.Args[1] == multilangCommand {
 		exit(countOnStorm(os.Args[2:]))
+	}
+	if len(os.Args) > 1 && os.Args[1] == consumerCommand {
+		exit(plainConsumer(os.Args[2:]))
 	}
 	s := &session{notes: os.Stderr}
 	flag.BoolVar(&s.quick, "quick", false, "small inputs and one run each: a check that it works, not a measurement")

@@ -4,6 +4,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -94,6 +95,11 @@ func (e *Engine) Kinds() []catalog.Kind { return e.kinds.Describe() }
 // Plan says what a component of a resolved topology emits, touches and keeps. It does no I/O.
 func (e *Engine) Plan(c *topology.Component, role topology.Role) component.Plan {
 	return e.kinds.Plan(c, role)
+}
+
+// Offer returns the values that a kind offers for a setting. It may use the network, so call it only when the user asks.
+func (e *Engine) Offer(ctx context.Context, dir string, c *topology.Component, role topology.Role, setting string) ([]string, error) {
+	return e.kinds.Offer(ctx, dir, c, role, setting)
 }
 
 // ConfKeys describes the conf keys that a rule set knows.

@@ -1,6 +1,7 @@
 package component
 
 import (
+	"context"
 	"slices"
 
 	"stormtui/engine/topology"
@@ -46,6 +47,9 @@ type Setting struct {
 	Example string
 	// Aliases are other spellings of Name.
 	Aliases []string
+	// Offer, if set, lists values for a form, going by the other settings. It may
+	// use the network, since it is called only when the user asks.
+	Offer func(ctx context.Context, r *Reader) ([]string, error)
 }
 
 func (s *Setting) isCalled(name string) bool {

@@ -4,6 +4,7 @@
 package kinds
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -161,6 +162,15 @@ func (c *Catalog) Plan(comp *topology.Component, role topology.Role) component.P
 // PlanIn is Plan with paths made absolute from dir, and matched against the files there.
 func (c *Catalog) PlanIn(dir string, comp *topology.Component, role topology.Role) component.Plan {
 	return c.read(&component.Reader{Component: comp, Dir: dir}, role)
+}
+
+// Offer returns the values that a kind offers for a setting. It may use the network.
+func (c *Catalog) Offer(ctx context.Context, dir string, comp *topology.Component, role topology.Role, setting string) ([]string, error) {
+	k := c.find(comp.Kind, role)
+	if k == nil || k.Setting(setting) == nil || k.Setting(setting).Offer == nil {
+		return nil, nil
+	}
+	return k.Setting(setting).Offer(ctx, &component.Reader{Kind: &k.Kind, Component: comp, Dir: dir})
 }
 
 // HookPlan is Plan for a hook.

@@ -122,4 +122,7 @@ type Part interface {
 	// Idle says that an endless part has nothing to read now. If that lasts some
 	// seconds, event time passes it over until it emits again.
 	Idle()
+	// Show gives the end of a part that is a broker's partition, and the position
+	// committed there or -1. Screens then list it with its lag.
+	Show(end, commit int64)
 }

@@ -37,6 +37,9 @@ type form struct {
 	bindings []binding
 	dropped  []document.Path
 	folders  folders
+	// offering are the settings that have an Offer, and offered what it gave for each.
+	offering []string
+	offered  map[string][]string
 	// known holds the problems that were there before the form opened.
 	known map[string]bool
 	// refused is why the latest edits could not be tried.
@@ -101,6 +104,7 @@ func hasChoice(choices []widget.Choice, value string) bool {
 func (b *Screen) open(f *form) tea.Cmd {
 	f.folders = folders{base: b.s.DocDir, names: map[string][]string{}}
 	f.known = map[string]bool{}
+	f.offered = map[string][]string{}
 	for _, p := range b.s.Report.Problems {
 		f.known[problemKey(&p)] = true
 	}
@@ -142,6 +146,13 @@ func (b *Screen) updateForm(msg tea.Msg) tea.Cmd {
 		if f.selects {
 			b.selectPath(f.path)
 		}
+		f.dialog.Refresh()
+	case tea.KeyMsg:
+		if msg.Type == offerKey {
+			return b.askForOffer(f)
+		}
+	case offeredMsg:
+		msg.form.offered[msg.setting] = msg.values
 		f.dialog.Refresh()
 	case folderMsg:
 		f.folders.names[msg.folder] = msg.names

@@ -148,6 +148,9 @@ func hasSetting(kind catalog.Kind, name string) bool {
 func bindSettings(bd *binder, kind catalog.Kind, was string, with topology.Map, inputFields []string) {
 	for _, setting := range kind.Settings {
 		c, field := settingField(setting, inputFields)
+		if setting.Offer != nil {
+			c, field = bd.withOffer(setting, field)
+		}
 		if text := bd.field(document.Path{"with", setting.Name}, c, field); setting.Type == catalog.Path {
 			bd.offerPaths(text)
 		}

@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"slices"
@@ -112,8 +113,6 @@ type source struct {
 	topics       []string
 	group, start string
 	finite       bool
-	// tries is 0 for no limit.
-	tries int64
 }
 
 // splitCommas also takes the lists that Kafka's own properties write as one text.
@@ -243,8 +242,10 @@ func (c connection) explain(err error) error {
 		return refuse("the broker at %s is not trusted; give its authority as tls_ca: %w", c, err)
 	case errors.As(err, new(tls.RecordHeaderError)):
 		return refuse("the broker at %s does not speak TLS on that port: %w", c, err)
+	case errors.Is(err, io.EOF) && c.sasl != "":
+		return fmt.Errorf("the broker at %s hung up; check tls, and the login of %q by %s", c, c.user, c.sasl)
 	case errors.As(err, new(*kgo.ErrFirstReadEOF)):
-		return fmt.Errorf("the broker at %s hung up at once; check tls and sasl: %w", c, err)
+		return fmt.Errorf("the broker at %s hung up at once, as one does that needs tls or sasl", c)
 	case errors.As(err, new(*kerr.Error)):
 		return fmt.Errorf("the broker at %s is not ready: %w", c, err)
 	case errors.Is(err, context.DeadlineExceeded):

@@ -113,3 +113,8 @@ func (o *Outlet) Next() []component.Route {
 	o.turn++
 	return o.routes
 }
+
+// Object returns a tuple as one value.
+func Object(fields []string, values []topology.Value) topology.Value {
+	return topology.Object(entriesOf(fields, values))
+}

@@ -35,7 +35,6 @@ type Spout struct {
 	rejected *Outlet
 	plain    bool
 	feed     *feed
-	fields   []string
 	row      []topology.Value
 	// Wake is what a Source calls, from any goroutine, when it has rows again.
 	Wake  func()
@@ -72,21 +71,60 @@ func ReadSpout(r *component.Reader) Spout {
 	return s
 }
 
-func (s *Spout) Open(ctx component.Context, out *component.SpoutCollector) (err error) {
-	part := s.Plan(ctx)
-	s.Ctx, s.out, s.fields, s.row = ctx, out, part.Fields, ScratchRow(len(part.Fields))
+// Init readies a spout whose tuples have those fields. One that has no Source calls
+// it from its own Open, and then uses Part, Due, EmitOn and EmitRejected.
+func (s *Spout) Init(ctx component.Context, out *component.SpoutCollector, fields []string) (err error) {
+	s.Ctx = ctx
+	s.out = out
+	s.parts = map[string]*component.Part{}
 	s.outlets = OpenOutlets(ctx)
 	if s.rejected, err = takeOutlet(&s.outlets, RejectedStream); err != nil {
 		return err
 	}
-	if s.plain, err = fitOutlets(s.outlets, part.Fields); err != nil {
+	s.plain, err = fitOutlets(s.outlets, fields)
+	return err
+}
+
+// DivideRate gives this task its share of the rate, where that many tasks read.
+func (s *Spout) DivideRate(readers int) {
+	if s.Rate > 0 {
+		s.interval = float64(readers) / s.Rate
+	}
+}
+
+// Due reports whether the rate allows a tuple now. If not, a timer will wake the task.
+func (s *Spout) Due() bool { return s.interval == 0 || !s.early() }
+
+// EmitOn emits a row on every stream, and moves its part to next.
+func (s *Spout) EmitOn(part *component.Part, next int64, row []topology.Value) {
+	s.sent++
+	if s.plain {
+		part.Emit(next, row...)
+	} else {
+		emitOn(s.outlets, part, next, row)
+	}
+}
+
+// ReadsRejected reports whether a bolt reads the rejected stream.
+func (s *Spout) ReadsRejected() bool { return s.rejected != nil }
+
+// EmitRejected sends a row on the rejected stream if a bolt reads that, and moves its part to next.
+func (s *Spout) EmitRejected(part *component.Part, next int64, row topology.Value, cause error) {
+	if s.rejected != nil {
+		emitOn([]*Outlet{s.rejected}, part, next, []topology.Value{row, topology.String(cause.Error())})
+	}
+	part.Skip(next)
+}
+
+func (s *Spout) Open(ctx component.Context, out *component.SpoutCollector) error {
+	part := s.Plan(ctx)
+	if err := s.Init(ctx, out, part.Fields); err != nil {
 		return err
 	}
+	s.row = ScratchRow(len(part.Fields))
 	tasks := len(ctx.Tasks(ctx.Component().ID))
-	if s.Rate > 0 {
-		s.interval = float64(cmp.Or(part.Readers, tasks)) / s.Rate
-	}
-	s.stride, s.parts = 1, map[string]*component.Part{}
+	s.DivideRate(cmp.Or(part.Readers, tasks))
+	s.stride = 1
 	key := "feed " + ctx.Component().ID
 	var own *component.PartSpec
 	if part.Readers > 0 {
@@ -172,7 +210,8 @@ func (s *Spout) NextTuple() error {
 			part.Skip(next)
 			continue
 		case bad != nil:
-			s.reject(part, next, bad.Text, err)
+			s.Ctx.Reject(err)
+			s.EmitRejected(part, next, topology.String(bad.Text), err)
 			return s.askAgain()
 		case s.plain:
 			part.Emit(next, s.row...)
@@ -246,14 +285,6 @@ func (s *Spout) explain(err error) error {
 		s.Ctx.Count(component.GivenUp, 1)
 	}
 	return s.askAgain()
-}
-
-func (s *Spout) reject(part *component.Part, next int64, text string, err error) {
-	s.Ctx.Reject(err)
-	if s.rejected != nil {
-		emitOn([]*Outlet{s.rejected}, part, next, []topology.Value{topology.String(text), topology.String(err.Error())})
-	}
-	part.Skip(next)
 }
 
 // Ack and Fail are never called, since the engine replays what is emitted on a part.

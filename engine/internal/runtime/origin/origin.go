@@ -63,6 +63,8 @@ type Origin struct {
 	position    atomic.Int64
 	bytes       atomic.Int64
 
+	bounds atomic.Pointer[Bounds]
+
 	mu sync.Mutex
 	// ring holds message seq at seq modulo its length.
 	ring []Message

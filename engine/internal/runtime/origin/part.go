@@ -41,3 +41,16 @@ func (o *Origin) Rested(now time.Duration) time.Duration {
 	}
 	return 0
 }
+
+// Bounds is what a broker last said of a part.
+type Bounds struct{ End, Commit int64 }
+
+// Bounds returns nil for a part that is no broker's.
+func (o *Origin) Bounds() *Bounds { return o.bounds.Load() }
+
+// SetBounds reports whether they have changed.
+func (o *Origin) SetBounds(end, commit int64) bool {
+	now := &Bounds{end, commit}
+	before := o.bounds.Swap(now)
+	return before == nil || *before != *now
+}

@@ -109,6 +109,7 @@ func (r *Runtime) measure(n *node, now time.Duration) cluster.ComponentMetrics {
 	if n.duty == spoutDuty {
 		c.MaxPending, worst.pending = maxPending*len(n.tasks), c.Pending
 		c.Doing = r.inWords(worst, c.MaxPending)
+		c.Partitions = r.partitions(c.ID)
 	}
 	return c
 }

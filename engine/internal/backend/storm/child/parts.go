@@ -25,6 +25,8 @@ type part struct{ *origin.Origin }
 
 func (p part) Idle() {}
 
+func (p part) Show(_, _ int64) {}
+
 func (p part) Settled() int64 {
 	position, _ := p.Oldest()
 	return position
