@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
+	"sync"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/kit"
@@ -11,10 +13,8 @@ import (
 	"stormtui/engine/topology"
 )
 
-// plan chooses how a task of a file spout reads its paths.
+// plan chooses how a file spout reads its paths.
 func (f *fileSettings) plan(ctx component.Context) kit.Supply {
-	share := rows.Share{Index: ctx.TaskIndex(), Of: len(ctx.Tasks(ctx.Component().ID))}
-	part := kit.Supply{Fields: f.Columns, Readers: share.Of}
 	patterns := make([]string, len(f.paths))
 	for i, path := range f.paths {
 		patterns[i] = ctx.Path(path)
@@ -22,112 +22,120 @@ func (f *fileSettings) plan(ctx component.Context) kit.Supply {
 	paths, err := rows.MatchAll(patterns)
 	switch {
 	case f.isStdin() || len(patterns) == 1 && len(paths) == 1 && !rows.IsRegular(paths[0]):
-		// A pipe can be read only once, so its first task reads it all.
-		part.Readers, part.Open = 1, func() (kit.Source, error) { return f.openPipe(ctx, patterns[0]), nil }
+		return f.piped(ctx, patterns[0])
 	case f.follow:
-		part.Open = func() (kit.Source, error) { return liveSource{rows.Follow(patterns, f.Options, share)}, nil }
-	default:
-		part.Readers = max(1, min(share.Of, len(paths)))
-		part.Open = func() (kit.Source, error) {
-			var styles rows.Styles
-			if err == nil {
-				styles, err = f.findStyles(paths)
-			}
-			if err != nil {
+		return f.followed(patterns)
+	case err != nil:
+		return kit.Supply{Fields: f.Columns, Open: func() (kit.Source, error) { return nil, fmt.Errorf("cannot read %s: %w", f.name(), err) }}
+	}
+	return kit.InSequence(f.Columns, f.pieces(ctx.Path("."), paths)...)
+}
+
+// pieces returns a piece for each file. All passes but the last are one piece
+// before those, so that their number does not grow with repeat.
+func (f *fileSettings) pieces(dir string, paths []string) (pieces []kit.Piece) {
+	styles := sync.OnceValues(func() (rows.Styles, error) { return f.findStyles(paths) })
+	piece := func(name string, c cycle) kit.Piece {
+		return kit.Piece{Name: name, Open: func(position int64) (_ kit.Source, err error) {
+			c := c
+			c.options = f.Options
+			if c.styles, err = styles(); err != nil {
 				return nil, fmt.Errorf("cannot read %s: %w", f.name(), err)
 			}
-			source := &fileSource{settings: f, styles: styles}
-			for i := share.Index; i < len(paths); i += share.Of {
-				source.paths = append(source.paths, paths[i])
-			}
-			return source, nil
+			return &c, c.skip(position)
+		}}
+	}
+	if f.passes != 1 {
+		pieces = append(pieces, piece("repeats", cycle{paths: paths, passes: f.passes - 1}))
+	}
+	if f.passes < 0 {
+		return pieces
+	}
+	for _, path := range paths {
+		name, err := filepath.Rel(dir, path)
+		if err != nil {
+			name = path
 		}
+		pieces = append(pieces, piece(filepath.ToSlash(name), cycle{paths: []string{path}, passes: 1, quiet: f.passes > 1}))
 	}
-	return part
+	return pieces
 }
 
-func (f *fileSettings) openPipe(ctx component.Context, path string) kit.Source {
-	var pipe *rows.Live
-	switch stdin := ctx.Stdin(); {
-	case ctx.TaskIndex() > 0 || f.isStdin() && stdin == nil:
-		return &fileSource{}
-	case f.isStdin():
-		pipe = rows.Stream("stdin", stdin, f.Options)
-	default:
-		pipe = rows.Pipe(path, f.Options)
-	}
-	if ctx.Virtual() {
-		return awaitedSource{pipe}
-	}
-	return liveSource{pipe}
-}
+// cycle reads files one after another, for a number of passes; below 0 is for ever.
+type cycle struct {
+	options rows.Options
+	styles  rows.Styles
+	paths   []string
+	passes  int64
+	// quiet is set once the files' notices have been given.
+	quiet bool
 
-// fileSource reads a task's files one after another.
-type fileSource struct {
-	settings *fileSettings
-	styles   rows.Styles
-	paths    []string
-	file     *rows.File
+	file *rows.File
 	// opened counts the files opened in all passes.
 	opened  int64
 	hasRows bool
 }
 
-func (s *fileSource) Next(_ *kit.Spout, dst []topology.Value) (err error) {
+func (c *cycle) Next(_ *kit.Spout, dst []topology.Value) error {
 	for {
-		if s.file == nil {
-			if err := s.open(); err != nil {
+		if c.file == nil {
+			if err := c.open(); err != nil {
 				return err
 			}
 		}
-		switch err := s.file.Next(dst); {
+		switch err := c.file.Next(dst); {
 		case err == nil:
-			s.hasRows = true
+			c.hasRows = true
 			return nil
-		case errors.As(err, new(rows.Notice)):
-			if s.opened <= int64(len(s.paths)) {
-				return err
-			}
-		case errors.As(err, new(*rows.BadRow)):
-			return err
 		case errors.Is(err, io.EOF):
-			_ = s.Close() // it was only read
-		default:
-			return errors.Join(err, s.Close())
+			_ = c.Close() // it was only read
+		case !c.quiet || !errors.As(err, new(rows.Notice)):
+			return err
 		}
 	}
 }
 
-func (s *fileSource) open() (err error) {
-	files := int64(len(s.paths))
-	if files == 0 || s.opened/files == s.settings.passes || s.opened >= files && !s.hasRows {
+func (c *cycle) open() (err error) {
+	files := int64(len(c.paths))
+	again := c.opened >= files
+	if c.passes >= 0 && c.opened/files >= c.passes || again && !c.hasRows {
 		return io.EOF
 	}
-	s.file, err = rows.Open(s.paths[s.opened%files], s.settings.Options, s.styles)
-	s.opened++
+	c.quiet = c.quiet || again
+	c.file, err = rows.Open(c.paths[c.opened%files], c.options, c.styles)
+	c.opened++
 	return err
 }
 
-func (s *fileSource) Close() error {
-	if s.file == nil {
+// skip passes n rows, good or bad. It reads no more than two passes to do so.
+func (c *cycle) skip(n int64) error {
+	row := make([]topology.Value, len(c.options.Columns))
+	files, counted := int64(len(c.paths)), false
+	for passed := int64(0); passed < n; {
+		err := c.Next(nil, row)
+		if errors.As(err, new(rows.Notice)) {
+			continue
+		}
+		if err != nil && !errors.As(err, new(*rows.BadRow)) {
+			return err
+		}
+		if !counted && c.opened > files {
+			// This is the first row of the second pass, so passed is the length of one.
+			whole := (n - passed - 1) / passed
+			c.opened += whole * files
+			n -= whole * passed
+			counted = true
+		}
+		passed++
+	}
+	return nil
+}
+
+func (c *cycle) Close() error {
+	file := c.file
+	c.file = nil
+	if file == nil {
 		return nil
 	}
-	defer func() { s.file = nil }()
-	return s.file.Close()
-}
-
-type liveSource struct{ *rows.Live }
-
-func (l liveSource) Next(s *kit.Spout, dst []topology.Value) error { return l.Live.Next(dst, &s.Wake) }
-
-// awaitedSource holds virtual time still until its pipe has a row, so that the
-// result does not depend on how fast the pipe is filled.
-type awaitedSource struct{ *rows.Live }
-
-func (a awaitedSource) Next(s *kit.Spout, dst []topology.Value) error {
-	err := a.Await(dst)
-	if errors.Is(err, rows.ErrWait) {
-		s.Wake()
-	}
-	return err
+	return file.Close()
 }

@@ -30,6 +30,7 @@ func (d *csvDecoder) row(dst []topology.Value) error {
 	if err := d.nextRecord(); err != nil {
 		return err
 	}
+	d.text = d.records.first
 	cells := d.records.cells
 	for i := range d.columns {
 		c := &d.columns[i]

@@ -104,19 +104,5 @@ func (r *reader) useStyles(own fileStyles) {
 // means that the file cannot be read to its end.
 func (f *File) Next(dst []topology.Value) error { return f.read(dst) }
 
-// Skip passes n rows, good or bad, and the notices among them.
-func (f *File) Skip(n int64) error {
-	row := make([]topology.Value, len(f.Columns))
-	for n > 0 {
-		switch err := f.read(row); {
-		case err == nil, isBadRow(err):
-			n--
-		case !isNotice(err):
-			return err
-		}
-	}
-	return nil
-}
-
 // Close closes the file.
 func (f *File) Close() error { return f.file.Close() }

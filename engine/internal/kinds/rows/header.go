@@ -25,7 +25,7 @@ type record struct {
 func (d *csvDecoder) begin() ([]string, error) {
 	text := d.sample(d.live)
 	if len(text) > limits.LineBytes && d.Columns == nil {
-		return nil, d.bad(1, "", errLongLine)
+		return nil, fmt.Errorf("%s:1: %w", d.name, errLongLine)
 	}
 	if m := separatorLine.FindSubmatch(text); m != nil {
 		d.Delimiter, text = m[1][0], text[len(m[0]):]

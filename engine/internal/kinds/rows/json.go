@@ -171,6 +171,7 @@ func (d *jsonDecoder) row(dst []topology.Value) error {
 	if err != nil {
 		return err
 	}
+	d.text = text
 	if d.dotted || !d.fillKnown(text, dst) {
 		err = d.fillAny(text, line, dst)
 	}

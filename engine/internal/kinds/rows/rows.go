@@ -103,6 +103,8 @@ type reader struct {
 	// sparse is set for one of several files, which need not each have every column.
 	sparse  bool
 	decoder decoder
+	// text is the first line of the last row, or all of a list's item.
+	text string
 	// pending holds the notices and reports that come before the next row.
 	pending []error
 }
@@ -227,6 +229,7 @@ func (lineDecoder) begin() ([]string, error) { return []string{"line"}, nil }
 
 func (d lineDecoder) row(dst []topology.Value) error {
 	line, err := d.nextLine()
+	d.text = line
 	dst[0] = topology.String(line)
 	return err
 }

@@ -206,19 +206,6 @@ func TestAStreamReadsAlikeInAnyPieces(t *testing.T) {
 	}
 }
 
-func TestSkipCountsBadRowsAndNoNotices(t *testing.T) {
-	o := Options{Format: CSV, Columns: []string{"a", "b"}}
-	f, err := Open(write(t, "Title\na,b\nx,1\nbad\ny,2\n")[0], o, Styles{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer f.Close()
-	err = f.Skip(2)
-	if got, _ := drain(f.reader); err != nil || !slices.Equal(got, []string{`["y",2]`}) {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
 func TestLongLines(t *testing.T) {
 	long := strings.Repeat("x", 1<<20)
 	got, said := readAll(t, long+"\n"+strings.Repeat("y", limits.LineBytes+1)+"\nz", Options{})
