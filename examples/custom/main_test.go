@@ -6,7 +6,6 @@ import (
 	"log"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 
 	"stormtui/engine"
@@ -38,27 +37,10 @@ func Example() {
 // testdata/released is this example as the first release had it. Never change it:
 // it stands for the programs that users wrote against that release.
 func TestTheReleasedProgramRunsFromAnotherModule(t *testing.T) {
-	root, err := filepath.Abs("../..")
-	peertest.Check(t, err)
 	module := t.TempDir()
 	peertest.Check(t, os.CopyFS(module, os.DirFS("testdata/released")))
-	// Our own requirements and sums save the new module a visit to the network.
-	for _, name := range []string{"go.mod", "go.sum"} {
-		text, err := os.ReadFile(filepath.Join(root, name))
-		peertest.Check(t, err)
-		peertest.Check(t, os.WriteFile(filepath.Join(module, name), text, 0o644))
-	}
-	for _, args := range [][]string{
-		{"mod", "edit", "-module", "example.com/collatz", "-require", "stormtui@v0.0.0", "-replace", "stormtui=" + root},
-		{"build", "-buildvcs=false", "-o", "collatz.exe"},
-	} {
-		tool := exec.CommandContext(t.Context(), "go", args...)
-		tool.Dir = module
-		if out, err := tool.CombinedOutput(); err != nil {
-			t.Fatalf("go %s: %v\n%s", args[0], err, out)
-		}
-	}
-	run := exec.CommandContext(t.Context(), filepath.Join(module, "collatz.exe"), "run", "collatz.yaml")
+	binary := peertest.BuildAsAnotherModule(t, module)
+	run := exec.CommandContext(t.Context(), binary, "run", "collatz.yaml")
 	run.Dir = module
 	run.Env = append(os.Environ(), "STORMTUI_CONFIG_DIR="+t.TempDir(), "STORMTUI_STATE_DIR="+t.TempDir())
 	out, err := run.Output()
