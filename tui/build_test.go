@@ -92,7 +92,7 @@ bolts:
 `)
 
 	d.Press("s").See("make-tasks").Press("3").See("wordcount", "active")
-	d.Press("1").See("✓ None", "9 tasks", "●").Press("+").See("≠ running", "2 Submit 3 Cluster 4 Run 5 Store").Press("u").Gone("≠")
+	d.Press("1").See("ready to submit", "9 tasks", "●").Press("+").See("≠ running", "2 Submit 3 Cluster 4 Run 5 Store").Press("u").Gone("≠")
 	d.Press("3").Resize(120, 50)
 	for i, component := range []string{"__acker", "__topology_master", "count", "count", "split", "split", "split", "split", "lines"} {
 		d.See(fmt.Sprint(i+1, " ", component))
@@ -156,7 +156,7 @@ func TestDeleteTakesSubscriptionsAndUndoRestoresTheText(t *testing.T) {
 func TestDuplicateAndDisconnect(t *testing.T) {
 	d := open(t, pipeline).Press("l", "D").See("split2 · bolt", "lines shuffle")
 	d.Press("x").Pick("lines").See("bolt-unreachable")
-	d.Press("i").See("Ignoring").See("✓ None")
+	d.Press("i").See("Ignoring").See("ready to submit")
 	holds(t, d.Draft(), "ignore: [bolt-unreachable]")
 }
 
@@ -187,8 +187,8 @@ func TestConfShowsWhatWonAndWhatItHides(t *testing.T) {
 	})
 	d.Press("t").See("topology.workers 3 prod.yaml", "3 workers")
 	d.Press("o").Pick("topology.workers").See("integer").Type("2").See("In effect: 2 (here), hiding 3 (prod.yaml)", "2 workers").Press("enter")
-	d.Press("esc", "o").Pick("my.key").Pick("[1, 2]").See("my.key [1, 2] here", "topology.workers 2 topology")
-	d.Press("tab", "/").Pick("my.key").Press("d").See("Deleted my.key")
+	d.Press("esc", "o").Pick("my.key").Pick("[1, 2]").Press("tab").See("my.key [1, 2] here", "topology.workers 2 topology")
+	d.Press("/").Pick("my.key").Press("d").See("Deleted my.key")
 
 	d.Press("t", "o").Pick("topology.workers").Press("backspace", "enter").See("3 workers")
 	d.WriteFile("prod.yaml", "topology.workers: 4 # changed outside\n").See("4 workers")
@@ -216,7 +216,7 @@ func TestEnterOnAProblemOpensItsField(t *testing.T) {
 	d := open(t, text).Press("n", "/").Pick("unknown-field").Press("enter").See("Edit sink", "▸ key fields")
 	d.Press("ctrl+u", "right", "enter").See("fields(word)")
 	d.Press("esc", "esc").ClickOn("✗ topology.workers").ClickOn("✗ topology.workers").See("topology.workers in the topology").Pick("1")
-	d.Press("enter").See("▸ hook").Press("enter").Fill("oops", "").Press("backspace", "enter").See("✓ None")
+	d.Press("enter").See("▸ hook").Press("enter").Fill("oops", "").Press("backspace", "enter").See("ready to submit")
 }
 
 func TestStreamsAndMapsAreTypedWithoutBrackets(t *testing.T) {
@@ -231,9 +231,9 @@ func TestBothRuleSetsSideBySide(t *testing.T) {
 }
 
 func TestFindingTheWayInALargeGraph(t *testing.T) {
-	d := open(t, large(200)).See("more").Press("/").Pick("b150").See("┃ b150", "b150 · bolt")
+	d := open(t, large(200)).See("more").Press("/").Pick("b150").See("┃b150", "b150 · bolt")
 	d.Press("F").See("around b150").Gone("b151").Press("esc").Gone("around")
-	d.Press("H", "H", "H", "H").Gone("┃ b150")
+	d.Press("H", "H", "H", "H").Gone("┃b150")
 	d.Resize(50, 24).See("Components", "▸ b150").Press("/").Type("b19").See("b19 · bolt", "1 of 11")
 }
 

@@ -9,7 +9,7 @@ import (
 
 func TestAPathIsCompletedFromTheFilesThatExist(t *testing.T) {
 	d := open(t, pipeline).WriteFile("data/orders.csv", "id,price\n1,2\n").WriteFile("data/people.csv", "name,age\nAda,36\n")
-	d.Press("a").Pick("spout file").See("needs the setting path", "1 (default)").Gone("with: {")
+	d.Press("a").Pick("spout file").See("needs the setting path", "(default)").Gone("with: {")
 	d.Fill("path", "da").Press("right").See("data/orders.csv data/people.csv")
 	d.Press("right", "right", "enter").See("name, age")
 	holds(t, d.Draft(), "path: data/people.csv")

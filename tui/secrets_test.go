@@ -36,7 +36,7 @@ func TestNoScreenShowsASecret(t *testing.T) {
 			d.Press("s").See("✓ start")
 			tour(t, d, "2"+strings.Repeat(" up pgdown", 12), "3 tab tab tab = esc")
 			d.Press("?").Pick("running conf")
-			tour(t, d, "pgdown pgdown pgdown esc", "4 e t tab tab tab tab tab right e")
+			tour(t, d, "pgdown pgdown pgdown esc", "4 e t down esc tab tab tab tab tab right e")
 			if file == "vault.yaml" {
 				d.See("cannot log in with ********")
 			}

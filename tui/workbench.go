@@ -100,7 +100,7 @@ func New(o Options) (*Workbench, error) {
 		Draft:    draft.Config{Keeper: drafts.NewKeeper(o.StateDir), Lent: &w.lent},
 		Terminal: themes.Detect(o.Getenv), ThemeName: o.Theme, ConfigDir: o.ConfigDir, Dir: o.Dir,
 		StateDir: o.StateDir, Lesson: o.Lesson,
-		Width: o.Width, Height: o.Height, Interactive: onTerminal, Crash: w.crashed,
+		Width: o.Width, Height: o.Height, Output: o.Output, Interactive: onTerminal, Crash: w.crashed,
 	}
 	if onTerminal {
 		config.Draft.Editor = editor(o.Getenv)

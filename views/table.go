@@ -1,6 +1,7 @@
 package views
 
 import (
+	"slices"
 	"strings"
 
 	"stormtui/themes"
@@ -26,7 +27,8 @@ func Row(t *themes.Theme, text string, width int, selected, focused bool) string
 
 // Column is a column of a Table.
 type Column struct {
-	Title string
+	// Title heads it, over Subtitle if any column has one.
+	Title, Subtitle string
 	// Width is the least it takes; 0 fits it to its title and the visible cells.
 	Width int
 	// Flex columns share the room that is left, and give way when it is short.
@@ -46,6 +48,8 @@ type Table struct {
 	Rows    int
 	// Cells returns a row's cells, which may be styled.
 	Cells func(row int) []string
+	// Note, if set, may give a row one text in place of its cells.
+	Note func(row int) string
 	// Top is the first row shown. Cursor is the selected one, or -1.
 	Top, Cursor int
 	Focused     bool
@@ -53,27 +57,47 @@ type Table struct {
 
 // Draw returns a block of that size.
 func (tb Table) Draw(t *themes.Theme, width, height int) []string {
-	var titles []string
-	headed := false
-	for _, c := range tb.Columns {
-		titles = append(titles, t.Muted.Render(c.Title))
-		headed = headed || c.Title != ""
-	}
-	var rows [][]string
-	if headed {
-		rows = append(rows, titles)
-	}
-	first := len(rows)
-	for row := max(tb.Top, 0); row < tb.Rows && len(rows) < height; row++ {
-		rows = append(rows, tb.Cells(row))
+	rows := tb.headings(t)
+	first, top := len(rows), max(tb.Top, 0)
+	notes := make([]string, first)
+	for row := top; row < tb.Rows && len(rows) < height; row++ {
+		var cells []string
+		note := ""
+		if tb.Note != nil {
+			note = tb.Note(row)
+		}
+		if note == "" {
+			cells = tb.Cells(row)
+		}
+		rows, notes = append(rows, cells), append(notes, note)
 	}
 	widths := tb.widths(rows, width-MarkerWidth)
 	lines := make([]string, len(rows))
 	for i, cells := range rows {
-		selected := i >= first && max(tb.Top, 0)+i-first == tb.Cursor
-		lines[i] = Row(t, tb.join(cells, widths), width, selected, tb.Focused)
+		selected := i >= first && top+i-first == tb.Cursor
+		lines[i] = Row(t, notes[i]+tb.join(cells, widths), width, selected, tb.Focused)
 	}
 	return Block(lines, width, height)
+}
+
+// HeadingRows returns how many rows the headings of these columns take.
+func HeadingRows(columns []Column) int {
+	switch {
+	case slices.ContainsFunc(columns, func(c Column) bool { return c.Subtitle != "" }):
+		return 2
+	case slices.ContainsFunc(columns, func(c Column) bool { return c.Title != "" }):
+		return 1
+	}
+	return 0
+}
+
+func (tb Table) headings(t *themes.Theme) [][]string {
+	rows := make([][]string, 2)
+	for _, c := range tb.Columns {
+		rows[0] = append(rows[0], t.Muted.Over(c.Title))
+		rows[1] = append(rows[1], t.Faint.Render(c.Subtitle))
+	}
+	return rows[:HeadingRows(tb.Columns)]
 }
 
 func (tb Table) join(cells []string, widths []int) string {

@@ -18,8 +18,9 @@ type NodeLook struct {
 
 // EdgeLook is how an edge is drawn. Its label may be styled.
 type EdgeLook struct {
-	Label string
-	Line  themes.Style
+	// Short is shown where there is no room for Label.
+	Label, Short string
+	Line         themes.Style
 	// Raised edges keep their style where they share a line with others.
 	Raised bool
 }
@@ -49,7 +50,9 @@ func (l *Layout) Draw(view views.Rect, looks Looks) []string {
 		}
 	}
 	for i := range l.nodes {
-		if box := l.Box(i); c.shows(box) {
+		if box := l.Box(i); c.shows(box) && l.compact {
+			drawName(c, &l.nodes[i], box, looks.Node(i))
+		} else if c.shows(box) {
 			l.drawBox(c, &l.nodes[i], box, looks.Node(i))
 		}
 	}
@@ -69,6 +72,9 @@ func (l *Layout) drawEdge(c *canvas, e *edge, look EdgeLook, from, to int) {
 	source, target := &l.nodes[e.From], &l.columns[l.nodes[e.To].rank]
 	label, x, y := look.Label, target.labelX, l.entryRow(e)
 	room := target.x - 2 - x
+	if l.short {
+		label = look.Short
+	}
 	if e.named {
 		label = look.Line.Render(views.Truncate(views.Clean(source.ID), nameWidth)+": ") + label
 	} else {
@@ -138,4 +144,30 @@ func (l *Layout) drawBox(c *canvas, n *node, box views.Rect, look NodeLook) {
 		}
 		c.text(box.X, box.Y+row, side+" "+views.Fit(text, box.W-boxChrome)+" "+end, box.W)
 	}
+}
+
+// drawName draws a node of a compact layout. A bar joins the rows of its inputs.
+func drawName(c *canvas, n *node, box views.Rect, look NodeLook) {
+	name := flanked(look)
+	if len(n.next)+len(n.back) == 0 {
+		name = views.Fit(name, box.W)
+	}
+	name = views.Truncate(name, box.W)
+	c.text(box.X, box.Y, name, views.Width(name))
+	for row := 1; row < box.H; row++ {
+		glyph := "┤"
+		if row == box.H-1 {
+			glyph = "╯"
+		}
+		c.text(box.X, box.Y+row, look.Border.Render("─"+glyph), 2)
+	}
+}
+
+// flanked returns a node's title with a cell on each side, where bars mark the selection.
+func flanked(look NodeLook) string {
+	side := " "
+	if look.Selected {
+		side = look.Border.Render("┃")
+	}
+	return side + look.Title + side
 }

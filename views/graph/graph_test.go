@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -193,6 +194,58 @@ func BenchmarkLayout(b *testing.B) {
 					d.draw(d.layout(), views.Rect{W: 200, H: 50})
 				}
 			})
+		}
+	}
+}
+
+// A crawler's shape: a chain whose stages also report to one bolt.
+const crawler = "spout>partitioner partitioner>fetcher fetcher>sitemap sitemap>parse parse>shunt shunt>tika shunt>index tika>index " +
+	"fetcher>status sitemap>status parse>status tika>status index>status status>deleter status>fetcher"
+
+func TestTheFormFollowsTheRoom(t *testing.T) {
+	for _, c := range []struct {
+		graph string
+		w, h  int
+		want  string
+	}{
+		{"a>b a>c b>c", 30, 2, `
+┃a┃─┬─0──▶ b ─2──▶ c
+    ╰─────────1──▶─╯`},
+		{crawler, 80, 10, `
+┃spout┃
+ ╰─▶ partitioner                                                 0
+     ╰─▶ fetcher                                                 partitioner 1,…
+         ├─▶ sitemap                                             2
+         │   ├─▶ parse                                           3
+         │   │   ├─▶ shunt                                       4
+         │   │   │   ├─▶ tika                                    5
+         │   │   │   ╰───┼─▶ index                               shunt 6, tika 7
+         ╰───┴───┴───────┴───┴─▶ status                          fetcher 8, sit…
+                                 ╰─▶ deleter                     13`},
+	} {
+		var nodes []graph.Node
+		var edges []graph.Edge
+		index := func(id string) int {
+			if !slices.ContainsFunc(nodes, func(n graph.Node) bool { return n.ID == id }) {
+				nodes = append(nodes, graph.Node{ID: id, Width: 16, TitleWidth: len(id)})
+			}
+			return slices.IndexFunc(nodes, func(n graph.Node) bool { return n.ID == id })
+		}
+		for pair := range strings.FieldsSeq(c.graph) {
+			from, to, _ := strings.Cut(pair, ">")
+			edges = append(edges, graph.Edge{From: index(from), To: index(to), LabelWidth: 2, ShortWidth: 2})
+		}
+		var f graph.Fitter
+		f.Set(nodes, edges)
+		got := ""
+		for _, line := range f.Fit(c.w, c.h).Draw(views.Rect{W: c.w, H: c.h}, graph.Looks{
+			Node: func(i int) graph.NodeLook { return graph.NodeLook{Title: nodes[i].ID, Selected: i == 0} },
+			Edge: func(i int) graph.EdgeLook { return graph.EdgeLook{Label: strconv.Itoa(i), Short: strconv.Itoa(i)} },
+		}) {
+			got += "\n" + strings.TrimRight(line, " ")
+		}
+		if got != c.want {
+			t.Errorf("got%s\nwant%s", got, c.want)
 		}
 	}
 }

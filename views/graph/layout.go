@@ -1,6 +1,7 @@
 // Package graph lays a topology out in columns, left to right, and draws any
 // part of it. Every edge leaves a box on the right and enters one on the left,
-// on a row of its own that carries its label.
+// on a row of its own that carries its label. Where that is too large for a pane,
+// Fitter chooses a form without boxes, or one that runs from top to bottom.
 package graph
 
 import "stormtui/views"
@@ -9,25 +10,32 @@ import "stormtui/views"
 type Node struct {
 	ID    string
 	Width int
+	// TitleWidth is that of its first line, which is all that a compact layout shows.
+	TitleWidth int
 }
 
 // Edge joins two nodes, by index. One with an index out of range is left out.
 type Edge struct {
-	From, To   int
-	LabelWidth int
+	From, To int
+	// LabelWidth is the room for its label, and ShortWidth for the one that a tight layout shows.
+	LabelWidth, ShortWidth int
 }
 
 const (
 	boxHeight = 4 // two lines of text
 	boxChrome = 4 // border and padding
-	nameWidth = 12
+	// compactChrome is a cell on each side of a name, for the bars that select it.
+	compactChrome = 2
+	nameWidth     = 12
 )
 
 // item has a place in a column: a box, or a lane by which the edges of one
 // source pass through.
 type item struct {
-	source     int // the node that it is, or whose edges it carries
-	box        bool
+	source int // the node that it is, or whose edges it carries
+	box    bool
+	// border is how many rows of a box lie above its text.
+	border     int
 	y, h       int
 	key        float64
 	prev, next []*item // neighbours by forward edges
@@ -37,12 +45,7 @@ type item struct {
 }
 
 // row is where edges leave the item.
-func (it *item) row() int {
-	if it.box {
-		return it.y + 1
-	}
-	return it.y
-}
+func (it *item) row() int { return it.y + it.border }
 
 type node struct {
 	Node
@@ -71,9 +74,16 @@ type column struct {
 	x, w     int
 }
 
+// form is how much a Layout gives up to be small.
+type form struct {
+	// short is set for short labels, and compact for names in place of boxes.
+	short, compact bool
+}
+
 // Layout is where everything is. It depends on the shape alone, so keep it
 // while only the looks change.
 type Layout struct {
+	form
 	nodes []node
 	edges []edge
 	// columns ends with an empty one, for the channel after the last boxes.
@@ -82,10 +92,26 @@ type Layout struct {
 }
 
 // New lays out a graph, which may have loops and need not be connected.
-func New(nodes []Node, edges []Edge) *Layout {
-	l := &Layout{nodes: make([]node, len(nodes)), edges: make([]edge, len(edges))}
+func New(nodes []Node, edges []Edge) *Layout { return newLayout(nodes, edges, form{}) }
+
+func newLayout(nodes []Node, edges []Edge, f form) *Layout {
+	l := connect(nodes, edges, f)
+	l.nameLongEdges()
+	l.fillColumns()
+	l.order()
+	l.placeRows()
+	l.placeColumns()
+	return l
+}
+
+// connect returns a layout whose nodes know their edges and their rank, and nothing of their place.
+func connect(nodes []Node, edges []Edge, f form) *Layout {
+	l := &Layout{form: f, nodes: make([]node, len(nodes)), edges: make([]edge, len(edges))}
 	for i, e := range edges {
 		l.edges[i] = edge{Edge: e, skip: min(e.From, e.To) < 0 || max(e.From, e.To) >= len(nodes)}
+		if f.short {
+			l.edges[i].LabelWidth = e.ShortWidth
+		}
 		if !l.edges[i].skip {
 			l.nodes[e.From].out = append(l.nodes[e.From].out, i)
 			l.nodes[e.To].in = append(l.nodes[e.To].in, i)
@@ -93,14 +119,14 @@ func New(nodes []Node, edges []Edge) *Layout {
 	}
 	for i, n := range nodes {
 		l.nodes[i].Node = n
-		l.nodes[i].item = item{source: i, box: true, h: max(boxHeight, len(l.nodes[i].in)+2)}
+		l.nodes[i].item = item{source: i, box: true, border: 1, h: max(boxHeight, len(l.nodes[i].in)+2)}
+		if f.compact {
+			l.nodes[i].Width = n.TitleWidth + compactChrome - boxChrome
+			l.nodes[i].item = item{source: i, box: true, h: max(1, len(l.nodes[i].in))}
+		}
 	}
 	l.rank()
-	l.nameLongEdges()
-	l.fillColumns()
-	l.order()
-	l.placeRows()
-	l.placeColumns()
+
 	return l
 }
 
@@ -159,14 +185,7 @@ func (l *Layout) Reveal(view views.Rect, i int) views.Rect {
 	view.X = max(min(max(view.X, box.X+box.W+2-view.W), c.channelX-2), box.X+box.W-view.W)
 	view.X = min(view.X, box.X)
 	view.Y = min(max(view.Y, box.Y+box.H-view.H), box.Y)
-	return l.Clamp(view)
-}
-
-// Clamp keeps view on the drawing.
-func (l *Layout) Clamp(view views.Rect) views.Rect {
-	view.X = max(0, min(view.X, l.w-view.W))
-	view.Y = max(0, min(view.Y, l.h-view.H))
-	return view
+	return Clamp(l, view)
 }
 
 // labelWidth is the room that the label of e takes.
@@ -177,6 +196,6 @@ func (l *Layout) labelWidth(e *edge) int {
 	return e.LabelWidth
 }
 
-func (l *Layout) entryRow(e *edge) int { return l.nodes[e.To].y + 1 + e.entry }
+func (l *Layout) entryRow(e *edge) int { return l.nodes[e.To].row() + e.entry }
 
 func abs(n int) int { return max(n, -n) }

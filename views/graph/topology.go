@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"slices"
 	"strings"
 
 	"stormtui/engine/topology"
@@ -23,17 +22,16 @@ func Label(in topology.Input) string {
 	return views.Truncate(views.Clean(label), widestLabel)
 }
 
-// Cache keeps a layout for as long as the graph keeps its shape.
-type Cache struct {
-	nodes  []Node
-	edges  []Edge
-	layout *Layout
-}
-
-// Layout returns the layout of that graph.
-func (c *Cache) Layout(nodes []Node, edges []Edge) *Layout {
-	if c.layout == nil || !slices.Equal(nodes, c.nodes) || !slices.Equal(edges, c.edges) {
-		*c = Cache{nodes, edges, New(nodes, edges)}
+// ShortLabel is what matters most of Label: the stream unless that is the
+// default, or else the key.
+func ShortLabel(in topology.Input) string {
+	const widest = 8
+	label := ""
+	switch {
+	case in.Stream != topology.DefaultStream:
+		label = in.Stream
+	case in.Grouping.Keyed():
+		label = "by " + strings.Join(in.Fields, ",")
 	}
-	return c.layout
+	return views.Truncate(views.Clean(label), widest+len("by "))
 }

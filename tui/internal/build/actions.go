@@ -15,7 +15,7 @@ func keys(names ...string) []string { return names }
 
 // Actions implements ui.Screen.
 func (b *Screen) Actions() []ui.Action {
-	return slices.Concat(b.editActions(), b.problemActions(), draft.HistoryActions(b.s), b.viewActions(), b.PaneActions())
+	return slices.Concat(b.editActions(), b.problemActions(), b.previewActions(), b.fluxActions(), draft.HistoryActions(b.s), b.viewActions(), b.PaneActions())
 }
 
 // noComponent says why there is no component to act on.
@@ -56,7 +56,7 @@ func (b *Screen) problemActions() []ui.Action {
 	return []ui.Action{
 		{
 			Keys: keys("f"), Label: "fix", Help: "Apply the fix shown in the Problems pane.", Footer: ui.Always, Run: b.fix,
-			Disabled: cmp.Or(none, ui.Unless(b.firstProblem(fixable) == nil, "there is no obvious fix; enter on a problem opens its form")),
+			Disabled: cmp.Or(none, ui.Unless(b.firstProblem(b.fixable) == nil, "there is no obvious fix; enter on a problem opens its form")),
 		},
 		{Keys: keys("n"), Label: "next problem", Help: "Go to the next problem and its component.", Footer: ui.IfRoom, Disabled: none, Run: ui.Local(func() { b.nextProblem(1) })},
 		{Keys: keys("N"), Label: "previous problem", Help: "Go to the problem before.", Disabled: none, Run: ui.Local(func() { b.nextProblem(-1) })},
@@ -93,6 +93,8 @@ func (b *Screen) enter() tea.Cmd {
 	case b.panes.inspector.Focused():
 		r, _ := b.row()
 		return widget.Call(r.edit)
+	case b.in.Focused() || b.out.Focused():
+		return b.Focus().Enter()
 	case b.panes.text.Focused():
 		return b.openEditor()
 	case b.node() == nil:
@@ -100,7 +102,7 @@ func (b *Screen) enter() tea.Cmd {
 	case b.onTopology:
 		return b.editTopology("name")
 	default:
-		return b.editComponent(b.node(), b.firstError(b.node()))
+		return b.editComponent(b.node(), b.firstField(b.node()))
 	}
 }
 

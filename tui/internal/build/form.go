@@ -57,6 +57,8 @@ type binding struct {
 	codec
 	// was is the text of the old value.
 	was string
+	// adds is set when its value is a map of entries to add to the one at its place.
+	adds bool
 }
 
 // binder collects a form's fields.
@@ -193,6 +195,10 @@ func (f *form) editsFor(values widget.Values) ([]document.Edit, []widget.Note) {
 				notes = append(notes, blocking(b.Key, strings.TrimSpace(b.Label)+": "+err.Error()))
 				continue
 			}
+			if added, ok := v.AsMap(); b.adds && ok {
+				entries, _ := lookup(now, b.at).AsMap()
+				v = topology.Object(entries.Merge(added))
+			}
 			now = replace(now, b.at, v)
 		}
 	}
@@ -251,7 +257,7 @@ func (f *form) note(p *document.Problem, values widget.Values) (widget.Note, boo
 // keyAt returns the field that holds the value at a path, or else the first under it.
 func (f *form) keyAt(at document.Path) string {
 	for _, b := range f.bindings {
-		if at.Within(b.at) {
+		if at.Within(b.at) && (!b.adds || len(at) > len(b.at)) {
 			return b.Key
 		}
 	}
@@ -284,6 +290,12 @@ func (f *form) fixValues(fix *document.Fix, values widget.Values) widget.Values 
 			return nil
 		}
 		b := f.bindings[i]
+		if b.adds && len(at) == len(b.at)+1 {
+			return f.fixAdded(at[len(at)-1], e.Value, values)
+		}
+		if b.adds {
+			return nil
+		}
 		v, _ := b.parse(cmp.Or(fixed[b.Key], values[b.Key])) // a field that cannot be read has no findings
 		fixed[b.Key] = b.format(replace(v, at[len(b.at):], e.Value))
 	}

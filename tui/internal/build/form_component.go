@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/widget"
@@ -39,11 +40,17 @@ func (b *Screen) likelySource() *node {
 	return b.node()
 }
 
-// firstError returns where within a component its first error lies, if it has one.
-func (b *Screen) firstError(n *node) document.Path {
+// firstField returns where within a component its form should start: at its first error, or
+// else at its first expression, which is what one most often comes to change.
+func (b *Screen) firstField(n *node) document.Path {
 	for _, p := range b.s.Report.Problems {
 		if p.Severity == topology.Error && p.Path.Within(n.path) {
 			return p.Path[len(n.path):]
+		}
+	}
+	for _, setting := range b.kind(n.Kind, n.role).Settings {
+		if _, set := n.With.Lookup(setting.Name); set && (setting.Type == component.Expr || setting.Type == component.Map && setting.Required) {
+			return document.Path{"with", setting.Name}
 		}
 	}
 	return nil
@@ -147,6 +154,10 @@ func hasSetting(kind catalog.Kind, name string) bool {
 
 func bindSettings(bd *binder, kind catalog.Kind, was string, with topology.Map, inputFields []string) {
 	for _, setting := range kind.Settings {
+		if setting.Type == catalog.Map {
+			bindEntries(bd, setting, inputFields)
+			continue
+		}
 		c, field := settingField(setting, inputFields)
 		if setting.Offer != nil {
 			c, field = bd.withOffer(setting, field)

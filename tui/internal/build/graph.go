@@ -10,7 +10,7 @@ import (
 
 	"stormtui/engine/topology"
 	"stormtui/themes"
-	"stormtui/tui/internal/widget"
+	"stormtui/tui/internal/pane"
 	"stormtui/views"
 	"stormtui/views/graph"
 )
@@ -23,25 +23,23 @@ const (
 
 // graphView is the drawn graph and the window on it.
 type graphView struct {
-	cache graph.Cache
-	// layout is nil when it has to be worked out again.
-	layout *graph.Layout
-	// shown holds the model's nodes that are in the layout, in order.
+	pane.Graph
+	fitter graph.Fitter
+	// shown holds the model's nodes that are in the picture, in order. It is nil when it has to be worked out again.
 	shown []int
-	// window is the part in view, and drawn that with the margins that centre it.
-	window, drawn views.Rect
-	// panned is set while the user has scrolled away from the selection.
-	panned bool
 	// neighbours hides all but the selection and what it is connected to.
 	neighbours bool
 	// otherForm asks for the list where a graph would be drawn, and the reverse.
 	otherForm bool
 }
 
+// countWidth holds a count of the preview, so that the layout stays still as that changes.
+const countWidth = len("1.2k")
+
 func (g *graphView) moved() {
-	g.panned = false
+	g.Return()
 	if g.neighbours {
-		g.layout = nil
+		g.shown = nil
 	}
 }
 
@@ -57,27 +55,50 @@ func (b *Screen) listed() bool { return (b.s.Width < listBelow) != b.graph.other
 
 func (b *Screen) toggleNeighbours() {
 	b.graph.neighbours = !b.graph.neighbours
-	b.graph.layout, b.graph.panned = nil, false
+	b.graph.shown = nil
 }
 
-func (b *Screen) layout() *graph.Layout {
+// fitGraph chooses the picture for a pane of that width and one of those heights, and returns the height that it needs.
+func (b *Screen) fitGraph(width int, heights ...int) int {
 	g := &b.graph
-	if g.layout != nil {
-		return g.layout
+	switch {
+	case len(b.model.nodes) == 0 && b.s.Report.Unreadable:
+		return 14
+	case len(b.model.nodes) == 0:
+		return 6
+	case b.listed():
+		return len(b.model.nodes) + 2
+	case g.shown == nil:
+		b.describeGraph()
 	}
+	inner := make([]int, len(heights))
+	for i, h := range heights {
+		inner[i] = h - 2
+	}
+	g.Layout = g.fitter.Fit(width-4, inner...)
+	_, h := g.Layout.Size()
+	return h + 2
+}
+
+func (b *Screen) describeGraph() {
+	g := &b.graph
 	g.shown = b.shownNodes()
 	nodes := make([]graph.Node, len(g.shown))
 	for i, index := range g.shown {
 		n := &b.model.nodes[index]
 		// Two cells are kept for a mark, so that a finding never moves the boxes.
-		nodes[i] = graph.Node{ID: n.ID, Width: max(views.Width(n.name())+2, views.Width(n.detail()))}
+		title := views.Width(n.name()) + 2
+		nodes[i] = graph.Node{ID: n.ID, Width: max(title, views.Width(n.detail())), TitleWidth: title}
 	}
 	edges := make([]graph.Edge, len(b.model.links))
 	for i, l := range b.model.links {
-		edges[i] = graph.Edge{From: g.place(l.from), To: g.place(l.to), LabelWidth: views.Width(graph.Label(*l.Input))}
+		edges[i] = graph.Edge{
+			From: g.place(l.from), To: g.place(l.to),
+			LabelWidth: countWidth + 1 + views.Width(graph.Label(*l.Input)),
+			ShortWidth: countWidth + views.Width(strings.TrimRight(" "+graph.ShortLabel(*l.Input), " ")),
+		}
 	}
-	g.layout = g.cache.Layout(nodes, edges)
-	return g.layout
+	g.fitter.Set(nodes, edges)
 }
 
 func (b *Screen) shownNodes() []int {
@@ -112,46 +133,34 @@ func (b *Screen) roleStyle(role topology.Role) themes.Style {
 	return b.s.Theme.Spout
 }
 
-func (b *Screen) graphHeight() int {
-	switch {
-	case len(b.model.nodes) == 0 && b.s.Report.Unreadable:
-		return 12
-	case len(b.model.nodes) == 0:
-		return 0
-	case b.listed():
-		return len(b.model.nodes)
-	}
-	_, h := b.layout().Size()
-	return h
-}
-
 func (b *Screen) drawGraph() string {
 	t, g, at := b.s.Theme, &b.graph, b.panes.graph.At
-	width, height, inner := at.W, at.H, at.Inner()
-	p := b.panes.graph.Frame("")
+	inner, p := at.Inner(), b.panes.graph.Frame("")
 	if len(b.model.nodes) == 0 {
-		return p.Draw(t, b.emptyGraph(inner.W, inner.H), width, height)
+		return p.Draw(t, b.emptyGraph(inner.W, inner.H), at.W, at.H)
 	}
 	if b.listed() {
 		return b.drawOutline()
 	}
-	layout := b.layout()
-	g.window.W, g.window.H = inner.W, inner.H
-	g.window = layout.Clamp(g.window)
-	if !g.panned {
-		g.window = layout.Reveal(g.window, g.place(b.selected))
-	}
-	w, h := layout.Size()
-	g.drawn = g.window
-	g.drawn.X -= max(inner.W-w, 0) / 2
-	g.drawn.Y -= max(inner.H-h, 0) / 2
-
+	b.fitGraph(at.W, at.H)
+	body := g.Draw(inner, g.place(b.selected), graph.Looks{Node: b.nodeLook, Edge: b.edgeLook})
 	if g.neighbours {
 		p.Title += ": around " + b.node().name()
 	}
-	p.Note, p.Foot = b.summary(), beyond(g.window, w, h)
-	p.Top, p.Total = g.window.Y, h
-	return p.Draw(t, layout.Draw(g.drawn, graph.Looks{Node: b.nodeLook, Edge: b.edgeLook}), width, height)
+	p.Note, p.Foot = b.summary(), cmp.Or(g.More(), b.verdict())
+	return p.Draw(t, body, at.W, at.H)
+}
+
+// verdict stands in for the Problems pane while that has nothing to list.
+func (b *Screen) verdict() string {
+	t := b.s.Theme
+	switch rejected := b.preview.rejectedInAll(); {
+	case rejected > 0:
+		return t.Error.Render(themes.GlyphError + " " + views.Plural(rejected, "row") + " rejected or late in the preview")
+	case len(b.s.Report.Problems) == 0:
+		return t.OK.Render(themes.GlyphOK) + " ready to submit"
+	}
+	return ""
 }
 
 func (b *Screen) summary() string {
@@ -160,31 +169,22 @@ func (b *Screen) summary() string {
 		views.Plural(bolts, "bolt") + " · " + b.s.Report.Rules + " rules"
 }
 
-// beyond points to where there is more than the window shows.
-func beyond(window views.Rect, w, h int) string {
-	arrows := ""
-	for i, more := range []bool{window.X > 0, window.Y > 0, window.Y+window.H < h, window.X+window.W < w} {
-		if more {
-			arrows += " " + []string{"←", "↑", "↓", "→"}[i]
-		}
-	}
-	if arrows == "" {
-		return ""
-	}
-	return "more" + arrows
-}
-
 func (b *Screen) nodeLook(i int) graph.NodeLook {
 	t, index := b.s.Theme, b.graph.shown[i]
 	n := &b.model.nodes[index]
-	look := graph.NodeLook{
-		Title: t.Strong.Render(n.name()) + " " + b.mark(n.worst), Detail: t.Muted.Render(n.detail()),
-		Border: b.roleStyle(n.role), Selected: index == b.selected && !b.onTopology,
+	worst, title := n.worst, t.Strong
+	if b.preview.rejected(n.ID) > 0 {
+		worst = topology.Error
 	}
-	if n.worst == topology.Error {
-		look.Border = t.Error
+	look := graph.NodeLook{Detail: t.Muted.Render(n.detail()), Border: b.roleStyle(n.role), Selected: index == b.selected && !b.onTopology}
+	if worst == topology.Error {
+		look.Border, title = t.Error, t.Error
 	} else if look.Selected {
 		look.Border = t.Focus
+	}
+	look.Title = title.Render(n.name())
+	if worst != "" {
+		look.Title += " " + b.mark(worst)
 	}
 	return look
 }
@@ -200,7 +200,12 @@ func (b *Screen) edgeLook(i int) graph.EdgeLook {
 		line, _ = views.Severity(t, l.worst)
 		label = line
 	}
-	return graph.EdgeLook{Label: label.Render(graph.Label(*l.Input)), Line: line, Raised: raised}
+	count := ""
+	if b.hasRows(&b.model.nodes[l.from]) {
+		count = t.Strong.Render(b.preview.count(l.From, l.Stream))
+	}
+	words := func(text string) string { return strings.TrimSpace(count + " " + label.Render(text)) }
+	return graph.EdgeLook{Label: words(graph.Label(*l.Input)), Short: words(graph.ShortLabel(*l.Input)), Line: line, Raised: raised}
 }
 
 func (b *Screen) emptyGraph(width, height int) []string {
@@ -231,13 +236,13 @@ func (b *Screen) graphKey(k tea.KeyMsg) bool {
 	case "end", "G":
 		b.selectNode(len(b.model.nodes) - 1)
 	case "shift+left", "H":
-		g.pan(-g.window.W/3, 0)
+		g.Pan(-1, 0)
 	case "shift+right", "L":
-		g.pan(g.window.W/3, 0)
+		g.Pan(1, 0)
 	case "shift+up", "K", "pgup":
-		g.pan(0, -max(g.window.H/2, 1))
+		g.Pan(0, -1)
 	case "shift+down", "J", "pgdown":
-		g.pan(0, max(g.window.H/2, 1))
+		g.Pan(0, 1)
 	default:
 		return false
 	}
@@ -245,48 +250,34 @@ func (b *Screen) graphKey(k tea.KeyMsg) bool {
 }
 
 func (b *Screen) step(dx, dy int) {
-	layout := b.layout()
-	b.selectNode(b.graph.shown[layout.Neighbour(b.graph.place(b.selected), dx, dy)])
-}
-
-func (g *graphView) pan(dx, dy int) {
-	g.window.X, g.window.Y, g.panned = g.window.X+dx, g.window.Y+dy, true
+	g := &b.graph
+	if g.shown == nil { // keys may come faster than frames
+		b.fitGraph(b.s.Width, b.s.Height)
+	}
+	b.selectNode(g.shown[g.Layout.Neighbour(g.place(b.selected), dx, dy)])
 }
 
 // graphMouse takes a click on what was selected already as Enter.
 func (b *Screen) graphMouse(m tea.MouseMsg) tea.Cmd {
-	switch {
-	case len(b.model.nodes) == 0:
+	if b.listed() {
+		if b.panes.graph.Click(m) {
+			return b.enter()
+		}
 		return nil
-	case b.listed() && b.panes.graph.Click(m), !b.listed() && b.clickBox(m):
+	}
+	i := b.graph.Mouse(m)
+	if i < 0 || i >= len(b.graph.shown) {
+		return nil
+	}
+	if b.graph.shown[i] == b.selected && !b.onTopology {
 		return b.enter()
 	}
+	b.selectNode(b.graph.shown[i])
 	return nil
-}
-
-func (b *Screen) clickBox(m tea.MouseMsg) (again bool) {
-	inner := b.panes.graph.At.Inner()
-	g, layout := &b.graph, b.layout()
-	_, h := layout.Size()
-	switch rows := widget.Wheel(m); {
-	case m.Button == tea.MouseButtonWheelLeft:
-		g.pan(-8, 0)
-	case m.Button == tea.MouseButtonWheelRight:
-		g.pan(8, 0)
-	case rows != 0 && (m.Shift || h <= inner.H):
-		g.pan(3*rows, 0)
-	case rows != 0:
-		g.pan(0, rows)
-	case widget.Clicked(m):
-		if i := layout.At(m.X-inner.X+g.drawn.X, m.Y-inner.Y+g.drawn.Y); i >= 0 {
-			again = g.shown[i] == b.selected && !b.onTopology
-			b.selectNode(g.shown[i])
-		}
-	}
-	return again
 }
 
 func (b *Screen) toggleList() {
 	b.graph.otherForm = !b.graph.otherForm
+	b.graph.shown = nil
 	b.panes.graph.Scrolls = !b.listed()
 }

@@ -44,7 +44,7 @@ func (b *Screen) rows() []row {
 	if n := b.subject(); n != nil {
 		return slices.Concat(b.ownRows(n), b.inputRows(n), b.outputRows(n), b.confRows(n), b.defaultRows(n))
 	}
-	return slices.Concat(b.topologyRows(), b.hookRows(), b.confRows(nil), b.defaultRows(nil))
+	return slices.Concat(b.topologyRows(), b.fluxRows(), b.hookRows(), b.confRows(nil), b.defaultRows(nil))
 }
 
 // row returns the one under the cursor.
@@ -122,6 +122,14 @@ func (b *Screen) ownRows(n *node) []row {
 		rows = slices.Insert(rows, 0, field("id", n.name(), "id"))
 	}
 	for _, e := range n.With {
+		if entries, _ := topology.Mask(e.Key, e.Value).AsMap(); len(entries) > 0 && hasSetting(kind, e.Key) {
+			for _, entry := range entries {
+				r := field(e.Key, b.s.Theme.Label.Render(views.Clean(entry.Key)+":")+" "+views.Clean(entry.Value.String()), "with", e.Key, entry.Key)
+				r.remove = b.remover(entry.Key+" of "+n.ID, r.path)
+				rows = append(rows, r)
+			}
+			continue
+		}
 		r := field(e.Key, shown(e.Key, e.Value), "with", e.Key)
 		r.remove = b.remover(e.Key+" of "+n.ID, r.path)
 		rows = append(rows, r)

@@ -16,7 +16,7 @@ import (
 func (b *Screen) drawOutline() string {
 	t := b.s.Theme
 	return b.panes.graph.Table(pane.Content{
-		Title: "Components", Note: b.summary(), Columns: []views.Column{{Width: 1}, {}, {Optional: true}, {Flex: true}},
+		Title: "Components", Note: b.summary(), Foot: b.verdict(), Columns: []views.Column{{Width: 1}, {}, {Optional: true}, {Flex: true}},
 		Cells: func(i int) []string {
 			n := &b.model.nodes[i]
 			return []string{b.mark(n.worst), b.roleStyle(n.role).Render(n.name()), t.Muted.Render(n.detail()), b.sources(n)}

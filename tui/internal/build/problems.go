@@ -14,6 +14,7 @@ import (
 	"stormtui/lang"
 	"stormtui/themes"
 	"stormtui/tui/internal/draft"
+	"stormtui/tui/internal/pane"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 	"stormtui/views"
@@ -21,6 +22,10 @@ import (
 
 // problemsView lists problems, each on as many lines as it needs.
 type problemsView struct {
+	// items are the list's: each a problem, or the first of several that are folded.
+	items []problemItem
+	// unfolded holds the codes whose problems are all listed.
+	unfolded map[string]bool
 	// top is the first row drawn, and lineRows the row of each line drawn.
 	top      int
 	lineRows []int
@@ -40,15 +45,73 @@ func (b *Screen) problemsMouse(m tea.MouseMsg) tea.Cmd {
 	return nil
 }
 
-func (b *Screen) problemText(i int) string {
-	p := &b.s.Report.Problems[i]
-	return string(p.Severity) + " " + p.Code + " " + p.Component + " " + p.Message
+type problemItem struct {
+	*document.Problem
+	// alike are the others that it stands for.
+	alike []*document.Problem
+}
+
+// foldFrom is how many problems of one code make a fold. Equal messages always do.
+const foldFrom = 3
+
+// listProblems folds problems that say the same, or the same of other components.
+// Those with a fix of their own stay apart.
+func (b *Screen) listProblems() {
+	type group struct {
+		severity      topology.Severity
+		code, message string
+	}
+	v, problems := &b.problems, b.s.Report.Problems
+	ofCode := map[string]int{}
+	for _, p := range problems {
+		ofCode[p.Code]++
+	}
+	v.items = nil
+	first := map[group]int{}
+	for i := range problems {
+		p := &problems[i]
+		g := group{p.Severity, p.Code, ui.Unless(ofCode[p.Code] < foldFrom || p.Fix != nil, p.Message)}
+		if at, ok := first[g]; ok && !v.unfolded[p.Code] {
+			v.items[at].alike = append(v.items[at].alike, p)
+			continue
+		}
+		first[g] = len(v.items)
+		v.items = append(v.items, problemItem{Problem: p})
+	}
+	items := v.items
+	b.panes.problems.List.SetItems(len(items), func(i int) string {
+		text := ""
+		for _, p := range append(slices.Clip(items[i].alike), items[i].Problem) {
+			text += string(p.Severity) + " " + p.Code + " " + p.Component + " " + p.Message + " "
+		}
+		return text
+	})
+}
+
+// foldKey unfolds the selected row with →, and folds its like with ←.
+func (b *Screen) foldKey(k tea.KeyMsg) bool {
+	dx, _, _ := pane.Direction(k)
+	p, v := b.problem(), &b.problems
+	if dx == 0 || p == nil {
+		return false
+	}
+	if v.unfolded == nil {
+		v.unfolded = map[string]bool{}
+	}
+	v.unfolded[p.Code] = dx > 0
+	b.listProblems()
+	b.panes.problems.List.Select(v.itemOf(p))
+	return true
+}
+
+func (v *problemsView) itemOf(p *document.Problem) int {
+	return slices.IndexFunc(v.items, func(item problemItem) bool { return item.Problem == p || slices.Contains(item.alike, p) })
 }
 
 // problem returns the one under the cursor, or nil.
 func (b *Screen) problem() *document.Problem {
 	if i, ok := b.panes.problems.List.Selected(); ok {
-		return &b.s.Report.Problems[i]
+		return b.problems.items[i].Problem
 	}
 	return nil
 }
@@ -78,12 +141,24 @@ func (b *Screen) firstProblem(suits func(*document.Problem) bool) *document.Prob
 	return first
 }
 
-func fixable(p *document.Problem) bool   { return p.Fix != nil }
+// fixOf returns what f would do about a problem, if anything.
+func (b *Screen) fixOf(p *document.Problem) (label string, run func() tea.Cmd) {
+	if p.Fix == nil {
+		return b.fluxRemedy(p)
+	}
+	return p.Fix.Label, widget.Give(draft.Edit(p.Fix.Label, p.Fix.Edits, ui.Say("Fixed: "+p.Fix.Label)))
+}
+
+func (b *Screen) fixable(p *document.Problem) bool {
+	label, _ := b.fluxRemedy(p)
+	return p.Fix != nil || label != ""
+}
+
 func ignorable(p *document.Problem) bool { return p.Severity == topology.Warning }
 
 func (b *Screen) fix() tea.Cmd {
-	p := b.firstProblem(fixable)
-	return draft.Edit(p.Fix.Label, p.Fix.Edits, ui.Say("Fixed: "+p.Fix.Label))
+	_, run := b.fixOf(b.firstProblem(b.fixable))
+	return run()
 }
 
 func (b *Screen) ignore() tea.Cmd {
@@ -141,14 +216,22 @@ func (b *Screen) problemsHeight(width, most int) int {
 
 func (b *Screen) problemLines(row, width int) []string {
 	t, list := b.s.Theme, &b.panes.problems.List
-	p := &b.s.Report.Problems[list.Item(row)]
+	item := b.problems.items[list.Item(row)]
+	p := item.Problem
+	fix, _ := b.fixOf(p)
 	selected := b.panes.problems.Focused() && row == list.Cursor
 	text := views.Clean(p.Message)
-	if p.Hint != "" && (selected || p.Fix == nil || width > 110) {
+	if p.Hint != "" && (fix == "" || p.Fix != nil && (selected || width > 110)) {
 		text = strings.TrimSuffix(text, ".") + t.Muted.Render(views.Clean(hintAfter(p)))
 	}
-	if p.Fix != nil && p == b.firstProblem(fixable) {
-		text += "  " + t.Key.Render("f") + t.Accent.Render("\u00a0"+views.Clean(p.Fix.Label))
+	if len(item.alike) > 0 {
+		text += t.Strong.Render("  +" + views.Count(len(item.alike)) + "\u00a0more\u00a0like\u00a0it")
+		if selected {
+			text += "  " + t.Key.Render("→") + t.Accent.Render("\u00a0list\u00a0them")
+		}
+	}
+	if next := b.firstProblem(b.fixable); next == p || slices.Contains(item.alike, next) {
+		text += "  " + t.Key.Render("f") + t.Accent.Render("\u00a0"+views.Clean(fix))
 	}
 	width -= views.MarkerWidth
 	lines := views.Hang(b.mark(p.Severity)+" ", text, width)
@@ -210,10 +293,8 @@ func (b *Screen) revealProblem(inner views.Rect) {
 	want := b.panes.problems.List.Cursor
 	if !b.panes.problems.Focused() {
 		v.top, want = 0, 0
-		if p := b.firstProblem(fixable); p != nil && b.panes.problems.List.Filter() == "" && p.Severity == b.s.Report.Problems[0].Severity {
-			for &b.s.Report.Problems[want] != p {
-				want++
-			}
+		if p := b.firstProblem(b.fixable); p != nil && b.panes.problems.List.Filter() == "" && p.Severity == b.s.Report.Problems[0].Severity {
+			want = v.itemOf(p)
 		}
 	}
 	used := 0

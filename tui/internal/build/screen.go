@@ -22,6 +22,8 @@ type Screen struct {
 	s     ui.State
 	model model
 	panes struct{ graph, inspector, text, problems *pane.Pane }
+	// in and out show the selected component's rows.
+	in, out *pane.Data
 
 	// selected indexes model.nodes, unless there are none, and shared is the id that Run last heard of.
 	selected int
@@ -31,6 +33,7 @@ type Screen struct {
 	// form, while it is set, has the keys and the inspector's place.
 	form *form
 
+	preview  previewing
 	graph    graphView
 	problems problemsView
 	source   sourceView
@@ -47,13 +50,15 @@ func New() *Screen {
 }
 
 func (b *Screen) reset() {
+	b.preview.stop()
 	*b = Screen{}
 	p := &b.panes
 	p.graph = &pane.Pane{Name: "Graph", Draw: b.drawGraph, Key: b.graphKey, Mouse: b.graphMouse}
 	p.inspector = &pane.Pane{Name: "Settings", Draw: b.drawInspector, Enter: b.enter}
 	p.text = &pane.Pane{Name: "Text", Draw: b.drawSource, Key: b.source.key, Mouse: b.source.mouse, Scrolls: true}
-	p.problems = &pane.Pane{Name: "Problems", Draw: b.drawProblems, Mouse: b.problemsMouse}
-	b.Set = pane.NewSet(p.graph, p.inspector, p.text, p.problems)
+	p.problems = &pane.Pane{Name: "Problems", Draw: b.drawProblems, Key: b.foldKey, Mouse: b.problemsMouse}
+	b.in, b.out = pane.NewData("In", b.drawIn), pane.NewData("Out", b.drawOut)
+	b.Set = pane.NewSet(p.graph, p.inspector, b.in.Pane, b.out.Pane, p.text, p.problems)
 	b.MinWidth = 0 // its panes stack
 }
 
@@ -63,6 +68,9 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case ui.State:
 		b.follow(msg)
+		cmd = b.preview.follow(msg)
+	case previewMsg:
+		b.preview.take(msg)
 	case selectMsg:
 		b.selectPath(document.Path(msg))
 	case cancelledMsg:
@@ -75,6 +83,7 @@ func (b *Screen) Update(msg tea.Msg) tea.Cmd {
 			cmd = b.updateForm(msg)
 		}
 	}
+	b.fillRows()
 	return tea.Batch(cmd, b.share())
 }
 
@@ -117,7 +126,7 @@ func (b *Screen) follow(s ui.State) {
 	}
 	// A new verdict on the same text is no reason to lose one's place.
 	if s.Doc != was.Doc && (was.Doc == nil || !bytes.Equal(s.Doc.Text(), was.Doc.Text())) {
-		b.graph.panned = false
+		b.graph.Return()
 		b.source.follow = true
 	}
 	if i, ok := b.model.byID[s.Component]; ok && s.Component != was.Component && s.Component != b.shared {
@@ -138,8 +147,8 @@ func (b *Screen) index() {
 	}
 	b.panes.graph.List.SetItems(len(b.model.nodes), b.outlineText)
 	b.panes.graph.List.Select(b.selected)
-	b.panes.problems.List.SetItems(len(b.s.Report.Problems), b.problemText)
-	b.graph.layout = nil
+	b.listProblems()
+	b.graph.shown = nil
 }
 
 // node returns the selected component, or nil.
@@ -164,6 +173,9 @@ func (b *Screen) selectNode(i int) {
 	}
 	if i != b.selected || b.onTopology {
 		b.panes.inspector.List = widget.List{}
+	}
+	if i != b.selected {
+		b.preview.inTable, b.preview.outTable = 0, 0
 	}
 	b.selected = i
 	b.onTopology = false

@@ -110,15 +110,18 @@ func replace(v topology.Value, path document.Path, to topology.Value) topology.V
 			return v
 		}
 		list = slices.Clone(list)
-		if list[i] = replace(list[i], path[1:], to); list[i].IsNull() {
+		list[i] = replace(list[i], path[1:], to)
+		if list[i].IsNull() {
 			list = slices.Delete(list, i, i+1)
 		}
 		return topology.List(list...)
 	}
 	m, _ := v.AsMap()
 	if inner := replace(m.Get(path[0]), path[1:], to); !inner.IsNull() {
-		m = m.With(path[0], inner)
-	} else if m = m.Without(path[0]); len(m) == 0 {
+		return topology.Object(m.With(path[0], inner))
+	}
+	m = m.Without(path[0])
+	if len(m) == 0 {
 		return topology.Value{}
 	}
 	return topology.Object(m)
@@ -137,6 +140,10 @@ func difference(path document.Path, old, now topology.Value) []document.Edit {
 		edits = append(edits, document.Delete(path))
 	case wasMap && isMap:
 		for _, e := range nowMap {
+			if _, had := oldMap.Lookup(e.Key); !had {
+				edits = append(edits, document.Set(path.Key(e.Key), e.Value))
+				continue
+			}
 			edits = append(edits, difference(path.Key(e.Key), oldMap.Get(e.Key), e.Value)...)
 		}
 		for _, e := range oldMap {

@@ -9,6 +9,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
+	"stormtui/engine/topology"
 	"stormtui/tui/internal/ui"
 )
 
@@ -41,7 +42,7 @@ func (m *Model) setDoc(doc document.Document, then tea.Cmd) tea.Cmd {
 
 func (m *Model) startCheck() tea.Cmd {
 	m.check.started++
-	m.check.against = checkedAgainst(m.s.Snapshot)
+	m.check.against = m.checkedAgainst()
 	engine, snap := m.s.Engine, m.s.Snapshot
 	msg := checkedMsg{m.check.started, ui.Draft{Doc: m.doc, Settled: m.settled(), Loads: m.file.loads}, m.check.ownOnStorm}
 	return func() tea.Msg {
@@ -57,6 +58,8 @@ func (m *Model) startCheck() tea.Cmd {
 		if snap.Kind == cluster.Storm && running.Digest != "" && running.Digest == d.Report.Digest {
 			msg.ownOnStorm = running.ID
 		}
+		// The digest is that of the submission, which a conf update or a rebalance leaves as it was.
+		d.Differs = running.Digest != d.Report.Digest || len(engine.Diff(d.Doc, running)) > 0
 		if d.Against.Topology(running.Name) != nil {
 			d.Against = withoutOwn(snap, running.Name, msg.ownOnStorm)
 			d.Report = engine.Check(d.Doc, d.Against)
@@ -76,14 +79,18 @@ func (m *Model) checked(msg checkedMsg) tea.Cmd {
 
 // checkedAgainst is the part of a snapshot that findings depend on. Metrics
 // change ten times a second, and are no reason to check a draft again.
-func checkedAgainst(snap *cluster.Snapshot) string {
+func (m *Model) checkedAgainst() string {
+	snap := m.s.Snapshot
 	var b strings.Builder
 	fmt.Fprintln(&b, snap.Kind, snap.Address, snap.Stale, snap.Host)
 	for _, sup := range snap.Supervisors {
 		fmt.Fprintln(&b, sup.Host, len(sup.Ports), len(sup.Free))
 	}
 	for _, t := range snap.Topologies {
-		fmt.Fprintln(&b, t.ID, t.Status, t.Digest, len(t.Plan.Workers))
+		fmt.Fprintln(&b, t.ID, t.Status, t.Digest, len(t.Plan.Workers), len(t.Plan.Executors))
+		if r := m.check.draft.Report; t.Name == m.doc.Topology().Name || r != nil && t.Name == r.Topology.Name {
+			b.Write(topology.Object(t.Conf).AppendJSON(nil))
+		}
 	}
 	return b.String()
 }

@@ -118,7 +118,10 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 func (m *Model) follow(s ui.State) tea.Cmd {
 	was := m.s
 	m.s = s
-	if s.Snapshot != was.Snapshot && checkedAgainst(s.Snapshot) != m.check.against {
+	if s.Engine != was.Engine { // it may read the same text differently
+		return m.parse(m.doc.File(), m.doc.Text(), nil)
+	}
+	if s.Snapshot != was.Snapshot && m.checkedAgainst() != m.check.against {
 		return tea.Batch(m.startCheck(), m.lookAtDisk())
 	}
 	return m.lookAtDisk()

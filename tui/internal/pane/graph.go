@@ -10,19 +10,24 @@ import (
 
 // Graph is a window on a drawn graph that follows its selected node.
 type Graph struct {
-	Layout *graph.Layout
+	Layout graph.Picture
 	view   views.Rect
 	inner  views.Rect
 	// shown is what the window was last moved to show.
-	shown struct{ node, w, h int }
+	shown aim
+}
+
+type aim struct {
+	layout     graph.Picture
+	node, w, h int
 }
 
 // Draw returns the part of the graph that fits inner, in the middle if all of it
 // does. selected may be -1.
 func (g *Graph) Draw(inner views.Rect, selected int, looks graph.Looks) []string {
 	g.inner, g.view.W, g.view.H = inner, inner.W, inner.H
-	g.view = g.Layout.Clamp(g.view)
-	if now := (struct{ node, w, h int }{selected, inner.W, inner.H}); now != g.shown && selected >= 0 {
+	g.view = graph.Clamp(g.Layout, g.view)
+	if now := (aim{g.Layout, selected, inner.W, inner.H}); now != g.shown && selected >= 0 {
 		g.view, g.shown = g.Layout.Reveal(g.view, selected), now
 	}
 	w, h := g.Layout.Size()
@@ -72,14 +77,28 @@ func (g *Graph) Scroll(k tea.KeyMsg) bool {
 	return ok
 }
 
+// Pan moves the window by thirds of its width and halves of its height.
+func (g *Graph) Pan(dx, dy int) {
+	g.view.X += dx * g.view.W / 3
+	g.view.Y += dy * max(g.view.H/2, 1)
+}
+
+// Return has the next Draw go back to the selected node.
+func (g *Graph) Return() { g.shown = aim{} }
+
 // Mouse scrolls by the wheel, and returns the node that was clicked, or -1.
 func (g *Graph) Mouse(m tea.MouseMsg) int {
 	if g.Layout == nil {
 		return -1
 	}
-	if _, h := g.Layout.Size(); h > g.view.H {
+	switch _, h := g.Layout.Size(); {
+	case m.Button == tea.MouseButtonWheelLeft:
+		g.view.X -= 8
+	case m.Button == tea.MouseButtonWheelRight:
+		g.view.X += 8
+	case h > g.view.H && !m.Shift:
 		g.view.Y += widget.Wheel(m)
-	} else {
+	default:
 		g.view.X += 4 * widget.Wheel(m)
 	}
 	if !widget.Clicked(m) {

@@ -28,6 +28,8 @@ type Pane struct {
 	Mouse func(tea.MouseMsg) tea.Cmd
 	// Scrolls is set for text or a picture, which has no cursor and no filter.
 	Scrolls bool
+	// Skipped is set while it has nothing to show, and Tab passes over it.
+	Skipped bool
 
 	List   widget.List
 	Scroll widget.Scroll
@@ -101,6 +103,8 @@ type Content struct {
 	Empty   string
 	Columns []views.Column
 	Cells   func(item int) []string
+	// Remark, if set, may give an item one text in place of its cells.
+	Remark func(item int) string
 	// Quiet hides the cursor until the pane has the focus.
 	Quiet bool
 }
@@ -110,12 +114,12 @@ func (p *Pane) Table(c Content) string {
 	t, inner := p.set.theme, p.At.Inner()
 	above := c.Above[:min(len(c.Above), max(inner.H-2, 0))]
 	_, area := inner.CutTop(len(above))
-	p.rows = area
-	if c.Columns[0].Title != "" {
-		_, p.rows = area.CutTop(1)
-	}
+	_, p.rows = area.CutTop(views.HeadingRows(c.Columns))
 	p.List.SetHeight(p.rows.H)
 	table := p.List.Table(c.Columns, p.Focused(), c.Cells)
+	if c.Remark != nil {
+		table.Note = func(row int) string { return c.Remark(p.List.Item(row)) }
+	}
 	if c.Quiet && !p.Focused() {
 		table.Cursor = -1
 	}
@@ -130,7 +134,11 @@ func (p *Pane) Table(c Content) string {
 	}
 	frame := p.Frame(c.Title)
 	frame.Note = c.Note
-	frame.Foot = strings.TrimSpace(c.Foot + "  " + frame.Foot)
+	if both := strings.TrimSpace(c.Foot + "  " + frame.Foot); views.Width(both) <= inner.W-1 {
+		frame.Foot = both
+	} else if !p.Focused() {
+		frame.Foot = c.Foot
+	}
 	return frame.Draw(t, append(above[:len(above):len(above)], body...), p.At.W, p.At.H)
 }
 

@@ -37,8 +37,14 @@ func (s *Set) Focus() *Pane { return s.focus }
 
 // SetFocus gives a pane the keys, and brings it to the front of its place.
 func (s *Set) SetFocus(p *Pane) {
+	s.focus = p
+	s.Raise(p)
+}
+
+// Raise brings a pane to the front of its place, unless the focused one shares that.
+func (s *Set) Raise(p *Pane) {
 	s.moves++
-	s.focus, p.used = p, s.moves
+	p.used = s.moves
 }
 
 // Draw returns what layout draws on that area, or the focused pane alone when
@@ -64,6 +70,9 @@ func Place(at views.Rect, panes ...*Pane) string {
 		return ""
 	}
 	p := slices.MaxFunc(panes, func(a, b *Pane) int { return a.used - b.used })
+	if focus := p.set.focus; slices.Contains(panes, focus) {
+		p = focus
+	}
 	p.At, p.beside = at, panes
 	return p.Draw()
 }
@@ -123,8 +132,14 @@ func (s *Set) Back() {
 }
 
 func (s *Set) cycle(by int) {
-	n := len(s.panes)
-	s.SetFocus(s.panes[(slices.Index(s.panes, s.focus)+by+n)%n])
+	n, i := len(s.panes), slices.Index(s.panes, s.focus)
+	for range n {
+		i = (i + by + n) % n
+		if !s.panes[i].Skipped {
+			break
+		}
+	}
+	s.SetFocus(s.panes[i])
 }
 
 // PaneActions are those that every screen of panes has.

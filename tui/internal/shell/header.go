@@ -84,7 +84,7 @@ func runningMark(s ui.State, level squeeze) string {
 	if running == nil || running.Status == cluster.Killed || running.Digest == "" {
 		return ""
 	}
-	switch same := running.Digest == s.Report.Digest; {
+	switch same := !s.Differs; {
 	case same && t.ASCII: // where the dot would be the mark of unsaved work
 		return t.OK.Render(" =")
 	case same && level >= shortWords:

@@ -8,10 +8,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime/debug"
 	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 
 	"stormtui/engine/app"
 	"stormtui/engine/course"
@@ -46,6 +48,8 @@ type Config struct {
 	StateDir      string
 	Lesson        *course.Listing
 	Width, Height int
+	// Output is the terminal, for what the renderer has no command for.
+	Output io.Writer
 	// Interactive is set on a real terminal, which can be lent to the shell.
 	Interactive bool
 	// Crash hears of a panic in any goroutine, and ends the program.
@@ -199,6 +203,14 @@ func (m *Model) own(msg tea.Msg) tea.Cmd {
 		return m.toast.show(msg)
 	case toastOverMsg:
 		m.toast.expire(msg)
+	case ui.EngineMsg:
+		m.state.Engine = msg.Engine
+	case ui.CopyMsg:
+		out := m.config.Output
+		return ui.Do(func() tea.Cmd {
+			_, err := io.WriteString(out, ansi.SetSystemClipboard(string(msg)))
+			return ui.Fail(err)
+		})
 	case ui.ResumedMsg:
 		return m.restoreMouse()
 	case console.BackgroundMsg:

@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"stormtui/engine/app"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/widget"
 )
@@ -60,6 +61,10 @@ type (
 	OpenMsg struct{ Dialog widget.Dialog }
 	// ResetMsg closes every dialog and makes every screen anew.
 	ResetMsg struct{}
+	// CopyMsg puts text on the clipboard, through the terminal.
+	CopyMsg string
+	// EngineMsg replaces State.Engine by one with other settings.
+	EngineMsg struct{ Engine *app.Engine }
 	// ResumedMsg says that another program has given the terminal back.
 	ResumedMsg struct{}
 	// ToastMsg is a passing message. An empty Severity means that all went well.

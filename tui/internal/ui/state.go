@@ -37,6 +37,8 @@ type Draft struct {
 	Report       *app.Report
 	// Against is the cluster as Report saw it, without the draft's own running copy.
 	Against *cluster.Snapshot
+	// Differs is set when a topology of its name runs, and is not what the draft would run.
+	Differs bool
 	// DocDir is where the draft's relative paths start.
 	DocDir string
 	// Loads counts the documents opened, which tells a new one from an edit.

@@ -31,7 +31,10 @@ func (f *Form) View(t *themes.Theme, width, height int) string {
 		below = append([]string{divider(t, inner)}, views.Block(f.help(t, inner, helpRows), inner, helpRows)...)
 	}
 	if height >= 8 && f.Check != nil {
-		below = slices.Concat(below, []string{divider(t, inner)}, views.Block(f.noteLines(t, inner, noteRows), inner, noteRows))
+		if below == nil || helpRows > 2 {
+			below = append(below, divider(t, inner))
+		}
+		below = append(below, views.Block(f.noteLines(t, inner, noteRows), inner, noteRows)...)
 	}
 	rows := max(1, min(len(f.fields), height-2-len(below)))
 	f.list.SetHeight(rows)

@@ -41,6 +41,9 @@ func (l *List) SetHeight(rows int) {
 	l.Move(0)
 }
 
+// Height returns how many rows are shown at once.
+func (l *List) Height() int { return l.height }
+
 // Len returns the number of rows.
 func (l *List) Len() int {
 	if l.passed != nil {
