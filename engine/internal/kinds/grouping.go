@@ -30,7 +30,7 @@ func (c *Catalog) NewGrouping(in topology.Input) (component.Grouping, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the grouping has a bad expression, %q: %w", in.Expr, err)
 		}
-		return &exprGrouping{text: in.Expr, runner: program.Runner(groupingHost{})}, nil
+		return &exprGrouping{text: in.Expr, condition: program.IsCondition(), runner: program.Runner(groupingHost{})}, nil
 	case c.groupings[in.Name] != nil:
 		return c.groupings[in.Name](), nil
 	case in.Name != "":
@@ -90,10 +90,11 @@ func (groupingHost) Lifetime() context.Context { return context.Background() }
 // exprGrouping takes an integer for a task's index, wrapped round; a list for
 // several; nil for none; and anything else for a key to hash.
 type exprGrouping struct {
-	text   string
-	runner *formula.Runner
-	fields []string
-	tasks  []int
+	text      string
+	condition bool
+	runner    *formula.Runner
+	fields    []string
+	tasks     []int
 }
 
 func (g *exprGrouping) Prepare(fields []string, tasks []int) error {
@@ -107,10 +108,13 @@ func (g *exprGrouping) ChooseTasks(dst []int, values []topology.Value) ([]int, e
 	if err != nil {
 		return dst, fmt.Errorf("%w by %s: %w, in %s", component.ErrUnroutable, g.text, err, kit.Describe(g.fields, values))
 	}
+	if g.condition && result.IsNull() {
+		result = topology.Bool(false)
+	}
 	n, base := int64(len(g.tasks)), len(dst)
 	for _, v := range coerce.List(result) {
 		i, ok := v.AsInt()
-		if f, isNumber := v.AsFloat(); isNumber && !ok {
+		if f, _ := v.AsFloat(); v.Type() == topology.FloatType {
 			i = int64(f)
 		} else if b, isBool := v.AsBool(); isBool && b {
 			i = 1

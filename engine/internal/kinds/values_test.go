@@ -58,6 +58,14 @@ bolts:
 	r.printed(t, "0.26", `jam tax: amount is the text "some", so amount * 0.13 has no value`)
 }
 
+func TestAGroupingTakesANullComparisonForFalse(t *testing.T) {
+	r := trial{files: map[string]string{"a.jsonl": people}, yaml: `spouts: [{id: in, kind: file, with: {path: a.jsonl}}]
+bolts: [{id: it, parallelism: 2, inputs: [{from: in, grouping: custom, expr: user.id > 0}]}]`}.run(t)
+	if tasks := r.Metrics.Component("it").Tasks; tasks[0].Executed != 1 || tasks[1].Executed != 2 {
+		t.Errorf("the tasks got %d and %d", tasks[0].Executed, tasks[1].Executed)
+	}
+}
+
 func TestFileSettings(t *testing.T) {
 	files := map[string]string{
 		"a.csv": "zip,n\n90210,1\n", "b.csv": "zip,more\n01234,x\n", "list.json": `[{"u": {"id": 1}}, {"late": true}]`, "gbk.txt": "\xb1\xb1\xbe\xa9\n",

@@ -104,3 +104,11 @@ func BenchmarkFieldsGrouping(b *testing.B) {
 		set.Modulus(Hash(key, indexes), 7)
 	}
 }
+
+// The hash is that of java.math.BigInteger on JDK 17.
+func TestABigIntegerHashesAsInJava(t *testing.T) {
+	n, _ := topology.ParseInt("18446744073709551615")
+	if got := hashValue(n); got != -32 {
+		t.Errorf("got %d", got)
+	}
+}

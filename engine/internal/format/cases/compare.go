@@ -89,6 +89,9 @@ func canonical(v topology.Value) string {
 		slices.Sort(parts)
 		return "{" + strings.Join(parts, ",") + "}"
 	}
+	if v.Type() == topology.BigIntType {
+		v = topology.String(v.String()) // a test file has so many digits as text
+	}
 	if f, _ := v.AsFloat(); v.Type() == topology.FloatType {
 		if f != math.Trunc(f) {
 			f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'g', 12, 64), 64)

@@ -148,6 +148,18 @@ func (f *finder) Visit(node *ast.Node) {
 	}
 }
 
+// IsCondition reports whether p compares or connects, so that a null from it means "not known to be true".
+func (p *Program) IsCondition() bool {
+	switch n := p.tree.(type) {
+	case *ast.UnaryNode:
+		return n.Operator != "-" && n.Operator != "+"
+	case *ast.BinaryNode:
+		_, connects := settling(n.Operator)
+		return connects || strings.ContainsAny(n.Operator, "<>")
+	}
+	return false
+}
+
 // goTypes turns the library's names of types into ours.
 var goTypes = strings.NewReplacer(
 	"map[string]interface {}", "map", "[]interface {}", "list", "interface {}", "anything", "float64", "float",

@@ -49,7 +49,7 @@ func TestExpressions(t *testing.T) {
 		"int(1e19)": "10000000000000000000", "int(-2.7)": "-2", "int(zip)": "90210", "float(n)": "7.0", "round(2.675, 2)": "2.68", "round(-2.5)": "-3.0",
 		"fromJSON('[9007199254740993]')": "[9007199254740993]", "toJSON(big)": "18446744073709551615",
 
-		"zip == 90210": "true", "zip > 5": "true", "zip in [1, 90210]": "true", "zip in 90000..91000": "true", "word == 1": "false", "word + zip": "lots90210",
+		"zip == 90210": "true", "zip > 5": "true", "zip - zip": "0", "zip + zip": "9021090210", "zip in [1, 90210]": "true", "zip in 90000..91000": "true", "word == 1": "false", "word + zip": "lots90210",
 		"n not in [1, 2]": "true", "'id' in user": "true", "tags == [1, nil, 3]": "true", "word startsWith 'lo'": "true", "word matches '^l'": "true",
 
 		"none > 1": "null", "!(none > 1)": "null", "none > 1 && n > 9": "false", "none > 1 && n > 1": "null", "none > 1 or n > 1": "true",

@@ -13,9 +13,9 @@ import (
 type operator func(a, b topology.Value) (topology.Value, bool)
 
 var operators = map[string]operator{
-	"+":  arithmetic(number.Add),
-	"-":  arithmetic(number.Subtract),
-	"*":  arithmetic(number.Multiply),
+	"+":  arithmetic(number.Add, numbers),
+	"-":  arithmetic(number.Subtract, asNumbers),
+	"*":  arithmetic(number.Multiply, asNumbers),
 	"/":  divide,
 	"%":  remainder,
 	"==": equality(true),
@@ -35,14 +35,19 @@ func numbers(a, b topology.Value) (x, y topology.Value, ok bool) {
 	if !number.Is(a) && !number.Is(b) {
 		return a, b, false
 	}
+	return asNumbers(a, b)
+}
+
+// asNumbers is numbers for an operator that has no other meaning for two texts.
+func asNumbers(a, b topology.Value) (x, y topology.Value, ok bool) {
 	x, okA := number.Of(a)
 	y, okB := number.Of(b)
 	return x, y, okA && okB
 }
 
-func arithmetic(f func(a, b topology.Value) topology.Value) operator {
+func arithmetic(f func(a, b topology.Value) topology.Value, read func(a, b topology.Value) (x, y topology.Value, ok bool)) operator {
 	return func(a, b topology.Value) (topology.Value, bool) {
-		x, y, ok := numbers(a, b)
+		x, y, ok := read(a, b)
 		if !ok {
 			return a, false
 		}
@@ -58,7 +63,7 @@ func inRange(v topology.Value) bool {
 }
 
 func divide(a, b topology.Value) (topology.Value, bool) {
-	x, y, ok := numbers(a, b)
+	x, y, ok := asNumbers(a, b)
 	if divisor, _ := y.AsFloat(); !ok || divisor == 0 {
 		return a, false
 	}
@@ -67,7 +72,7 @@ func divide(a, b topology.Value) (topology.Value, bool) {
 }
 
 func remainder(a, b topology.Value) (topology.Value, bool) {
-	x, y, ok := numbers(a, b)
+	x, y, ok := asNumbers(a, b)
 	if divisor, _ := y.AsFloat(); !ok || divisor == 0 {
 		return a, false
 	}

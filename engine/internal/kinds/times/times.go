@@ -34,6 +34,9 @@ type Reader struct {
 	count *count
 	// numeric is set when the last time was a number that counts from 1970.
 	numeric bool
+	// lastText and lastTime spare reading a time again, as the lines of one second of a log would.
+	lastText string
+	lastTime int64
 }
 
 var option = regexp.MustCompile(`(?:^| +)(year|zone)=(\S+)$`)
@@ -102,9 +105,13 @@ func (r *Reader) Read(v topology.Value) (int64, error) {
 		return 0, errors.New("there is no time")
 	}
 	r.numeric = false
+	if text == r.lastText {
+		return r.lastTime, nil
+	}
 	t, err := r.readText(text)
 	if err == nil {
-		return t.UnixMilli(), nil
+		r.lastText, r.lastTime = text, t.UnixMilli()
+		return r.lastTime, nil
 	}
 	if n, ok := number.Parse(text); ok && !r.given {
 		ms, err := r.readNumber(n)

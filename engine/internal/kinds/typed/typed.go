@@ -28,7 +28,7 @@ const (
 type Type struct {
 	Name  Name
 	times times.Reader
-	// lastRead and lastTime spare reading a time again, as the lines of one second of a log would.
+	// lastRead and lastTime spare writing the same time again.
 	lastRead, lastTime topology.Value
 }
 
