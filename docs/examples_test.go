@@ -113,6 +113,7 @@ func tryUsage(t *testing.T, dir, body string) {
 func findInTheExample(t *testing.T, body string) {
 	t.Helper()
 	paths, _ := filepath.Glob("../examples/custom/*.go")
+	paths = append(paths, "../engine/component/example_test.go")
 	var source []byte
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
@@ -124,7 +125,7 @@ func findInTheExample(t *testing.T, body string) {
 	squeeze := func(text string) string { return strings.Join(strings.Fields(text), " ") }
 	for line := range strings.Lines(body) {
 		if !strings.Contains(squeeze(string(source)), squeeze(line)) {
-			t.Errorf("not in examples/custom: %s", line)
+			t.Errorf("not in an example that is run: %s", line)
 		}
 	}
 }

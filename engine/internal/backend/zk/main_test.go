@@ -18,6 +18,7 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/backend/embedded"
 	"stormtui/engine/internal/backend/zk"
 	"stormtui/engine/internal/kinds"
@@ -62,8 +63,9 @@ type user struct {
 	Options     zk.Options
 	Supervisors string
 	// Home holds the folder of each user.
-	Home   string
-	stdout *output
+	Home     string
+	stdout   *output
+	registry *component.Registry
 	// blind is set for one who asks for no metrics.
 	blind bool
 }
@@ -101,7 +103,7 @@ func (u user) proxied(t *testing.T) (user, *peertest.Proxy) {
 }
 
 func (u user) open() (*zk.Cluster, error) {
-	all, err := kinds.New(nil)
+	all, err := kinds.New(u.registry)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/topology"
 )
@@ -50,6 +51,36 @@ func TestOthersHearEarlyThatTheHostWillNotRunTheirPrograms(t *testing.T) {
 	}
 	if left := traces(c, "risky"); len(left) > 0 {
 		t.Errorf("the refusals left %q", left)
+	}
+}
+
+// silent is a spout that emits nothing.
+type silent struct{}
+
+func (silent) Open(component.Context, *component.SpoutCollector) error { return nil }
+func (silent) NextTuple() error                                        { return component.ErrEnd }
+func (silent) Ack(uint64) error                                        { return nil }
+func (silent) Fail(uint64) error                                       { return nil }
+func (silent) Close() error                                            { return nil }
+
+func TestAProgramsOwnKindIsTrustedOnlyIfItSaysThatItTouchesNothing(t *testing.T) {
+	t.Parallel()
+	newSpout := func() component.Spout { return silent{} }
+	u := newCluster(t)
+	u.registry = &component.Registry{Kinds: map[string]component.Kind{
+		"unsaid": {NewSpout: newSpout},
+		"dials":  {NewSpout: newSpout, Touches: component.Network},
+		"pure":   {NewSpout: newSpout, Touches: component.Nothing},
+	}}
+	u.host(t)
+	c := u.named("ann").connect(t)
+	submit := func(kind string) *cluster.Error {
+		return cluster.Finish(t.Context(), prepare(t, c, "{name: own, spouts: [{id: in, kind: "+kind+"}]}")).Err
+	}
+	wantRefusal(t, submit("unsaid"), cluster.Authorization, "in (unsaid), whose kind does not say what it touches")
+	wantRefusal(t, submit("dials"), cluster.Authorization, "in (dials)")
+	if err := submit("pure"); err != nil {
+		t.Error(err)
 	}
 }
 
