@@ -104,7 +104,7 @@ func submitToStorm(ctx context.Context, url, binary string, passes int) (cluster
 	if err != nil {
 		return nil, err
 	}
-	e, err := app.New(app.Settings{Storm: app.StormSettings{WorkerBinary: binary}})
+	e, err := app.New(app.Settings{Delivery: "at-least-once", Storm: app.StormSettings{WorkerBinary: binary}})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -23,6 +24,7 @@ type description struct {
 	Conf    topology.Map      `json:"conf"`
 	Tasks   []cluster.Task    `json:"tasks"`
 	Workers []describedWorker `json:"workers"`
+	Window  string            `json:"window,omitempty"`
 	Metrics *cluster.Metrics  `json:"metrics,omitempty"`
 	// Partitions are by spout.
 	Partitions map[string][]cluster.Partition `json:"partitions,omitempty"`
@@ -32,7 +34,8 @@ type description struct {
 
 type describedWorker struct {
 	workerResult
-	Phase cluster.WorkerPhase `json:"phase"`
+	Phase   cluster.WorkerPhase `json:"phase"`
+	Started time.Time           `json:"started,omitzero"`
 }
 
 type describedError struct {
@@ -44,13 +47,19 @@ type describedError struct {
 
 func (a *program) describeCommand() *cobra.Command {
 	var lag bool
+	var window string
 	c := a.topologyCommand("describe NAME", "Show a topology's components, workers, counts, conf and errors",
 		func(ctx context.Context, on lasting, args []string) error {
 			t, err := on.measured(ctx, args[0])
 			if err != nil {
 				return err
 			}
+			t, err = overWindow(on.view, t, cluster.Window(window))
+			if err != nil {
+				return err
+			}
 			d := describe(on.view, t)
+			d.Window = window
 			d.Partitions, err = partitionsOf(ctx, t, lag)
 			if err != nil {
 				return err
@@ -63,8 +72,25 @@ func (a *program) describeCommand() *cobra.Command {
 			return nil
 		})
 	c.Flags().BoolVar(&lag, "lag", false, "ask the Kafka brokers that its spouts name how far behind they are")
-	c.Example = "  stormtui describe wordcount --cluster zk://localhost:2181"
+	c.Example = "  stormtui describe wordcount --cluster zk://localhost:2181\n  stormtui describe wordcount --window 10m --cluster storm://nimbus:6627"
+	c.Flags().StringVar(&window, "window", "", "on Storm, the figures of the last 10m, 3h or 1d, or of all time: all")
+	completeFlag(c, "window", "10m", "3h", "1d", "all")
 	return c
+}
+
+// overWindow returns t with the figures of a window, if one is given.
+func overWindow(view *cluster.Snapshot, t *cluster.Topology, w cluster.Window) (*cluster.Topology, error) {
+	switch {
+	case w == "":
+		return t, nil
+	case !slices.Contains(cluster.Windows, w):
+		return nil, fmt.Errorf("--window %s: choose 10m, 3h, 1d or all", w)
+	case view.Kind != cluster.Storm && w != cluster.AllTime:
+		return nil, fmt.Errorf("--window %s: only a storm:// cluster keeps figures by window", w)
+	}
+	over := *t
+	over.Metrics = t.Metrics.Over(w)
+	return &over, nil
 }
 
 func describe(view *cluster.Snapshot, t *cluster.Topology) description {
@@ -73,7 +99,7 @@ func describe(view *cluster.Snapshot, t *cluster.Topology) description {
 		Workers: []describedWorker{}, Metrics: t.Metrics, Errors: []describedError{}, Events: []cluster.Event{},
 	}
 	for i, w := range workerResults(t.Plan) {
-		d.Workers = append(d.Workers, describedWorker{w, t.Workers[i].Phase})
+		d.Workers = append(d.Workers, describedWorker{w, t.Workers[i].Phase, t.Workers[i].Started})
 	}
 	for _, e := range t.Errors {
 		d.Errors = append(d.Errors, describedError(e))
@@ -97,15 +123,15 @@ func (a *program) printDescription(d description, t *cluster.Topology, now time.
 		head = append(head, []string{"Trouble", t.Trouble})
 	}
 	if m := t.Metrics; m != nil && m.Sampled {
-		head = append(head, []string{"Counts", "sampled, " + age(m.At, now) + " old"})
+		head = append(head, []string{"Counts", "sampled, " + age(m.At, now) + " old; " + live.WindowText(cluster.Window(d.Window))})
 	}
 	a.say("%s", table("ll", head))
-	a.printSection("lllrrrrrr", componentRows(t))
+	a.printSection("lllrrrrrrrrr", componentRows(t))
 	a.printPartitions(t, d.Partitions)
 
-	workers := [][]string{{"WORKER", "STATE", "TASKS"}}
+	workers := [][]string{{"WORKER", "STATE", "UPTIME", "TASKS"}}
 	for _, w := range d.Workers {
-		workers = append(workers, []string{w.String(), string(w.Phase), account.Holds(w.Executors)})
+		workers = append(workers, []string{w.String(), string(w.Phase), age(w.Started, now), account.Holds(w.Executors)})
 	}
 	conf := [][]string{{"CONF", "VALUE"}}
 	for _, e := range t.Conf {
@@ -113,13 +139,17 @@ func (a *program) printDescription(d description, t *cluster.Topology, now time.
 	}
 	errs := [][]string{{"ERROR AT", "TASK", "MESSAGE"}}
 	for _, e := range d.Errors[max(len(d.Errors)-recent, 0):] {
-		errs = append(errs, []string{clockTime(e.At), live.Speaker(e.Component, e.Task), views.Lines(e.Message + "\n")[0]})
+		row := []string{clockTime(e.At), live.Speaker(e.Component, e.Task)}
+		for _, line := range views.Lines(e.Message + "\n") { // a whole stack trace
+			errs = append(errs, append(row, line))
+			row = []string{"", ""}
+		}
 	}
 	events := [][]string{{"EVENT AT", "WHAT"}}
 	for _, e := range d.Events[max(len(d.Events)-recent, 0):] {
 		events = append(events, []string{clockTime(e.At), e.Text})
 	}
-	a.printSection("lll", workers)
+	a.printSection("llrl", workers)
 	a.printSection("ll", conf)
 	a.printSection("lll", errs)
 	a.printSection("ll", events)
@@ -141,13 +171,33 @@ func componentRows(t *cluster.Topology) [][]string {
 			counts[m.ID] = m.Counts
 		}
 	}
-	rows := [][]string{{"COMPONENT", "TYPE", "TASKS", "EXECUTORS", "EMITTED", "EXECUTED", "ACKED", "FAILED", "CAPACITY"}}
+	sampled := t.Metrics != nil && t.Metrics.Sampled
+	if t.Metrics != nil && !sampled {
+		for _, edge := range t.Metrics.Edges {
+			n := counts[edge.From]
+			n.Transferred += edge.Transferred
+			counts[edge.From] = n
+		}
+	}
+	rows := [][]string{{"COMPONENT", "TYPE", "TASKS", "EXECUTORS", "EMITTED", "TRANSFERRED", "EXECUTED", "ACKED", "FAILED", "CAPACITY", "LATENCY"}}
+	if sampled {
+		rows[0] = append(rows[0], "PROCESS")
+	}
 	for _, c := range account.ByComponent(t.Plan) {
 		row := []string{c.ID, string(c.Type), views.Truncate(account.Ranges(c.Executors), 30), strconv.Itoa(len(c.Executors))}
 		if n, ok := counts[c.ID]; ok {
-			row = append(row, views.Count(n.Emitted), views.Count(n.Executed), views.Count(n.Acked), views.Count(n.Failed), fmt.Sprintf("%.2f", n.Capacity))
+			row = append(row, views.Count(n.Emitted), views.Count(n.Transferred), views.Count(n.Executed), views.Count(n.Acked),
+				views.Count(n.Failed), fmt.Sprintf("%.2f", n.Capacity), latencyText(n.Mean), latencyText(n.Process))
+			row = row[:len(rows[0])]
 		}
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+func latencyText(d time.Duration) string {
+	if d == 0 {
+		return "-"
+	}
+	return views.Duration(d)
 }

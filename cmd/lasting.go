@@ -53,6 +53,10 @@ func (a *program) onLasting(c *cobra.Command, do func(context.Context, lasting) 
 	if err != nil {
 		return err
 	}
+	if view.ReadOnly != "" && c.Name() != "list" && c.Name() != "describe" {
+		return fmt.Errorf("%s; nothing was written. `list`, `describe` and the workbench show it. "+
+			"To %s on Apache Storm, use storm://NIMBUS:6627; for a cluster of stormtui's, choose another root", view.ReadOnly, c.Name())
+	}
 	return do(ctx, lasting{connected, e, view})
 }
 

@@ -137,7 +137,7 @@ func due(until time.Time) string {
 
 func (a *program) updateCommand() *cobra.Command {
 	var conf topology.Map
-	c := a.changeCommand("update NAME KEY=VALUE...", "Change conf keys of a running topology; its tasks stay where they are",
+	c := a.changeCommand("update NAME KEY=VALUE...", "Change conf keys of a running topology; on Storm, that restarts its workers",
 		func(ctx context.Context, on lasting, t cluster.Target) error {
 			if err := on.UpdateConf(ctx, t, conf); err != nil {
 				return err
@@ -147,6 +147,9 @@ func (a *program) updateCommand() *cobra.Command {
 				keys[i] = e.Key
 			}
 			a.printChange(changed{topologyState: stateAfter(ctx, on, t.Name)}, "%s: set %s", t.Name, strings.Join(keys, ", "))
+			if on.view.Kind == cluster.Storm {
+				a.warn("%s", cluster.ConfRestartsWorkers)
+			}
 			return nil
 		})
 	c.Example = "  stormtui update wordcount topology.max.spout.pending=500 --cluster zk://localhost:2181"

@@ -85,6 +85,9 @@ func (a *program) printList(view *cluster.Snapshot) {
 	}
 	a.say("%s: %s, %d of %d slots free%s", view.Address, topologies, free, total, hostText(view.Host))
 	a.warnOfNoHost(view, "nothing runs")
+	if view.Stale != "" {
+		a.warn("%s", view.Stale)
+	}
 }
 
 func hostText(h cluster.Host) string {

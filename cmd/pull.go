@@ -31,12 +31,17 @@ func (a *program) pull(ctx context.Context, on lasting, args []string) error {
 }
 
 func (a *program) diffCommand() *cobra.Command {
-	c := a.topologyCommand("diff FILE", "List what submitting a file would change in the running topology of its name", a.diff)
+	var exitCode bool
+	c := a.topologyCommand("diff FILE", "List what submitting a file would change in the running topology of its name",
+		func(ctx context.Context, on lasting, args []string) error { return a.diff(ctx, on, args, exitCode) })
+	c.Long = "In a file that pull wrote, the models stand for the components that run, whatever their pace.\n" +
+		"Of a topology that Java submitted, only what Nimbus knows is compared: no constructor's arguments."
 	c.ValidArgsFunction = completeFiles
+	c.Flags().BoolVar(&exitCode, "exit-code", false, "exit with status 1 when there are differences")
 	return c
 }
 
-func (a *program) diff(ctx context.Context, on lasting, args []string) error {
+func (a *program) diff(ctx context.Context, on lasting, args []string, exitCode bool) error {
 	doc, err := on.engine.Open(args[0])
 	if err != nil {
 		return err
@@ -62,6 +67,9 @@ func (a *program) diff(ctx context.Context, on lasting, args []string) error {
 		for _, line := range lines {
 			a.say("%s", line)
 		}
+	}
+	if exitCode && len(lines) > 0 {
+		return exitWith(exitRefused)
 	}
 	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"stormtui/engine/cluster"
-	"stormtui/views"
 	"stormtui/views/account"
 )
 
@@ -95,13 +94,15 @@ func (a *program) rebalance(ctx context.Context, on lasting, t cluster.Target, r
 }
 
 func (a *program) printPreview(p cluster.Preview) {
-	a.say("%s on %s → %s on %s", views.Plural(len(p.Before.Tasks), "task"), views.Plural(len(p.Before.Workers), "worker"),
-		views.Plural(len(p.After.Tasks), "task"), views.Plural(len(p.After.Workers), "worker"))
+	a.say("%s → %s", sizeText(p.Before, nil), sizeText(p.After, p.Warnings))
 	a.printSection("lrr", compare("COMPONENT", p, func(plan cluster.Plan, put func(key, cell string)) {
 		for _, c := range account.ByComponent(plan) {
 			put(c.ID, strconv.Itoa(len(c.Executors)))
 		}
 	}))
+	if len(p.After.Workers) == 0 {
+		return
+	}
 	a.printSection("lll", compare("WORKER", p, func(plan cluster.Plan, put func(key, cell string)) {
 		for _, w := range plan.Workers {
 			put(w.String(), account.Holds(w.Executors))

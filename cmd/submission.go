@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,11 +68,21 @@ func (a *program) printSubmission(file string, p cluster.Progress, explain bool)
 		a.warn("%s: refused: %v", file, p.Err)
 		return
 	}
-	a.say("\n%s: %s on %s", p.ID, views.Plural(len(p.Plan.Tasks), "task"), views.Plural(len(p.Plan.Workers), "worker"))
+	a.say("\n%s: %s", p.ID, sizeText(p.Plan, p.Warnings))
 	a.printPlan(p.Plan)
 	if explain && p.Explainer != nil {
 		a.printReasons(p.Explainer)
 	}
+}
+
+// sizeText gives a plan's tasks and, unless they are not predicted, its workers.
+func sizeText(plan cluster.Plan, warnings []string) string {
+	tasks := views.Plural(len(plan.Tasks), "task")
+	unpredicted := func(warning string) bool { return strings.HasPrefix(warning, cluster.NotPredicted) }
+	if len(plan.Workers) == 0 && slices.ContainsFunc(warnings, unpredicted) {
+		return tasks + "; " + cluster.NotPredicted
+	}
+	return tasks + " on " + views.Plural(len(plan.Workers), "worker")
 }
 
 func submissionResult(file string, p cluster.Progress, explain bool) submission {

@@ -78,6 +78,9 @@ func (r *Report) ComponentLayers(id string) topology.Layers {
 // Check finds every problem of a draft. With a cluster, which may be nil, it
 // also checks the name and the slots. It is quick enough for every keystroke.
 func (e *Engine) Check(doc document.Document, on *cluster.Snapshot) *Report {
+	if isStorm(on) { // it goes by its own rules, whatever the file asks for
+		return e.CheckUnder(rules.Storm, doc, on)
+	}
 	return e.CheckUnder(e.rulesFor(doc, on), doc, on)
 }
 
@@ -96,10 +99,17 @@ func (e *Engine) CheckUnder(ruleSet string, doc document.Document, on *cluster.S
 }
 
 func (e *Engine) check(req cluster.Request, on *cluster.Snapshot) *Report {
+	toStorm := isStorm(on) && req.Rules == rules.Storm
+	if toStorm {
+		req = underNimbus(req, on)
+	}
 	found := check.Run(check.Input{
 		Topology: req.Topology, Kinds: e.kinds, Rules: ruleSetNamed(req.Rules), Layers: req.Layers,
 		Dir: req.Dir, Cluster: on, Scheduler: e.schedulerOn(on),
 	})
+	if toStorm && !slices.ContainsFunc(found.Problems, isError) {
+		found.Problems = append(found.Problems, e.stormRefusals(req, found.Topology, on)...)
+	}
 	return &Report{
 		Rules: req.Rules, Topology: found.Topology, Problems: append(found.Problems, checkResources(req)...), Layers: req.Layers,
 		Tasks: found.Tasks, Executors: found.Executors, Workers: found.Workers,
@@ -133,7 +143,7 @@ func (e *Engine) request(t *topology.Topology, ruleSet, dir string) (cluster.Req
 
 func (e *Engine) rulesFor(doc document.Document, on *cluster.Snapshot) string {
 	fallback := ""
-	if doc.Format() == document.Flux || e.settings.Scheduler == scheduler.ResourceAware || on != nil && on.Kind == cluster.Storm {
+	if doc.Format() == document.Flux || e.settings.Scheduler == scheduler.ResourceAware || isStorm(on) {
 		fallback = "storm"
 	}
 	return cmp.Or(e.settings.Rules, doc.Topology().Rules, fallback)

@@ -69,13 +69,17 @@ func (e *Engine) Scratch(like *cluster.Snapshot) (cluster.Cluster, error) {
 			config.Machines = append(config.Machines, m.Remaining())
 		}
 	}
-	return localCluster(config)
+	c, err := localCluster(config)
+	if err == nil && isStorm(like) {
+		c = stormScratch{c, like}
+	}
+	return c, err
 }
 
 // schedulerOn names what would place a topology on a cluster, which may be nil.
 // A real Nimbus has its own, whatever the settings say.
 func (e *Engine) schedulerOn(on *cluster.Snapshot) string {
-	if on != nil && on.Kind == cluster.Storm {
+	if isStorm(on) {
 		return on.Scheduler
 	}
 	return e.settings.Scheduler

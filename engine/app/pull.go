@@ -34,5 +34,9 @@ func (e *Engine) Diff(doc document.Document, t *cluster.Topology) []string {
 	req, _ := e.request(draft, t.Rules, e.Dir(doc))
 	running := *t
 	running.Graph = objects.Unload(t.Graph, true)
-	return pull.Diff(objects.Unload(e.kinds.Resolve(req.Topology, req.Dir), true), req.Layers, &running)
+	draft = objects.Unload(e.kinds.Resolve(req.Topology, req.Dir), true)
+	if pull.IsPulled(doc.Text(), t) {
+		return pull.DiffPulled(e.kinds, draft, req.Layers, &running)
+	}
+	return pull.Diff(draft, req.Layers, &running)
 }

@@ -19,7 +19,8 @@ spouts:
 bolts:
   - {id: expand, with: {cost: 2ms, fanout: 3}, outputs: {default: [user]}, inputs: [{from: users}]}
   - {id: count, kind: count, stateful: true, with: {by: [user]}, inputs: [{from: expand, grouping: fields, fields: [user]}]}
-  - {id: audit, inputs: [{from: users}]}
+  - {id: audit, with: {fanout: 0.8, fanouts: {rare: 0.08}}, outputs: {default: [user], rare: [user]}, inputs: [{from: users}]}
+  - {id: watch, parallelism: 2, inputs: [{from: audit, stream: rare, grouping: all}]}
 `
 
 // runForAMinute returns runningText as a virtual cluster shows it.
@@ -75,7 +76,7 @@ func TestDiffNamesEachChangeAndNoSecret(t *testing.T) {
 	}
 	edited := strings.NewReplacer(
 		"topology.workers: 2, ", "", "topology.debug: false", "api.token: abc", "hunter2", "other",
-		"cost: 2ms, ", "", "{id: count, ", "{id: count, parallelism: 4, ", "grouping: fields, fields: [user]", "grouping: global", "id: audit", "id: log",
+		"cost: 2ms, ", "", "{id: count, ", "{id: count, parallelism: 4, ", "grouping: fields, fields: [user]", "grouping: global", "id: watch", "id: log",
 	).Replace(runningText)
 	want := []string{
 		`+ conf api.token: "********"`,
@@ -83,10 +84,22 @@ func TestDiffNamesEachChangeAndNoSecret(t *testing.T) {
 		"- expand with cost: 2ms",
 		"~ count parallelism: 1 -> 4",
 		"~ count input from expand: fields(user) -> global",
-		"+ bolt log: model x1, input from users by shuffle",
-		"- bolt audit: model x1, input from users by shuffle",
+		"+ bolt log: model x2, input from audit/rare by all",
+		"- bolt watch: model x2, input from audit/rare by all",
 	}
 	if diff := cmp.Diff(want, e.Diff(e.Parse("clicks.yaml", []byte(edited)), live)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestPullKeepsEachStreamsFanout(t *testing.T) {
+	e, live := runForAMinute(t)
+	doc := e.Pull(live)
+	audit, _ := doc.Topology().Component("audit")
+	others, _ := audit.With.Get("fanouts").AsMap()
+	most, _ := audit.With.Get("fanout").AsFloat()
+	rare, _ := others.Get("rare").AsFloat()
+	if most < 0.75 || most > 0.85 || rare < 0.06 || rare > 0.1 || len(e.Diff(doc, live)) > 0 {
+		t.Errorf("want fanouts of 0.8 and 0.08, and no differences, not %q:\n%s", e.Diff(doc, live), doc.Text())
 	}
 }

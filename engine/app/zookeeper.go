@@ -17,6 +17,9 @@ func (e *Engine) connectZooKeeper(ctx context.Context, t target.Target, visit bo
 	// Without a config folder there is no key, and only this process's topologies are its own.
 	keyDir, _ := userfiles.ConfigDir()
 	c, err := zk.Connect(ctx, t, e.embeddedConfig(), zk.Options{TrustSubmitters: e.settings.TrustSubmitters, KeyDir: keyDir, Visit: visit})
+	if errors.Is(err, zk.ErrRealCluster) {
+		return zk.Observe(ctx, t, zk.Options{})
+	}
 	if errors.Is(err, store.ErrNoRoot) {
 		return e.missingCluster(t.String())
 	}

@@ -38,6 +38,9 @@ type Cluster interface {
 	Close(ctx context.Context) error
 }
 
+// ConfRestartsWorkers is what to tell a user of UpdateConf on Storm.
+const ConfRestartsWorkers = "Storm restarts every worker of the topology to apply new conf, and what they hold in memory is lost"
+
 // Target names a topology to change.
 type Target struct {
 	Name string

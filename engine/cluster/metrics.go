@@ -26,11 +26,39 @@ type Metrics struct {
 	// Logs are the recent lines, oldest first.
 	Logs []LogLine `json:"logs,omitempty"`
 
+	// Windows holds the figures of each Window. Only Storm keeps them.
+	Windows map[Window]*Metrics `json:"-"`
+
 	// The rest is filled as Probe asks.
 	Probe   Probe    `json:"-"`
 	Samples []Sample `json:"samples,omitempty"`
 	HotKeys []HotKey `json:"hot_keys,omitempty"`
 	Traces  []Trace  `json:"traces,omitempty"`
+}
+
+// Window is a span of time, up to now, that Storm keeps figures for.
+type Window string
+
+// The windows.
+const (
+	TenMinutes Window = "10m"
+	ThreeHours Window = "3h"
+	OneDay     Window = "1d"
+	AllTime    Window = "all"
+)
+
+// Windows lists them, the shortest first.
+var Windows = []Window{TenMinutes, ThreeHours, OneDay, AllTime}
+
+// Over returns m with the counts and latencies of a window, or m itself if it has none such.
+func (m *Metrics) Over(w Window) *Metrics {
+	if m == nil || m.Windows[w] == nil {
+		return m
+	}
+	over := *m
+	over.Components = m.Windows[w].Components
+	over.Edges = m.Windows[w].Edges
+	return &over
 }
 
 // Component returns the metrics of a component, or nil.
@@ -54,6 +82,10 @@ type Counts struct {
 	// Mean and P99 are a bolt's execute latency, or a spout's complete latency.
 	Mean time.Duration `json:"mean"`
 	P99  time.Duration `json:"p99"`
+	// Only Storm gives these two: the copies sent, and the mean time from a bolt's
+	// taking a tuple to its ack.
+	Transferred int64         `json:"transferred,omitempty"`
+	Process     time.Duration `json:"process,omitempty"`
 	// Capacity is the recent share of time spent executing; a component has
 	// that of its busiest executor.
 	Capacity float64 `json:"capacity"`
@@ -72,6 +104,8 @@ type ComponentMetrics struct {
 	ID   string        `json:"id"`
 	Type topology.Role `json:"type"`
 	Counts
+	// Streams divides Emitted by stream. Only Storm gives it.
+	Streams map[string]int64 `json:"streams,omitempty"`
 	// Counters holds rejected, late, replayed and given_up, where not zero.
 	Counters map[string]int64 `json:"counters,omitempty"`
 	Fault    Fault            `json:"fault,omitzero"`

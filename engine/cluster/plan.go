@@ -60,6 +60,9 @@ type Plan struct {
 	Workers   []Worker
 }
 
+// NotPredicted starts the warning of a plan that only a real Nimbus could place.
+const NotPredicted = "placement is not predicted"
+
 // Placement is the reason that one executor is where it is.
 type Placement struct {
 	Executor Executor

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"slices"
 	"time"
 
 	"stormtui/engine/topology"
@@ -14,6 +15,8 @@ const (
 	Local     Kind = "local"
 	ZooKeeper Kind = "zk"
 	Storm     Kind = "storm"
+	// Observed is the ZooKeeper tree of a real Storm or JStorm.
+	Observed Kind = "observed"
 )
 
 // Snapshot is a cluster at one moment.
@@ -23,6 +26,8 @@ type Snapshot struct {
 	Address string
 	// Missing is set when there is no cluster at Address yet.
 	Missing bool
+	// ReadOnly says why nothing can be changed, if that is so.
+	ReadOnly string
 	// At is the cluster's time when the view was taken.
 	At time.Time
 	// Stale says why the view is not current; it is empty when it is.
@@ -33,8 +38,9 @@ type Snapshot struct {
 	Clock Clock
 	// Scheduler names what places a new topology; empty is its rule set's own.
 	Scheduler string
-	// Conf is the part of a real Nimbus's conf that shapes a topology.
-	Conf topology.Map
+	// Version and Conf are a real Nimbus's.
+	Version string
+	Conf    topology.Map
 	// Supervisors are sorted by host, and Topologies oldest first.
 	Supervisors []Supervisor
 	Topologies  []*Topology
@@ -61,6 +67,11 @@ func (s *Snapshot) Slots() (free, total int) {
 		free += len(sup.Free)
 	}
 	return free, total
+}
+
+// CountsResources reports whether CPU and memory decide placement here, or have.
+func (s *Snapshot) CountsResources() bool {
+	return s.Scheduler == "resource-aware" || slices.ContainsFunc(s.Supervisors, func(sup Supervisor) bool { return sup.Used.Memory > 0 })
 }
 
 // Host is the process that runs the supervisors.
@@ -131,7 +142,11 @@ type Topology struct {
 	// Graph is the user's topology, resolved and built, with no system components.
 	Graph *topology.Topology
 	Conf  topology.Map
-	Plan  Plan
+	// Scheduler names the scheduler of a real Storm.
+	Scheduler string
+	// FullConf is set on Storm, where Conf leaves out what is the cluster's default.
+	FullConf topology.Map
+	Plan     Plan
 	// Workers holds the state of each of Plan.Workers, in the same order.
 	Workers []WorkerState
 	// Explainer is nil where the reasons for Plan are not known here.
@@ -158,6 +173,8 @@ type WorkerState struct {
 	Phase    WorkerPhase
 	Started  time.Time
 	LastBeat time.Time
+	// Restarted is when a real Storm's worker was last seen to restart unasked.
+	Restarted time.Time
 }
 
 // TaskError is an error of a task, as the store records it.

@@ -151,6 +151,6 @@ func FluxClasspath() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	flux, err := Jars("org.apache.storm:flux-core:" + StormVersion)
+	flux, err := Jars("org.apache.storm:flux-core:"+StormVersion, "org.apache.storm:flux-wrappers:"+StormVersion)
 	return JoinPath(storm, flux), err
 }

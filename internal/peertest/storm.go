@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -121,8 +122,26 @@ func (s *Storm) AddSupervisor(slots int) (stop func(), err error) {
 	})
 }
 
-// AddNimbus starts a follower with conf over the cluster's, and returns its address.
-func (s *Storm) AddNimbus(conf map[string]any) (address string, stop func(), err error) {
+// KillWorker ends a topology's worker as a crash would.
+func (s *Storm) KillWorker(id string, port int) error {
+	text, err := os.ReadFile(filepath.Join(s.home, "logs", "workers-artifacts", id, strconv.Itoa(port), "worker.pid"))
+	if err != nil {
+		return err
+	}
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return err
+	}
+	worker, err := os.FindProcess(pid)
+	if err != nil {
+		return err
+	}
+	return worker.Kill()
+}
+
+// AddNimbus starts a Nimbus with conf over the cluster's, and returns its address.
+// It is a follower, unless conf gives it a ZooKeeper root of its own.
+func (s *Storm) AddNimbus(conf map[string]any, jvmFlags ...string) (address string, stop func(), err error) {
 	ports, err := FreePorts(1)
 	if err != nil {
 		return "", nil, err
@@ -130,15 +149,15 @@ func (s *Storm) AddNimbus(conf map[string]any) (address string, stop func(), err
 	name := fmt.Sprint("nimbus-", len(s.daemons))
 	own := map[string]any{"storm.local.dir": filepath.Join(s.home, name), "nimbus.thrift.port": ports[0], "nimbus.thrift.tls.port": 0}
 	maps.Copy(own, conf)
-	stop, err = s.add(name, "org.apache.storm.daemon.nimbus.Nimbus", ports[0], own)
+	stop, err = s.add(name, "org.apache.storm.daemon.nimbus.Nimbus", ports[0], own, jvmFlags...)
 	return Loopback(ports[0]), stop, err
 }
 
-func (s *Storm) add(name, main string, port int, conf map[string]any) (stop func(), err error) {
+func (s *Storm) add(name, main string, port int, conf map[string]any, jvmFlags ...string) (stop func(), err error) {
 	if err := s.writeConf(name, conf); err != nil {
 		return nil, err
 	}
-	d, err := s.java(name, name, main)
+	d, err := s.java(name, name, append(jvmFlags, main)...)
 	if err != nil {
 		return nil, err
 	}

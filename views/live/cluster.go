@@ -3,6 +3,7 @@
 package live
 
 import (
+	"fmt"
 	"hash/fnv"
 	"strings"
 	"time"
@@ -119,3 +120,16 @@ func EventCells(t *themes.Theme, snap *cluster.Snapshot, e cluster.Event) []stri
 
 // Age is a span in whole seconds.
 func Age(d time.Duration) string { return views.Duration(d.Truncate(time.Second)) }
+
+// Resources says how much of a supervisor's CPU and memory is used and free.
+func Resources(t *themes.Theme, s cluster.Supervisor) string {
+	part := func(name string, used, capacity float64, unit string) string {
+		style := t.Text
+		if used >= 0.9*capacity {
+			style = t.Warning
+		}
+		return t.Muted.Render(name+" ") + style.Render(fmt.Sprintf("%.0f%s", used, unit)) +
+			t.Muted.Render(fmt.Sprintf(" used, %.0f free", max(capacity-used, 0)))
+	}
+	return part("CPU", s.Used.CPU, s.Capacity.CPU, "%") + "  " + part("memory", s.Used.Memory, s.Capacity.Memory, " MB")
+}

@@ -119,3 +119,14 @@ func Skew(c *cluster.ComponentMetrics) float64 {
 	}
 	return float64(most) * float64(len(c.Tasks)) / float64(max(total, 1))
 }
+
+// WindowText says what time Storm's figures cover. The empty window is their usual mix.
+func WindowText(w cluster.Window) string {
+	switch w {
+	case "":
+		return "counts since each worker started, latencies of the last 10m"
+	case cluster.AllTime:
+		return "since each worker started"
+	}
+	return "the last " + string(w)
+}

@@ -22,6 +22,18 @@ var cases = map[string]struct {
 		sketch: sketch{conf: "topology.acker.executors: 0, topology.max.spout.pending: null, topology.enable.message.timeouts: true, my.app.key: 1"},
 		jstorm: clean,
 	},
+	"another serializer": {
+		sketch: sketch{conf: "topology.multilang.serializer: a.MessagePack, topology.worker.childopts: -Xmx1g"},
+		jstorm: "note conf-unused, warning conf-unused", mentions: "topology.multilang.serializer topology.worker.childopts",
+	},
+	"consumers as names": {
+		sketch: sketch{conf: "topology.metrics.consumer.register: [a.Consumer]"},
+		jstorm: "note conf-ignored", storm: "error conf-type", mentions: "parallelism.hint", about: "error",
+	},
+	"ackers over the heap": {
+		sketch: sketch{conf: "topology.acker.resources.onheap.memory.mb: 900"},
+		jstorm: "note conf-ignored", storm: "error heap-exceeded", mentions: "acker 900 768", about: "error",
+	},
 	"reading ticks": {
 		sketch: sketch{bolts: "{id: out, inputs: [{from: in}]}, {id: clock, inputs: [{from: __system, stream: __tick}]}"},
 		jstorm: clean,

@@ -7,9 +7,11 @@ import (
 	"slices"
 	"sync"
 
+	"stormtui/engine/cluster"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -144,6 +146,22 @@ func (c *checker) checkSetting(s setting) {
 	}
 	if c.checkHeeded(s, key) {
 		c.checkValue(s, key)
+		c.checkUsed(s, key)
+	}
+}
+
+// checkUsed reports a valid key that only the original acts on.
+func (c *checker) checkUsed(s setting, key *rules.Key) {
+	onStorm := c.Cluster != nil && c.Cluster.Kind == cluster.Storm
+	chosen := s.node != nil || s.layer != topology.LayerStormYAML && s.layer != topology.LayerGenerated
+	switch {
+	case !chosen || s.Value.IsNull() || s.Value.String() == rules.JSONSerializer || c.Rules.Vet(key, s.Value) != nil:
+	case key.ForResources && c.Scheduler != scheduler.ResourceAware && !onStorm:
+		c.reportAt(confUnused, s, "%s has no effect here: only the resource-aware scheduler reads it", s).
+			hint("try it with --scheduler %s", scheduler.ResourceAware).Severity = note
+	case key.Unused != "" && !onStorm:
+		c.reportAt(confUnused, s, "%s has no effect here: only %s itself acts on it", s, c.Rules.Engine).
+			hint("it is passed on when the topology is submitted or exported").Severity = key.Unused
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/near"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -90,6 +91,7 @@ func (c *checker) checkHintMap(key string, nodes []*node, role string) {
 func (c *checker) checkResources() {
 	if c.applies(heapExceeded) {
 		c.checkHeap()
+		c.checkAckerHeap()
 	}
 	if c.applies(batchExceedsBuffer) {
 		c.checkBatch(rules.ProducerBatch, rules.ReceiveBuffer)
@@ -131,6 +133,21 @@ func (c *checker) checkHeap() {
 		c.reportAt(heapExceeded, at, "%s needs %g MB, but %s is %g", who, onHeap+offHeap, most, limit).
 			hint("that is %s %g + %s %g; raise the limit, or ask for less", rules.OnHeap, onHeap, rules.OffHeap, offHeap).
 			fixBySetting(most, topology.Int(int64(math.Ceil(onHeap+offHeap))))
+	}
+}
+
+// checkAckerHeap looks at the ackers' own key. Nimbus lets it pass, and the
+// resource-aware scheduler then finds no worker for them.
+func (c *checker) checkAckerHeap() {
+	s, most := c.setting(nil, "topology.acker.resources.onheap.memory.mb"), c.setting(nil, rules.MaxHeap)
+	heap, limit := c.Rules.Float(c.conf, s.Key), c.Rules.Float(c.conf, most.Key)
+	if heap <= limit || c.Rules.AckerCount(c.conf) == 0 {
+		return
+	}
+	f := c.reportAt(heapExceeded, s, "each acker needs %g MB by %s, but %s is %g", heap, s, most, limit).
+		hint("raise the limit, or ask for less").fixBySetting(most, topology.Int(int64(math.Ceil(heap))))
+	if c.Scheduler == scheduler.Even { // which pays it no heed
+		f.Severity = warn
 	}
 }
 

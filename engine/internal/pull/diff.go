@@ -3,21 +3,46 @@ package pull
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/format/topofile"
+	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
 // Diff lists what submitting a resolved draft, with its conf, would add ("+ "),
 // remove ("- ") and change ("~ ") in t. Secrets are compared as they are shown.
+//
+// Of a topology that another client submitted, Nimbus knows only serialized
+// objects, so what their classes may have set for themselves is not compared.
 func Diff(draft *topology.Topology, layers topology.Layers, t *cluster.Topology) []string {
-	var d diff
-	was, now := written(t.Graph), written(draft)
+	d := diff{foreign: t.FullConf != nil && t.Digest == ""}
+	return d.topology(written(t.Graph), written(draft), layers, t)
+}
+
+// DiffPulled is Diff for a draft that was pulled from t. Its models stand for
+// the components that run, whatever pace they keep.
+func DiffPulled(catalog *kinds.Catalog, draft *topology.Topology, layers topology.Layers, t *cluster.Topology) []string {
+	was, _ := standIn(catalog, t)
+	was, now := written(catalog.Resolve(was, "")), written(draft)
+	for _, side := range []*topology.Topology{was, now} {
+		for _, c := range side.Components() {
+			c.With = slices.DeleteFunc(slices.Clone(c.With), func(e topology.Entry) bool { return slices.Contains(paceSettings, e.Key) })
+		}
+	}
+	return new(diff).topology(was, now, layers, t)
+}
+
+func (d *diff) topology(was, now *topology.Topology, layers topology.Layers, t *cluster.Topology) []string {
 	d.change("name", t.Name, now.Name)
+	if t.FullConf == nil { // Storm has only one
+		d.change("delivery", string(cmp.Or(was.Delivery, topology.Exact)), string(cmp.Or(now.Delivery, topology.Exact)))
+	}
 	d.topologyConf(t, was.Conf, layers)
 	before := map[string]described{}
 	for role, c := range was.Components() {
@@ -36,13 +61,20 @@ func Diff(draft *topology.Topology, layers topology.Layers, t *cluster.Topology)
 			d.add("- %s", described{role, c})
 		}
 	}
-	d.entries("", hooks(was), hooks(now))
-	return d
+	if !d.foreign {
+		d.entries("", hooks(was), hooks(now))
+	}
+	return d.lines
 }
 
-type diff []string
+type diff struct {
+	lines   []string
+	foreign bool
+}
 
-func (d *diff) add(format string, args ...any) { *d = append(*d, fmt.Sprintf(format, args...)) }
+func (d *diff) add(format string, args ...any) {
+	d.lines = append(d.lines, fmt.Sprintf(format, args...))
+}
 
 func (d *diff) change(what, was, now string) {
 	if was != now {
@@ -53,15 +85,18 @@ func (d *diff) change(what, was, now string) {
 // topologyConf compares the keys that either side chose, by their effective values.
 func (d *diff) topologyConf(t *cluster.Topology, submitted topology.Map, layers topology.Layers) {
 	var was, now topology.Map
-	running := submitted.Merge(t.Conf)
+	running := t.FullConf.Merge(submitted).Merge(t.Conf)
 	for _, e := range layers.Effective() {
 		old, runs := running.Lookup(e.Key)
 		_, wasChosen := submitted.Lookup(e.Key)
 		chosen := e.Layer != topology.LayerDefaults && e.Layer != topology.LayerStormYAML
-		if e.Key == rules.Workers && t.Rules == rules.Storm && len(t.Plan.Workers) > 0 {
+		if e.Key == rules.Workers && spreadEvenly(t) {
 			old = workersAsked(t, old)
 		}
-		if !chosen && (!wasChosen || old.Equal(e.Value)) {
+		if e.Key == rules.KryoRegister && registers(old, e.Value) && (d.foreign || registers(e.Value, submitted.Get(e.Key))) {
+			continue
+		}
+		if !chosen && (!wasChosen || canonical(old).Equal(canonical(e.Value)) || d.addedOnTheWay(t, e.Key)) {
 			continue
 		}
 		if runs && !old.IsNull() {
@@ -72,11 +107,83 @@ func (d *diff) topologyConf(t *cluster.Topology, submitted topology.Map, layers 
 		}
 	}
 	for _, e := range submitted {
-		if _, known := layers.Lookup(e.Key); !known {
+		if _, known := layers.Lookup(e.Key); !known && !d.addedOnTheWay(t, e.Key) {
 			was = append(was, e)
 		}
 	}
-	d.entries("conf ", shown(was), shown(now))
+	d.entries("conf ", shownConf(was), shownConf(now))
+}
+
+// addedOnTheWay reports whether a key of a foreign topology may be Nimbus's, and not its submitter's.
+func (d *diff) addedOnTheWay(t *cluster.Topology, key string) bool {
+	byScheduler := t.Scheduler == scheduler.ResourceAware && (key == rules.Ackers || key == rules.AckersPerWorker)
+	return d.foreign && (byScheduler || key == rules.KryoRegister || key == rules.KryoDecorators)
+}
+
+// registers reports whether all holds each of some Kryo registrations. Nimbus
+// adds the components' own, and a submission those that multilang needs.
+func registers(all, some topology.Value) bool {
+	known := rules.Registrations(all)
+	return !slices.ContainsFunc(rules.Registrations(some), func(e topology.Entry) bool {
+		serializer, found := known.Lookup(e.Key)
+		return !found || !serializer.Equal(e.Value)
+	})
+}
+
+// canonical undoes what Java does to a value: it reorders maps, and makes 100.0 of 100.
+func canonical(v topology.Value) topology.Value {
+	if f, ok := v.AsFloat(); ok && v.Type() == topology.FloatType && f == math.Trunc(f) && math.Abs(f) < 1<<53 {
+		return topology.Int(int64(f))
+	}
+	if items, ok := v.AsList(); ok {
+		items = slices.Clone(items)
+		for i := range items {
+			items[i] = canonical(items[i])
+		}
+		return topology.List(items...)
+	}
+	entries, ok := v.AsMap()
+	if !ok {
+		return v
+	}
+	entries = slices.SortedFunc(slices.Values(entries), func(a, b topology.Entry) int { return cmp.Compare(a.Key, b.Key) })
+	for i := range entries {
+		entries[i].Value = canonical(entries[i].Value)
+	}
+	return topology.Object(entries)
+}
+
+func shownConf(m topology.Map) []entry {
+	m = slices.Clone(m)
+	for i := range m {
+		m[i].Value = canonical(m[i].Value)
+	}
+	return shown(m)
+}
+
+// only returns the entries of m whose keys other has.
+func only(m, other topology.Map) topology.Map {
+	return slices.DeleteFunc(slices.Clone(m), func(e topology.Entry) bool {
+		_, shared := other.Lookup(e.Key)
+		return !shared
+	})
+}
+
+// visible cuts a foreign component and its draft down to what both can tell.
+func visible(was, now *topology.Component) {
+	if !now.With.Get("factory").IsNull() { // the class named is not that of what it makes
+		now.With = nil
+	}
+	now.With = only(now.With, was.With)
+	was.With = only(was.With, now.With)
+	was.Conf = only(was.Conf, now.Conf)
+	was.Stateful = was.Stateful && now.Stateful
+	for i := range now.Inputs {
+		now.Inputs[i].With = nil
+	}
+	for i := range was.Inputs {
+		was.Inputs[i].With = nil
+	}
 }
 
 // workersAsked goes by the assignment, as Storm does not write a rebalance into
@@ -103,14 +210,18 @@ func (c described) String() string {
 }
 
 func (d *diff) component(was, now described) {
+	if d.foreign {
+		visible(was.Component, now.Component)
+	}
 	id := now.ID + " "
 	d.change(id+"role", string(was.role), string(now.role))
 	d.change(id+"parallelism", fmt.Sprint(was.Parallelism), fmt.Sprint(now.Parallelism))
 	d.change(id+"stateful", fmt.Sprint(was.Stateful), fmt.Sprint(now.Stateful))
-	if d.change(id+"kind", was.Kind, now.Kind); was.Kind == now.Kind {
+	d.change(id+"kind", was.Kind, now.Kind)
+	if was.Kind == now.Kind {
 		d.entries(id+"with ", shown(was.With), shown(now.With))
 	}
-	d.entries(id+"conf ", shown(was.Conf), shown(now.Conf))
+	d.entries(id+"conf ", shownConf(was.Conf), shownConf(now.Conf))
 	d.entries(id, inputs(was.Component), inputs(now.Component))
 	if !was.UnknownOutputs && !now.UnknownOutputs {
 		d.entries(id, outputs(was.Component), outputs(now.Component))

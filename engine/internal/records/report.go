@@ -36,19 +36,21 @@ type figures struct {
 }
 
 type counts struct {
-	Emitted    int64         `json:"emitted"`
-	Executed   int64         `json:"executed"`
-	Acked      int64         `json:"acked"`
-	Failed     int64         `json:"failed"`
-	TimedOut   int64         `json:"timed_out,omitempty"`
-	Mean       time.Duration `json:"mean"`
-	P99        time.Duration `json:"p99"`
-	Capacity   float64       `json:"capacity"`
-	Queued     int           `json:"queued"`
-	QueueSize  int           `json:"queue_size"`
-	Pending    int           `json:"pending,omitempty"`
-	MaxPending int           `json:"max_pending,omitempty"`
-	Doing      string        `json:"doing,omitempty"`
+	Emitted     int64         `json:"emitted"`
+	Executed    int64         `json:"executed"`
+	Acked       int64         `json:"acked"`
+	Failed      int64         `json:"failed"`
+	TimedOut    int64         `json:"timed_out,omitempty"`
+	Mean        time.Duration `json:"mean"`
+	P99         time.Duration `json:"p99"`
+	Transferred int64         `json:"transferred,omitempty"`
+	Process     time.Duration `json:"process,omitempty"`
+	Capacity    float64       `json:"capacity"`
+	Queued      int           `json:"queued"`
+	QueueSize   int           `json:"queue_size"`
+	Pending     int           `json:"pending,omitempty"`
+	MaxPending  int           `json:"max_pending,omitempty"`
+	Doing       string        `json:"doing,omitempty"`
 }
 
 type componentFigures struct {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -16,6 +17,13 @@ type Key struct {
 	// Inert is set when the engine knows the key and never acts on it.
 	Inert bool
 
+	// Unused is set when nothing here acts on the key, though the engine does. It
+	// is a warning where results may then differ, and else a note.
+	Unused topology.Severity
+	// ForResources is set when only the resource-aware scheduler reads it.
+	ForResources bool
+
+	shape   *shape
 	floor   floor
 	notNull bool
 	// orText lets one string stand for a list of them.
@@ -92,6 +100,18 @@ func (k Key) neverNull() Key          { k.notNull = true; return k }
 func (k Key) enforcedByNimbus() Key   { k.enforced = true; return k }
 func (k Key) ignoredByTheEngine() Key { k.Inert = true; return k }
 
+func (k Key) forResources() Key { k.ForResources = true; return k }
+func (k Key) notUsed() Key      { k.Unused = topology.Note; return k }
+func (k Key) missed() Key       { k.Unused = topology.Warning; return k }
+
+// unused marks keys that nothing here acts on.
+func unused(keys ...Key) []Key {
+	for i := range keys {
+		keys[i].Unused = cmp.Or(keys[i].Unused, topology.Note)
+	}
+	return keys
+}
+
 func withKeys(s *Set, keys []Key) *Set {
 	s.keys, s.byName = keys, make(map[string]*Key, len(keys))
 	for i, k := range keys {
@@ -164,6 +184,9 @@ func (k *Key) fits(v topology.Value, s *Set) bool {
 }
 
 func (k *Key) typeFits(v topology.Value, s *Set) bool {
+	if k.shape != nil {
+		return k.shape.fits(v)
+	}
 	if entries, ok := v.AsMap(); ok && k.Type == catalog.Map {
 		return !slices.ContainsFunc(entries, func(e topology.Entry) bool {
 			return !e.Value.IsNull() && !hasType(s.read(k.items, e.Value), k.items)
@@ -196,6 +219,9 @@ func hasType(v topology.Value, t catalog.Type) bool {
 }
 
 func (k *Key) want() string {
+	if k.shape != nil {
+		return k.shape.want
+	}
 	switch k.Type {
 	case catalog.Integer:
 		return [...]string{"an integer", "an integer of 0 or more", "an integer of 1 or more"}[k.floor]

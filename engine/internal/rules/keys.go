@@ -23,19 +23,19 @@ func windowKeys() []Key {
 		integer(WindowSlideCount, aboveZero, "tuples between one window and the next").perComponent(),
 		integer(WindowSlideMs, aboveZero, "milliseconds between one window and the next").perComponent(),
 		text("topology.bolts.tuple.timestamp.field.name", "field that holds a window's event time").perComponent(),
-		integer("topology.bolts.tuple.timestamp.max.lag.ms", aboveZero, "how far event time may run behind before a tuple is late").perComponent(),
-		integer("topology.bolts.watermark.event.interval.ms", aboveZero, "milliseconds between watermarks"),
-		text("topology.bolts.late.tuple.stream", "stream that gets a window's late tuples").perComponent(),
-		text("topology.bolts.message.id.field.name", "field that identifies a tuple in a stateful window").perComponent(),
+		integer("topology.bolts.tuple.timestamp.max.lag.ms", aboveZero, "how far event time may run behind before a tuple is late").perComponent().notUsed(),
+		integer("topology.bolts.watermark.event.interval.ms", aboveZero, "milliseconds between watermarks").notUsed(),
+		text("topology.bolts.late.tuple.stream", "stream that gets a window's late tuples").perComponent().notUsed(),
+		text("topology.bolts.message.id.field.name", "field that identifies a tuple in a stateful window").perComponent().notUsed(),
 	}
 }
 
 func stateKeys() []Key {
 	return []Key{
 		integer(CheckpointInterval, aboveZero, "milliseconds between checkpoints of stateful bolts; never under 100").is(1000),
-		text("topology.state.provider", "Java class that keeps a stateful bolt's state").perComponent(),
-		text("topology.state.provider.config", "settings of the state provider, as JSON").perComponent(),
-		integer("topology.state.synchronization.timeout.secs", aboveZero, "seconds that a state spout has to synchronise").neverNull(),
+		text("topology.state.provider", "Java class that keeps a stateful bolt's state").perComponent().missed(),
+		text("topology.state.provider.config", "settings of the state provider, as JSON").perComponent().missed(),
+		integer("topology.state.synchronization.timeout.secs", aboveZero, "seconds that a state spout has to synchronise").neverNull().notUsed(),
 	}
 }
 
@@ -44,7 +44,7 @@ func shellKeys() []Key {
 		integer(SubprocessTimeout, aboveZero, "seconds of silence before a shell component counts as hung; unset is "+WorkerTimeout),
 		integer(ShellMaxPending, aboveZero, "tuples that may wait to be written to a shell bolt").is(100).neverNull(),
 		mapOf(Environment, catalog.Text, "environment variables for workers and their child processes").example("{LANG: C.UTF-8}"),
-		text("topology.multilang.serializer", "Java class that frames multilang messages"),
+		text(MultilangSerializer, "Java class that frames multilang messages").missed(),
 	}
 }
 
@@ -56,12 +56,12 @@ func timingKeys() []Key {
 		integer(MonitorFreq, aboveZero, "seconds between nimbus's looks at the heartbeats").is(2),
 		integer(WorkerTimeout, aboveZero, "seconds of silence before a worker, or a shell component, is restarted").is(30).neverNull(),
 		// Our supervisors are ephemeral nodes that watch the store, and need no timers.
-		integer("nimbus.supervisor.timeout.secs", aboveZero, "seconds without a heartbeat before nimbus gives a supervisor up; not used here"),
-		integer("supervisor.heartbeat.frequency.secs", anySign, "seconds between a supervisor's heartbeats; not used here"),
-		integer("supervisor.monitor.frequency.secs", aboveZero, "seconds between a supervisor's looks at its workers; not used here"),
-		integer("supervisor.worker.start.timeout.secs", aboveZero, "seconds that a new worker has for its first heartbeat; not used here").neverNull(),
-		integer("worker.heartbeat.frequency.secs", aboveZero, "seconds between a worker's heartbeats to its supervisor; not used here"),
-		integer("task.refresh.poll.secs", aboveZero, "seconds between a worker's looks at its assignment; not used here"),
+		integer("nimbus.supervisor.timeout.secs", aboveZero, "seconds without a heartbeat before nimbus gives a supervisor up; not used here").notUsed(),
+		integer("supervisor.heartbeat.frequency.secs", anySign, "seconds between a supervisor's heartbeats; not used here").notUsed(),
+		integer("supervisor.monitor.frequency.secs", aboveZero, "seconds between a supervisor's looks at its workers; not used here").notUsed(),
+		integer("supervisor.worker.start.timeout.secs", aboveZero, "seconds that a new worker has for its first heartbeat; not used here").neverNull().notUsed(),
+		integer("worker.heartbeat.frequency.secs", aboveZero, "seconds between a worker's heartbeats to its supervisor; not used here").notUsed(),
+		integer("task.refresh.poll.secs", aboveZero, "seconds between a worker's looks at its assignment; not used here").notUsed(),
 	}
 }
 
@@ -83,7 +83,7 @@ func jvmKeys() []Key {
 		integer("topology.worker.shared.thread.pool.size", anySign, "threads in the pool that a worker's tasks share"),
 		text("topology.spout.wait.strategy", "Java class that decides how an idle spout waits").perComponent(),
 		integer("topology.sleep.spout.wait.strategy.time.ms", zeroUp, "milliseconds that an idle spout sleeps").perComponent(),
-		texts("topology.auto.task.hooks", "Java task hooks added to every task"),
+		texts("topology.auto.task.hooks", "Java task hooks added to every task").missed(),
 		texts("topology.auto-credentials", "Java plugins that fetch credentials for workers"),
 		text("topology.transactional.id", "id under which a transactional spout keeps its state").perComponent(),
 		integer("topology.trident.batch.emit.interval.millis", aboveZero, "least milliseconds between Trident batches"),
@@ -99,13 +99,13 @@ func identityKeys() []Key {
 	return []Key{
 		text(TopologyName, "the topology's name; set by nimbus"),
 		text(ClusterMode, "distributed or local").says("distributed"),
-		text("storm.local.dir", "folder where the daemons keep their files"),
-		texts("storm.zookeeper.servers", "hosts of the cluster's ZooKeeper"),
-		integer("storm.zookeeper.port", aboveZero, "client port of the cluster's ZooKeeper"),
-		text("storm.zookeeper.root", "node under which the cluster keeps its state"),
+		text("storm.local.dir", "folder where the daemons keep their files").notUsed(),
+		texts("storm.zookeeper.servers", "hosts of the cluster's ZooKeeper").notUsed(),
+		integer("storm.zookeeper.port", aboveZero, "client port of the cluster's ZooKeeper").notUsed(),
+		text("storm.zookeeper.root", "node under which the cluster keeps its state").notUsed(),
 		text(AuthScheme, "how workers authenticate to ZooKeeper; always digest"),
 		text(AuthPayload, "user:password for the topology's own nodes; generated unless given"),
-		textOrTexts("topology.users", "users who may change the topology"),
+		textOrTexts("topology.users", "users who may change the topology").notUsed(),
 		text("topology.submitter.user", "who submitted the topology; set by nimbus"),
 		text("topology.submitter.principal", "the submitter's principal; set by nimbus"),
 	}

@@ -22,8 +22,8 @@ func jstormKeys() []Key {
 		boolean(EnableTimeouts, "read only by the start-up check of windows: tuples always time out").set(true).ignoredByTheEngine(),
 		integer(Tasks, anySign, "overwritten by nimbus: a component has as many tasks as its parallelism").ignoredByTheEngine(),
 		integer(SpoutDelay, zeroUp, "seconds that a new spout waits before it emits").is(0),
-		integer("task.cleanup.timeout.sec", zeroUp, "seconds that tasks get to clean up after a kill; not used here"),
-	}, windowKeys(), stateKeys(), shellKeys(), timingKeys(), jstormWorkerKeys(), jvmKeys(), identityKeys())
+		integer("task.cleanup.timeout.sec", zeroUp, "seconds that tasks get to clean up after a kill; not used here").notUsed(),
+	}, windowKeys(), stateKeys(), shellKeys(), timingKeys(), unused(slices.Concat(jstormWorkerKeys(), jvmKeys())...), identityKeys())
 }
 
 // jstormWorkerKeys matter only to JStorm's own workers.

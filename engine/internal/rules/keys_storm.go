@@ -19,13 +19,16 @@ func stormKeys() []Key {
 		integer(TransferBatch, aboveZero, "tuples gathered before they go to that queue").is(1),
 		boolean(DisableLoadAware, "shuffle in plain rotation, whatever the load and the distance").set(false).neverNull(),
 		integer(EventLoggers, zeroUp, "event logger executors; null is one per worker").is(0),
-		list(MetricsConsumers, "metrics consumers, each a map with class and parallelism.hint"),
+		list(MetricsConsumers, "metrics consumers, each a map with class and parallelism.hint").shaped(consumersShape),
 		integer(SlotsPerTopology, zeroUp, "most workers that nimbus lets a topology ask for"),
 		integer(ExecutorsPerTopology, zeroUp, "most executors that nimbus lets a topology ask for"),
 	}, stormResourceKeys(), windowKeys(), stateKeys(), shellKeys(), timingKeys(),
-		stormWorkerKeys(), stormWaitKeys(), jvmKeys(), identityKeys())
+		unused(slices.Concat(stormWorkerKeys(), stormWaitKeys(), jvmKeys())...), identityKeys())
 	for i := range keys {
 		keys[i].enforced = true // Storm checks every key that it knows
+		if keys[i].Name == KryoRegister {
+			keys[i].shape = &kryoShape // JStorm takes a map too
+		}
 	}
 	return keys
 }
@@ -34,37 +37,37 @@ func stormResourceKeys() []Key {
 	return []Key{
 		number(OnHeap, zeroUp, "MB of heap that each executor of a component needs").is(128).perComponent(),
 		number(OffHeap, zeroUp, "MB outside the heap that each executor of a component needs").is(0).perComponent(),
-		number(CPU, zeroUp, "percent of a core that each executor of a component needs").is(10).perComponent(),
-		mapOf(ResourcesMap, catalog.Number, "other resources that each executor needs, by name").perComponent(),
+		number(CPU, zeroUp, "percent of a core that each executor of a component needs").is(10).perComponent().forResources(),
+		mapOf(ResourcesMap, catalog.Number, "other resources that each executor needs, by name").perComponent().forResources(),
 		number(MaxHeap, aboveZero, "most MB of heap for one worker").is(768),
-		integer("worker.heap.memory.mb", aboveZero, "MB of heap for a worker that nothing else sizes"),
 		number("topology.acker.resources.onheap.memory.mb", zeroUp, "MB of heap for each acker"),
 		number("topology.acker.resources.offheap.memory.mb", zeroUp, "MB outside the heap for each acker"),
-		number("topology.acker.cpu.pcore.percent", zeroUp, "percent of a core for each acker"),
+		number("topology.acker.cpu.pcore.percent", zeroUp, "percent of a core for each acker").forResources(),
 		number("topology.metrics.consumer.resources.onheap.memory.mb", zeroUp, "MB of heap for each metrics consumer"),
 		number("topology.metrics.consumer.resources.offheap.memory.mb", zeroUp, "MB outside the heap for each metrics consumer"),
-		number("topology.metrics.consumer.cpu.pcore.percent", zeroUp, "percent of a core for each metrics consumer"),
-		integer("topology.priority", zeroUp, "rank under the resource-aware scheduler; 0 is the highest"),
-		text(Strategy, "Java class that places executors under the resource-aware scheduler").neverNull(),
-		texts(FavoredNodes, "hosts that the resource-aware scheduler tries first"),
-		texts(UnfavoredNodes, "hosts that the resource-aware scheduler tries last"),
-		integer(AckersPerWorker, zeroUp, "ackers in each worker under the resource-aware scheduler").is(1),
-		boolean(OrderByProximity, "place executors from the sources down, each followed by those that read it"),
+		number("topology.metrics.consumer.cpu.pcore.percent", zeroUp, "percent of a core for each metrics consumer").forResources(),
+		text(Strategy, "Java class that places executors under the resource-aware scheduler").neverNull().forResources(),
+		texts(FavoredNodes, "hosts that the resource-aware scheduler tries first").forResources(),
+		texts(UnfavoredNodes, "hosts that the resource-aware scheduler tries last").forResources(),
+		integer(AckersPerWorker, zeroUp, "ackers in each worker under the resource-aware scheduler").is(1).forResources(),
+		boolean(OrderByProximity, "place executors from the sources down, each followed by those that read it").forResources(),
 		number(MinWorkerCPU, zeroUp, "least percent of a core that a worker reserves; read from nimbus's own conf"),
-		boolean(OneExecutorPerWorker, "give each executor a worker of its own"),
-		boolean(OneComponentPerWorker, "keep different components out of one worker"),
-		anything("topology.ras.constraints", "components that may not share a worker, or a host"),
-		integer(MaxStateSearch, aboveZero, "placements that the resource-aware scheduler may try"),
-		integer("topology.ras.constraint.max.time.secs", aboveZero, "seconds that the constraint solver may take"),
-		texts("topology.spread.components", "components whose executors go to different hosts"),
-		integer("topology.isolate.machines", aboveZero, "hosts to reserve under the multitenant scheduler"),
-		mapOf(IsolationHosts, catalog.Number, "hosts to reserve by topology name; read from nimbus's own conf"),
+		boolean(OneExecutorPerWorker, "give each executor a worker of its own").forResources(),
+		boolean(OneComponentPerWorker, "keep different components out of one worker").forResources(),
+		integer(MaxStateSearch, aboveZero, "placements that the resource-aware scheduler may try").forResources(),
 	}
 }
 
 // stormWorkerKeys matter only to Storm's own daemons.
 func stormWorkerKeys() []Key {
 	return []Key{
+		integer("worker.heap.memory.mb", aboveZero, "MB of heap for a worker that nothing else sizes"),
+		integer("topology.priority", zeroUp, "rank under the resource-aware scheduler; 0 is the highest"),
+		anything("topology.ras.constraints", "components that may not share a worker, or a host").shaped(constraintsShape),
+		integer("topology.ras.constraint.max.time.secs", aboveZero, "seconds that the constraint solver may take"),
+		texts("topology.spread.components", "components whose executors go to different hosts"),
+		integer("topology.isolate.machines", aboveZero, "hosts to reserve under the multitenant scheduler"),
+		mapOf(IsolationHosts, catalog.Number, "hosts to reserve by topology name; read from nimbus's own conf"),
 		integer("topology.batch.flush.interval.millis", zeroUp, "milliseconds before a part-filled batch is sent").neverNull(),
 		integer("topology.executor.overflow.limit", zeroUp, "tuples from other workers held past a full queue; 0 is no limit").neverNull(),
 		integer("topology.backpressure.check.millis", aboveZero, "milliseconds between looks at whether a queue has drained").neverNull(),
@@ -77,18 +80,20 @@ func stormWorkerKeys() []Key {
 		textOrTexts("topology.classpath.beginning", "entries added to the start of the workers' classpath"),
 		texts("topology.state.kryo.register", "classes to register with Kryo for checkpointed state"),
 		text("topology.multilang.log.handler", "Java class that takes a shell component's log lines"),
-		list("topology.event.logger.register", "event loggers, each a map with class and arguments"),
-		list("topology.metrics.reporters", "metrics reporters, each a map with class"),
+		list("topology.event.logger.register", "event loggers, each a map with class and arguments").shaped(loggersShape),
+		list("topology.metrics.reporters", "metrics reporters, each a map with class").shaped(reportersShape),
 		mapOf("topology.worker.metrics", catalog.Text, "Java metric classes for each worker, by name"),
 		boolean("topology.enable.v2.metrics.tick", "hand the newer metrics to metrics consumers too"),
 		integer("topology.v2.metrics.tick.interval.seconds", aboveZero, "seconds between those reports"),
 		boolean("topology.serialized.message.size.metrics", "measure the size of messages between workers"),
 		integer("executor.metrics.frequency.secs", aboveZero, "seconds between updates of the counts; read from the supervisor's own conf"),
 		integer("topology.trident.windowing.cache.tuple.limit", aboveZero, "tuples that a Trident window keeps in memory"),
-		mapOf("topology.blobstore.map", catalog.Map, "blobs to fetch for the workers, by key"),
+		mapOf("topology.blobstore.map", catalog.Map, "blobs to fetch for the workers, by key").shaped(blobsShape).neverNull().missed(),
 		number("topology.min.replication.count", anySign, "nimbuses that must hold the code before the topology starts"),
 		number("topology.max.replication.wait.time.sec", anySign, "seconds to wait for that"),
-		choice("topology.logging.sensitivity", "who may read the workers' logs", "S0", "S1", "S2", "S3"),
+		choice("topology.logging.sensitivity", "who may read the workers' logs", "S0", "S1", "S2", "S3").neverNull(),
+		boolean("topology.enable.send.iconnection.metrics", "measure each connection to another worker"),
+		boolean("topology.worker.nimbus.thrift.client.use.tls", "have workers reach nimbus by TLS"),
 		text("topology.logging.config", "Log4j configuration for the workers"),
 		textOrTexts("topology.groups", "groups who may change the topology"),
 		textOrTexts("topology.readonly.users", "users who may look at the topology"),

@@ -53,7 +53,7 @@ func (n *Normalized) mergeKryo() {
 	var registered topology.Map
 	var decorators []string
 	gather := func(conf topology.Map) {
-		registered = append(registered, registrations(conf.Get(KryoRegister))...)
+		registered = append(registered, Registrations(conf.Get(KryoRegister))...)
 		items, _ := conf.Get(KryoDecorators).AsList()
 		for _, item := range items {
 			decorators = append(decorators, item.String())
@@ -68,15 +68,16 @@ func (n *Normalized) mergeKryo() {
 	n.set(KryoDecorators, topology.Strings(slices.Compact(decorators)...), "the topology's decorators and its components', each once")
 }
 
-// registrations reads a map, or a list of class names and maps.
-func registrations(v topology.Value) topology.Map {
+// Registrations reads KryoRegister, a map or a list of class names and maps, as
+// a map of class to serializer.
+func Registrations(v topology.Value) topology.Map {
 	if class, ok := v.AsString(); ok {
 		return topology.Map{{Key: class}}
 	}
 	all, _ := v.AsMap()
 	items, _ := v.AsList()
 	for _, item := range items {
-		all = append(all, registrations(item)...)
+		all = append(all, Registrations(item)...)
 	}
 	return all
 }

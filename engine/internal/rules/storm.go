@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 
 	"stormtui/engine/cluster"
@@ -83,9 +84,15 @@ func (storm) wire(t *topology.Topology, users int) {
 	declareEverywhere(t, stream(System, "event"))
 }
 
-// Java orders strings by UTF-16 unit, which puts emoji before U+E000 to U+FFFF.
-func (storm) before(a, b member) int {
-	return slices.Compare(utf16.Encode([]rune(a.ID)), utf16.Encode([]rune(b.ID)))
+func (storm) before(a, b member) int { return CompareJava(a.ID, b.ID) }
+
+// CompareJava orders strings by UTF-16 unit, which puts emoji before U+E000 to U+FFFF.
+func CompareJava(a, b string) int {
+	isWide := func(r rune) bool { return r > 0xffff }
+	if !strings.ContainsFunc(a, isWide) && !strings.ContainsFunc(b, isWide) {
+		return strings.Compare(a, b)
+	}
+	return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
 }
 
 func (storm) order() string {

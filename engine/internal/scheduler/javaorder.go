@@ -38,16 +38,3 @@ func stringHash(s string) (h int32) {
 	}
 	return h
 }
-
-// compareJava orders strings as Java does, by UTF-16 unit.
-func compareJava(a, b string) int {
-	for i := range min(len(a), len(b)) {
-		if a[i] >= 0x80 || b[i] >= 0x80 {
-			return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
-		}
-		if a[i] != b[i] {
-			return int(a[i]) - int(b[i])
-		}
-	}
-	return len(a) - len(b)
-}

@@ -122,10 +122,10 @@ func byConnections(vertices []*vertex) (order []int) {
 			connections[v] += v.size * n.size
 		}
 	}
-	slices.SortFunc(vertices, func(a, b *vertex) int { return cmp.Or(connections[b]-connections[a], compareJava(a.id, b.id)) })
+	slices.SortFunc(vertices, func(a, b *vertex) int { return cmp.Or(connections[b]-connections[a], rules.CompareJava(a.id, b.id)) })
 	exhausted := func(v *vertex) bool { return len(v.waiting) == 0 }
 	for _, v := range vertices {
-		slices.SortFunc(v.neighbours, func(a, b *vertex) int { return cmp.Or(v.size*(a.size-b.size), compareJava(a.id, b.id)) })
+		slices.SortFunc(v.neighbours, func(a, b *vertex) int { return cmp.Or(v.size*(a.size-b.size), rules.CompareJava(a.id, b.id)) })
 		for circle := append([]*vertex{v}, v.neighbours...); len(circle) > 0; circle = slices.DeleteFunc(circle, exhausted) {
 			for _, member := range circle {
 				if !exhausted(member) {
@@ -149,7 +149,7 @@ func byProximity(vertices []*vertex) (order []int) {
 				keyed = append(keyed, child)
 			}
 		}
-		slices.SortFunc(shuffled, func(a, b *vertex) int { return compareJava(a.id, b.id) })
+		slices.SortFunc(shuffled, func(a, b *vertex) int { return rules.CompareJava(a.id, b.id) })
 		v.children = slices.Concat(keyed, shuffled)
 	}
 	var take func(v *vertex)
@@ -324,6 +324,6 @@ func rank(groups []group, need *demand) {
 		if by := cmp.Or(b.executors-a.executors, cmp.Compare(b.mean, a.mean), cmp.Compare(b.least, a.least)); by != 0 {
 			return by
 		}
-		return compareJava(a.id, b.id)
+		return rules.CompareJava(a.id, b.id)
 	})
 }

@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -75,4 +76,51 @@ func (s *search) rounds(need *demand, chosen *seat, hosts hostOrder) []cluster.R
 	}
 	race.keep(first, func(w *worker) int { return w.index + 1 }, func(w *worker) bool { return seats[w] == chosen })
 	return race.rounds
+}
+
+// Retrace explains an assignment that a real resource-aware scheduler made. It
+// returns nil unless ours puts the same executors together on the same hosts.
+func Retrace(in Input, real []Worker) cluster.Explainer {
+	result, err := resourceAware{}.Assign(in)
+	if err != nil || len(result.Workers) != len(real) || len(result.Warnings) > 0 {
+		return nil
+	}
+	byFirst := map[Executor]Worker{}
+	for _, w := range real {
+		byFirst[w.Executors[0]] = w
+	}
+	r := renamed{result.Explainer, map[cluster.Slot]cluster.Slot{}}
+	for _, ours := range result.Workers {
+		theirs := byFirst[ours.Executors[0]]
+		if theirs.Host != ours.Host || !slices.Equal(theirs.Executors, ours.Executors) {
+			return nil
+		}
+		r.slots[cluster.Slot(ours.Slot)] = cluster.Slot(theirs.Slot)
+	}
+	return r
+}
+
+// renamed gives an Explainer's workers the ports that they really got.
+type renamed struct {
+	cluster.Explainer
+	slots map[cluster.Slot]cluster.Slot
+}
+
+func (r renamed) Order() []cluster.Placement {
+	placements := r.Explainer.Order()
+	for i := range placements {
+		placements[i].Slot = r.slots[placements[i].Slot]
+	}
+	return placements
+}
+
+func (r renamed) Why(task int) (cluster.Placement, bool) {
+	p, ok := r.Explainer.Why(task)
+	p.Slot = r.slots[p.Slot]
+	for _, round := range p.Rounds {
+		for i, c := range round.Candidates {
+			round.Candidates[i].Slot = cmp.Or(r.slots[c.Slot], cluster.Slot{Host: c.Slot.Host, Port: -1})
+		}
+	}
+	return p, ok
 }

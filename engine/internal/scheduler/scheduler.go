@@ -25,6 +25,8 @@ type Scheduler interface {
 const (
 	// Default stands for the scheduler of the topology's rule set.
 	Default = "default"
+	// Even is the default of a real Storm.
+	Even = "even"
 	// Local also changes the topology: it has no topology master.
 	Local = "local"
 	// ResourceAware goes by CPU and memory, and not by topology.workers.
@@ -39,7 +41,7 @@ var schedulers = []struct {
 	classes []string
 }{
 	{"jstorm", jstorm{}, nil},
-	{"even", even{}, []string{"", "org.apache.storm.scheduler.DefaultScheduler", "org.apache.storm.scheduler.EvenScheduler"}},
+	{Even, even{}, []string{"", "org.apache.storm.scheduler.DefaultScheduler", "org.apache.storm.scheduler.EvenScheduler"}},
 	{ResourceAware, resourceAware{}, []string{"org.apache.storm.scheduler.resource.ResourceAwareScheduler"}},
 	{Local, localMode{}, nil},
 }
@@ -97,7 +99,7 @@ type unpredicted struct {
 }
 
 func (u unpredicted) Assign(Input) (Result, error) {
-	return Result{Warnings: []string{"placement is not predicted: the cluster's scheduler is " + u.class}}, nil
+	return Result{Warnings: []string{cluster.NotPredicted + ": the cluster's scheduler is " + u.class}}, nil
 }
 
 // Type is the occasion of an assignment.

@@ -42,6 +42,7 @@ type Access struct {
 	// PasswordEnv names the variable, or PasswordFile the file, with User's password.
 	PasswordEnv, PasswordFile string
 	TLS                       TLS
+	SASL                      SASL
 	// SessionTimeout is how long a ZooKeeper takes to give a silent process up; 0 is the default.
 	SessionTimeout time.Duration
 	// NoDiscovery keeps to the Nimbus seeds, whatever leader they name.
@@ -114,7 +115,7 @@ func (a Access) Password() (string, error) {
 func readPassword(file string) (string, error) {
 	text, err := readText(file)
 	if err != nil {
-		return "", fmt.Errorf("reading the ZooKeeper password: %w", err)
+		return "", fmt.Errorf("reading the password: %w", err)
 	}
 	password, _, _ := strings.Cut(string(text), "\n")
 	if password == "" {

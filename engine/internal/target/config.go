@@ -57,6 +57,9 @@ func Resolve(text string) (Target, error) {
 		}
 	}
 	err = t.fillFromEnvironment()
+	if err == nil && t.Kind == cluster.Storm {
+		err = t.SASL.fillFromEnvironment()
+	}
 	t.Owner = cmp.Or(t.Owner, config.Owner)
 	return t, err
 }

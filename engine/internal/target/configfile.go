@@ -81,7 +81,8 @@ func (f configFile) cluster(key, value *yaml.Node) (Target, error) {
 			return f.mapping(n, fields{
 				"url": f.text(&url), "owner": f.text(&a.Owner), "user": f.text(&a.User),
 				"password_env": f.text(&a.PasswordEnv), "password_file": f.file(&a.PasswordFile),
-				"tls": f.tls(&a.TLS), "no_discovery": f.flag(&a.NoDiscovery), "session_timeout": f.timeout(&a.SessionTimeout),
+				"sasl": f.sasl(&a.SASL),
+				"tls":  f.tls(&a.TLS), "no_discovery": f.flag(&a.NoDiscovery), "session_timeout": f.timeout(&a.SessionTimeout),
 			})
 		}
 	}
@@ -96,6 +97,8 @@ func (f configFile) cluster(key, value *yaml.Node) (Target, error) {
 		return t, f.errorf(value, "the local cluster needs no name; give a zk:// or storm:// URL")
 	case err != nil:
 		return t, f.errorf(value, "%v", err)
+	case a.SASL.Mechanism != "" && t.Kind != cluster.Storm:
+		return t, f.errorf(key, "cluster %s has sasl, which only a storm:// cluster takes", key.Value)
 	case a.PasswordEnv != "" && a.PasswordFile != "":
 		return t, f.errorf(key, "cluster %s has both password_env and password_file; keep one", key.Value)
 	}

@@ -155,7 +155,8 @@ func (m *Screen) drawTopologies() string {
 		remarkWidth = max(remarkWidth, min(views.Width(top.Trouble), m.topologies.At.W/2))
 	}
 	return m.topologies.Table(pane.Content{
-		Note: cmp.Or(note, ui.Unless(m.s.Locked() != "" && snap.Kind == cluster.Storm, "read-only")), Empty: "Nothing runs here yet. " + t.Key.Render("s") + " submits the draft.",
+		Note:  cmp.Or(note, ui.Unless(m.s.Locked() != "" && m.s.Connecting == "", "read-only")),
+		Empty: "Nothing runs here yet." + ui.Unless(snap.ReadOnly == "", " "+t.Key.Render("s")+" submits the draft."),
 		Columns: []views.Column{
 			{Title: "name"}, {Title: "status"}, {Title: "tasks", Right: true}, {Title: "workers", Right: true}, {Title: "up", Right: true, Width: 6, Optional: true},
 			{Title: "owner", Optional: true}, {Title: "rules", Optional: true},

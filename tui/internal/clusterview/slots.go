@@ -1,9 +1,9 @@
 package clusterview
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -55,7 +55,7 @@ func slotRows(snap *cluster.Snapshot, height int) []slotRow {
 				slots = append(slots, slotRow{slot: cluster.Slot{Host: host.slot.Host, Port: port}})
 			}
 		}
-		slices.SortFunc(slots, func(a, b slotRow) int { return a.slot.Port - b.slot.Port })
+		slices.SortFunc(slots, func(a, b slotRow) int { return cmp.Compare(uint32(a.slot.Port), uint32(b.slot.Port)) }) // unknown ports last
 		rows = append(append(rows, host), slots...)
 	}
 	return rows
@@ -86,14 +86,18 @@ func (m *Screen) drawSlots() string {
 }
 
 func (m *Screen) slotCells(t *themes.Theme, row slotRow) []string {
-	host, port := t.Strong.Render(views.Truncate(views.Clean(row.slot.Host), 24)), "  :"+strconv.Itoa(row.slot.Port)
+	host, port := t.Strong.Render(views.Truncate(views.Clean(row.slot.Host), 24)), "  :"+row.slot.PortText()
 	if m.slots.List.Filter() != "" {
 		port = views.Clean(row.slot.String())
 	}
 	switch {
 	case row.supervisor != nil:
 		s := row.supervisor
-		return []string{host, live.Slots(t, *s), t.Muted.Render(fmt.Sprintf("%d of %d free", len(s.Free), len(s.Ports)))}
+		room := t.Muted.Render(fmt.Sprintf("%d of %d free", len(s.Free), len(s.Ports)))
+		if m.snapshot.CountsResources() { // the squares tell of the slots
+			room = live.Resources(t, *s)
+		}
+		return []string{host, live.Slots(t, *s), room}
 	case row.slot.Port == 0:
 		return []string{host, t.Error.Render(themes.GlyphError + " lost"), t.Muted.Render("its tasks wait for the monitor")}
 	case row.topology == nil:

@@ -120,7 +120,7 @@ func askConf(s ui.State, t *cluster.Topology) tea.Cmd {
 		},
 		Accept: func(v widget.Values) tea.Cmd {
 			conf := topology.Map{{Key: strings.TrimSpace(v["key"]), Value: app.ParseOption(v["value"])}}
-			return Confirm(s, t, "update", "", func(target cluster.Target) tea.Cmd {
+			return Confirm(s, t, "update", ui.Unless(s.Snapshot.Kind == cluster.Storm, cluster.ConfRestartsWorkers+"."), func(target cluster.Target) tea.Cmd {
 				return do(s, "The conf of "+t.Name+" is updated.", func(ctx context.Context) error { return on.UpdateConf(ctx, target, conf) })
 			})
 		},

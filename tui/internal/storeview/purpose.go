@@ -24,8 +24,15 @@ var purposes = map[string]string{
 	storeRoot + "/tasks":           "The component and type of each task.",
 	storeRoot + "/topology":        "Each topology's name, owner and status. Writing it commits a submission.",
 	storeRoot + "/watchers":        "The processes that ask the host for figures.",
-	diskRoot + "/inbox":            "Uploads, until nimbus stores them.",
-	diskRoot + "/stormdist":        "Nimbus's copy of each topology, which it reads back to make the tasks.",
+	// The rest of the store's are in a real Storm's tree.
+	storeRoot + "/blobstore":   "Which Nimbuses hold each topology's jar, code and conf.",
+	storeRoot + "/errors":      "The last ten errors of each component.",
+	storeRoot + "/leader-lock": "The election of the leading Nimbus. The lowest number leads.",
+	storeRoot + "/nimbuses":    "Each running Nimbus.",
+	storeRoot + "/storms":      "Each topology's name, owner, status and executor counts.",
+	storeRoot + "/workerbeats": "Each worker's last report, with the counts of its executors.",
+	diskRoot + "/inbox":        "Uploads, until nimbus stores them.",
+	diskRoot + "/stormdist":    "Nimbus's copy of each topology, which it reads back to make the tasks.",
 }
 
 func purpose(path string) string {

@@ -217,7 +217,7 @@ func (m *Screen) drawTree() string {
 		legend = t.Fresh.Render("+ written by this step")
 	}
 	if m.s.Snapshot.Kind == cluster.Storm {
-		empty = "Apache Storm does not show its ZooKeeper or its disk through Nimbus."
+		empty = "Apache Storm does not show its ZooKeeper or its disk through Nimbus. To read its tree, connect to zk://HOST:2181/storm."
 	}
 	return m.tree.Table(pane.Content{
 		Title: title, Foot: legend, Empty: empty, Columns: []views.Column{{Flex: true, Width: 22}, {Right: true, Optional: true}},

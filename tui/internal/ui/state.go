@@ -91,6 +91,8 @@ func (c Connection) Locked() string {
 	switch {
 	case c.Connecting != "":
 		return "still connecting"
+	case c.Snapshot.ReadOnly != "":
+		return c.Snapshot.ReadOnly
 	case c.Snapshot.Kind == cluster.Storm && !c.Unlocked:
 		return "this Storm cluster is read-only until you unlock it with W"
 	}

@@ -71,7 +71,7 @@ func TestMutualTLS(t *testing.T) {
 
 func TestAFollowerLeadsToTheLeader(t *testing.T) {
 	p, leader := realStorm(t)
-	follower := p.follower(t, map[string]any{})
+	follower := p.follower(t)
 	dead, err := peertest.FreePorts(1)
 	must(t, err)
 
@@ -91,12 +91,6 @@ func TestAFollowerLeadsToTheLeader(t *testing.T) {
 	must(t, err)
 }
 
-func TestSASLIsNotSupported(t *testing.T) {
-	p, _ := realStorm(t)
-	address := p.follower(t, map[string]any{"storm.thrift.transport": "org.apache.storm.security.auth.plain.PlainSaslTransportPlugin"})
-	wantRefusal(t, "storm://"+address, "SASL (Kerberos, digest or plain), which is not supported")
-}
-
 func TestZooKeeperIsNotANimbus(t *testing.T) {
 	p, _ := realStorm(t)
 	wantRefusal(t, "storm://"+p.ZooKeeper, "is not a Nimbus")
@@ -104,9 +98,8 @@ func TestZooKeeperIsNotANimbus(t *testing.T) {
 
 // follower starts a second Nimbus, under another host name since Storm files
 // them by that. Its node is removed with it, as it would outlast the tests.
-func (p *peers) follower(t *testing.T, conf map[string]any) (address string) {
-	conf["storm.local.hostname"] = "localhost"
-	address, stop, err := p.AddNimbus(conf)
+func (p *peers) follower(t *testing.T) (address string) {
+	address, stop, err := p.AddNimbus(map[string]any{"storm.local.hostname": "localhost"})
 	must(t, err)
 	conn := p.zooKeeper(t)
 	t.Cleanup(func() {

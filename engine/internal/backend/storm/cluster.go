@@ -58,8 +58,15 @@ func connect(ctx context.Context, to target.Target, options Options, p patience)
 	if err != nil {
 		return nil, err
 	}
+	login, err := loginFor(to.SASL)
+	if err != nil {
+		return nil, err
+	}
+	if login != nil && security != nil {
+		return nil, target.ErrSASLWithTLS
+	}
 	c := &Cluster{
-		dialer:  &dialer{seeds: to.Hosts, security: security, noDiscovery: to.NoDiscovery, patience: p},
+		dialer:  &dialer{seeds: to.Hosts, security: security, login: login, noDiscovery: to.NoDiscovery, patience: p},
 		options: options, changed: make(chan struct{}, 1), poke: make(chan struct{}, 1),
 		stopped: make(chan struct{}), watcher: make(chan *watcher, 1),
 	}

@@ -59,9 +59,12 @@ func ownConf(conf, nimbusConf topology.Map) topology.Map {
 	}
 	own := slices.DeleteFunc(slices.Clone(conf), func(e topology.Entry) bool {
 		text := e.Value.String()
-		return e.Value.Equal(inherited[e.Key]) || text == "[]" || text == "{}" ||
+		return sameValue(e.Value, inherited[e.Key]) || text == "[]" || text == "{}" ||
 			slices.ContainsFunc(setByNimbus, func(start string) bool { return strings.HasPrefix(e.Key, start) })
 	})
+	if registered, ok := own.Get(rules.KryoRegister).AsMap(); ok {
+		own = own.With(rules.KryoRegister, asRegistrationList(sortedByKey(slices.Clone(registered))))
+	}
 	return sortedByKey(own)
 }
 
@@ -78,6 +81,7 @@ func decodeComponents(byID map[string]*wire.Component) []topology.Component {
 			ID: id, Kind: "java", Parallelism: max(1, int(wiring.GetParallelism())),
 			Conf: sortedByKey(parseConf(wiring.GetConf(), nil)), Inputs: decodeInputs(wiring.Inputs),
 		}
+		c.Conf = c.Conf.Without(rules.KryoRegister) // Nimbus has merged it into the topology's
 		if c.Conf.Get(rules.Tasks).Equal(topology.Int(int64(c.Parallelism))) {
 			c.Conf = c.Conf.Without(rules.Tasks) // Nimbus writes it for every component
 		}
@@ -90,14 +94,24 @@ func decodeComponents(byID map[string]*wire.Component) []topology.Component {
 		case code.Java != nil:
 			c.With = c.With.With("class", topology.String(code.Java.ClassName)).Merge(decodeArguments(code.Java))
 		default:
-			c.With = c.With.With("class", topology.String(serializedClass(code.Serialized)))
+			decodeSerialized(&c, java.Describe(code.Serialized))
 		}
 		all = append(all, c)
 	}
 	return all
 }
 
-func serializedClass(object []byte) string { return cmp.Or(java.ClassOf(object), "Unknown") }
+const unknownClass = "Unknown"
+
+func decodeSerialized(c *topology.Component, object java.Component) {
+	c.Stateful = object.Stateful
+	if object.Command == nil {
+		c.With = c.With.With("class", topology.String(cmp.Or(object.Class, unknownClass)))
+		return
+	}
+	c.Kind = "shell"
+	c.With = c.With.With("command", topology.Strings(object.Command...))
+}
 
 func decodeInputs(groupings map[*wire.StreamRef]*wire.Grouping) []topology.Input {
 	var inputs []topology.Input
@@ -121,7 +135,11 @@ func decodeInputs(groupings map[*wire.StreamRef]*wire.Grouping) []topology.Input
 		case g.Custom != nil:
 			in.Class, in.With = g.Custom.ClassName, decodeArguments(g.Custom)
 		default:
-			in.Class = serializedClass(g.Serialized)
+			if object := java.Describe(g.Serialized); object.Key != nil {
+				in.Grouping, in.Fields = topology.PartialKey, object.Key
+			} else {
+				in.Class = cmp.Or(object.Class, unknownClass)
+			}
 		}
 		inputs = append(inputs, in)
 	}

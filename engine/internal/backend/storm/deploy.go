@@ -14,6 +14,7 @@ import (
 	"stormtui/engine/internal/backend/storm/jar"
 	"stormtui/engine/internal/backend/storm/wire"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -150,7 +151,8 @@ func (s *submission) assign(ctx context.Context, record *cluster.Step) error {
 	for _, w := range plan.Workers {
 		note(record, w.String(), "tasks %s", strings.Trim(fmt.Sprint(w.Tasks()), "[]"))
 	}
-	if size := stormRules.Count(s.built, s.layers.Merged(), false); len(plan.Workers) < min(size.Asked, len(plan.Executors)) {
+	size := stormRules.Count(s.built, s.layers.Merged(), false)
+	if schedulerOf(s.nimbusConf) != scheduler.ResourceAware && len(plan.Workers) < min(size.Asked, len(plan.Executors)) {
 		s.warn(fmt.Sprintf("%s got %s, not the %d that it asks for", s.built.Name, rules.Plural(len(plan.Workers), "worker"), size.Asked))
 	}
 	return nil
@@ -180,7 +182,8 @@ func (s *submission) awaitAssignment(ctx context.Context) (plan cluster.Plan, wh
 				return err
 			}
 			// The last slot may just have gone to this very topology, so look once more.
-			if whyNot = noRoom(summary); whyNot == "" {
+			whyNot = s.whyUnplaced(ctx, summary)
+			if whyNot == "" {
 				time.Sleep(pause)
 			}
 		}
@@ -194,4 +197,17 @@ func (s *submission) awaitAssignment(ctx context.Context) (plan cluster.Plan, wh
 		return plan, "none are known of, as " + refusal(err).Message
 	}
 	return plan, whyNot
+}
+
+// whyUnplaced gives the reason that a listing of the topology would.
+func (s *submission) whyUnplaced(ctx context.Context, summary *wire.Summary) string {
+	listing := listed(summary, s.built.Name)
+	if listing == nil || listing.Scheduling == "" {
+		return noRoom(summary)
+	}
+	now, err := s.Refresh(ctx)
+	if err != nil || now.Topology(listing.Name) == nil {
+		return listing.Scheduling
+	}
+	return whyUnplaced(now, now.Topology(listing.Name), summary, listing)
 }

@@ -14,6 +14,7 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/internal/backend/storm/wire"
+	"stormtui/engine/internal/target"
 )
 
 var (
@@ -80,7 +81,7 @@ func (l *link) stranger(reply []byte) error {
 	starts := func(prefix string) bool { return bytes.HasPrefix(reply, []byte(prefix)) }
 	switch {
 	case isSASLRefusal(reply) || len(reply) == 0 && !l.secure && l.speaksSASL():
-		return unavailable("Nimbus at %s wants SASL (Kerberos, digest or plain), which is not supported; use its TLS port with a client certificate", l.address)
+		return cluster.Errorf(cluster.Authorization, "Nimbus at %s wants SASL; %s", l.address, target.SASLHint)
 	case starts("\x15\x03") || starts("\x16\x03"):
 		return unavailable("%s speaks TLS; set the cluster's tls ca, cert and key", l.address)
 	case starts("HTTP"):

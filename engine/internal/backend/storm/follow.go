@@ -7,11 +7,13 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/storm/thriftdata"
 	"stormtui/engine/internal/backend/storm/wire"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/rules"
@@ -23,53 +25,116 @@ const confLife = 30 * time.Second
 
 // followed is what is known of one running topology.
 type followed struct {
-	code     *wire.Topology
-	confText string
-	confRead time.Time
-	conf     topology.Map
+	code           *wire.Topology
+	confText       string
+	confRead       time.Time
+	conf, fullConf topology.Map
 	// submitted is the graph before any rebalance, and digest that of its draft.
 	submitted *topology.Topology
 	digest    string
 
-	running *wire.Running
+	running   *wire.Running
+	executors []*wire.Executor
+	plan      cluster.Plan
 	// hidden says why Nimbus tells no more than that the topology is there.
 	hidden   string
 	launched time.Time
 	sampler  sampler
-	last     *cluster.Topology
+	// explainer is worked out once for each plan.
+	explainer cluster.Explainer
+	explained bool
+	last      *cluster.Topology
 }
 
-func (f *followed) update(ctx context.Context, w *watcher, listing *wire.Listing, thorough bool) error {
+func (f *followed) update(ctx context.Context, w *watcher, summary *wire.Summary, listing *wire.Listing, thorough bool) error {
 	f.launched = steady(f.launched, time.Now().Add(-seconds(listing.Uptime)))
 	f.sampler.period = cmp.Or(confSeconds(w.nimbusConf, "executor.metrics.frequency.secs"), time.Minute)
-	err := f.ask(ctx, w, listing.ID, thorough)
 	f.hidden = ""
-	if _, denied := errors.AsType[*wire.Denied](err); denied || errors.Is(err, errOpaque) {
-		f.hidden, f.running = refusal(err).Message, &wire.Running{}
-		return nil
+	err := f.ask(ctx, w, listing.ID, thorough)
+	if isWithheld(err) {
+		f.hidden = refusal(err).Message
+		f.running, f.executors = &wire.Running{}, nil
+	} else if err != nil {
+		return err
 	}
-	return err
+	plan := planOf(f.executors, f.graph(listing))
+	moved := !reflect.DeepEqual(plan.Workers, f.plan.Workers)
+	if moved || statusOf(listing) == cluster.Rebalancing {
+		f.sampler.excuse(time.Now())
+	}
+	f.plan = plan
+	f.explained = f.explained && !moved
+	if f.sampler.firstLook() && len(plan.Workers) > 0 {
+		return f.askWhenAssigned(ctx, w.link, summary, listing.ID)
+	}
+	return nil
+}
+
+// isWithheld reports whether Nimbus would not or could not answer, on a link that still works.
+func isWithheld(err error) bool {
+	_, denied := errors.AsType[*wire.Denied](err)
+	return denied || errors.Is(err, errOpaque)
+}
+
+func (f *followed) graph(listing *wire.Listing) *topology.Topology {
+	return cmp.Or(f.submitted, &topology.Topology{Name: listing.Name, Rules: rules.Storm})
 }
 
 func (f *followed) ask(ctx context.Context, w *watcher, id string, thorough bool) (err error) {
 	if f.code == nil {
-		if f.code, err = w.link.GetUserTopology(ctx, id); err != nil {
-			return err
-		}
-	}
-	if thorough || time.Since(f.confRead) > confLife {
-		text, err := w.link.GetTopologyConf(ctx, id)
+		f.code, err = w.link.GetUserTopology(ctx, id)
 		if err != nil {
 			return err
 		}
-		if f.confRead = time.Now(); text != f.confText || f.submitted == nil {
-			conf := parseConf(text, nil)
-			f.submitted, f.digest = decode(f.code, conf, w.nimbusConf)
-			f.confText, f.conf = text, shownConf(conf, f.submitted.Conf, w.nimbusConf)
-		}
 	}
 	f.running, err = w.link.GetTopologyInfo(ctx, id)
-	return err
+	if err != nil {
+		return err
+	}
+	f.executors = sortedExecutors(f.running)
+	// New conf restarts the workers, so it is looked for before one is blamed.
+	if !thorough && time.Since(f.confRead) < confLife && !f.sampler.seesRestart(f.executors) {
+		return nil
+	}
+	text, err := w.link.GetTopologyConf(ctx, id)
+	if err != nil {
+		return err
+	}
+	f.confRead = time.Now()
+	if text != f.confText || f.submitted == nil {
+		conf := parseConf(text, nil)
+		f.submitted, f.digest = decode(f.code, conf, w.nimbusConf)
+		f.confText = text
+		f.conf = shownConf(conf, f.submitted.Conf, w.nimbusConf)
+		f.fullConf = conf.Without(recordKey).Masked()
+		f.sampler.excuse(f.confRead)
+	}
+	return nil
+}
+
+// askWhenAssigned learns when an executor last moved. Only the call that
+// supervisors make tells that; a secured Nimbus may keep it for them, and an old one lacks it.
+func (f *followed) askWhenAssigned(ctx context.Context, l *link, summary *wire.Summary, id string) error {
+	submitted, err := strconv.ParseInt(id[strings.LastIndexByte(id, '-')+1:], 10, 64)
+	known := err == nil && !version(leaderOf(summary).Version).before(2, 0)
+	for _, s := range summary.Supervisors {
+		if !known || s.Host != f.plan.Workers[0].Host {
+			continue
+		}
+		var reply thriftdata.Value
+		_, err := l.Call(ctx, "getSupervisorAssignments", &thriftdata.Value{Items: []*thriftdata.Value{{ID: 1, Text: s.ID}}}, &reply)
+		if err != nil && !isWithheld(err) {
+			return err
+		}
+		const result, assignments, startTimes = 0, 1, 4
+		for _, start := range reply.Field(result).Field(assignments).Lookup(id).Field(startTimes).Entries {
+			// Both times are by Nimbus's clock, which need not be ours.
+			if at := f.launched.Add(time.Duration(start.Int()-submitted) * time.Second); at.After(f.sampler.assigned) {
+				f.sampler.assigned = at
+			}
+		}
+	}
+	return nil
 }
 
 // shownConf leaves out the hundreds of keys that Nimbus copies into every
@@ -85,19 +150,30 @@ func shownConf(conf, submitted, nimbusConf topology.Map) topology.Map {
 }
 
 // view returns the same pointer for as long as nothing changes.
-func (f *followed) view(summary *wire.Summary, listing *wire.Listing, until *sync.Map) *cluster.Topology {
-	graph := cmp.Or(f.submitted, &topology.Topology{Name: listing.Name, Rules: rules.Storm})
-	executors := sortedExecutors(f.running)
+func (f *followed) view(now *cluster.Snapshot, summary *wire.Summary, listing *wire.Listing, until *sync.Map) *cluster.Topology {
 	t := &cluster.Topology{
 		Name: listing.Name, ID: listing.ID, Owner: listing.Owner, Rules: rules.Storm, Status: statusOf(listing),
-		Launched: f.launched, Digest: f.digest, Conf: f.conf, Plan: planOf(executors, graph), Errors: faults(f.running, executors),
+		Launched: f.launched, Digest: f.digest, Conf: f.conf, FullConf: f.fullConf, Scheduler: now.Scheduler,
+		Graph: resized(f.graph(listing), f.plan), Plan: f.plan, Errors: faults(f.running, f.executors),
 	}
 	if at, ok := until.Load(t.ID); ok && (t.Status == cluster.Killed || t.Status == cluster.Rebalancing) {
 		t.Until = at.(time.Time)
 	}
-	t.Graph = resized(graph, t.Plan)
-	t.Workers, t.Metrics = f.sampler.sample(t, executors, time.Now())
-	t.Trouble = cmp.Or(f.hidden, trouble(t, summary, listing, f.sampler.period))
+	t.Workers, t.Metrics = f.sampler.sample(t, f.executors, now.At)
+	if !f.explained {
+		f.explainer = reasons(now, t)
+		f.explained = true
+	}
+	t.Explainer = f.explainer
+	switch {
+	case f.hidden != "":
+		t.Trouble = f.hidden
+	case t.Status != cluster.Active && t.Status != cluster.Inactive:
+	case len(t.Plan.Workers) == 0:
+		t.Trouble = string(t.Status) + " but no workers: " + cmp.Or(whyUnplaced(now, t, summary, listing), "Nimbus has not assigned it yet")
+	default:
+		t.Trouble = f.sampler.trouble(t, f.running, now.At)
+	}
 	if f.last != nil && reflect.DeepEqual(f.last, t) {
 		return f.last
 	}
@@ -154,7 +230,7 @@ func resized(graph *topology.Topology, plan cluster.Plan) *topology.Topology {
 	}
 	out := graph.Clone()
 	for _, c := range out.Components() {
-		if n := executors[c.ID]; n != min(c.Parallelism, tasks[c.ID]) {
+		if n := executors[c.ID]; n > 0 && n != min(c.Parallelism, tasks[c.ID]) {
 			c.Parallelism, c.Conf = n, c.Conf.With(rules.Tasks, topology.Int(int64(tasks[c.ID])))
 		}
 	}

@@ -4,6 +4,7 @@ package storm_test
 
 import (
 	"net"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -19,7 +20,8 @@ import (
 func TestWatchAndPullATopologyFromJava(t *testing.T) {
 	p, c := realStorm(t)
 	_, port, _ := net.SplitHostPort(p.Nimbus)
-	must(t, p.java("submit", port, p.jar))
+	must(t, p.java("submit", port, p.jar, "testdata/flux.yaml"))
+	t.Run("stateful, Trident and Flux", func(t *testing.T) { checkJavaOnly(t, p, c) })
 	live := refresh(t, c).Topology("from-java")
 	if want := "active but no workers: the cluster has no supervisor"; live.Trouble != want {
 		t.Errorf("trouble is %q, want %q", live.Trouble, want)
@@ -57,6 +59,44 @@ func TestWatchAndPullATopologyFromJava(t *testing.T) {
 	await(t, "an assignment", func() bool { return len(refresh(t, c).Topology("from-java").Plan.Workers) == 1 })
 	if free, total := c.Snapshot().Slots(); total != 4 || free > 4 || free < 3 {
 		t.Errorf("%d of %d slots are free", free, total)
+	}
+}
+
+func checkJavaOnly(t *testing.T, p *peers, c cluster.Cluster) {
+	e, seen := newEngine(t, app.Settings{}), refresh(t, c)
+	tally, _ := seen.Topology("stateful").Graph.Component("tally")
+	count, _ := seen.Topology("stateful").Graph.Component("count")
+	keyed := func(in topology.Input) bool { return in.Grouping == topology.PartialKey && in.Fields[0] == "word" }
+	if tally.With.Get("class").String() != "Foreign$Tally" || !tally.Stateful || !slices.ContainsFunc(tally.Inputs, keyed) ||
+		count.With.Get("class").String() != "org.apache.storm.testing.TestWordCounter" || count.Stateful {
+		t.Errorf("the bolts came back as %+v and %+v", tally, count)
+	}
+	if said, _, exit := stormtui(t, "diff", "testdata/flux.yaml", "--exit-code", "--cluster", p.url()); exit != 0 {
+		t.Errorf("a Flux file differs from itself, with exit status %d:\n%s", exit, said)
+	}
+	said, _, exit := stormtui(t, "diff", "testdata/flux.yaml", "-c", "topology.debug=true", "--exit-code", "--cluster", p.url())
+	if exit != 1 || said != "~ conf topology.debug: false -> true\n" {
+		t.Errorf("a changed one has exit status %d:\n%s", exit, said)
+	}
+	for _, name := range []string{"stateful", "trident", "from-flux"} {
+		doc := e.Pull(seen.Topology(name))
+		if codes, diff := errorCodes(e.Check(doc, nil)), e.Diff(doc, seen.Topology(name)); len(codes)+len(diff) > 0 {
+			t.Errorf("the errors %q and the differences %q in\n%s", codes, diff, doc.Text())
+		}
+		must(t, c.Kill(t.Context(), cluster.Target{Name: name}, new(time.Duration)))
+		await(t, "its removal", func() bool { return refresh(t, c).Topology(name) == nil })
+	}
+}
+
+func TestValidateRefusesWhatSubmitDoes(t *testing.T) {
+	p, _ := realStorm(t)
+	for example, want := range map[string]string{"stateful": "multilang has no checkpoints", "python": "emit: final"} {
+		for _, command := range []string{"validate", "submit"} {
+			stdout, stderr, exit := stormtui(t, command, "example:"+example, "--delivery", "at-least-once", "--cluster", p.url())
+			if exit != 1 || !strings.Contains(stdout+stderr, want) {
+				t.Errorf("%s %s: exit status %d\n%s%s", command, example, exit, stdout, stderr)
+			}
+		}
 	}
 }
 

@@ -20,6 +20,7 @@ import (
 type dialer struct {
 	seeds       []string
 	security    *tls.Config
+	login       login
 	noDiscovery bool
 	patience    patience
 }
@@ -52,7 +53,8 @@ func (d *dialer) dial(ctx context.Context) (*link, error) {
 			if best != nil {
 				best.close()
 			}
-			if best = a.link; best.doubt == "" {
+			best = a.link
+			if best.doubt == "" {
 				cancel()
 			}
 		}
@@ -74,7 +76,7 @@ func merged(failures []*cluster.Error) error {
 
 // through reaches the leader by way of one seed.
 func (d *dialer) through(ctx context.Context, seed string) (*link, error) {
-	l, err := greet(ctx, seed, d.security, d.patience)
+	l, err := d.greet(ctx, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +91,9 @@ func (d *dialer) through(ctx context.Context, seed string) (*link, error) {
 		return d.vet(ctx, l, leader)
 	}
 	l.close()
-	if l, err = greet(ctx, d.address(leader), d.security, d.patience); err != nil {
-		return nil, unavailable("%s names %s as the leader, but %s; through a tunnel to the leader, use --no-discovery", seed, d.address(leader), refusal(err).Message)
+	l, err = d.greet(ctx, d.address(leader))
+	if err != nil {
+		return nil, cluster.Errorf(refusal(err).Kind, "%s names %s as the leader, but %s; through a tunnel to the leader, use --no-discovery", seed, d.address(leader), refusal(err).Message)
 	}
 	return l, nil
 }

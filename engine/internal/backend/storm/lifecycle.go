@@ -2,6 +2,7 @@ package storm
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 	"stormtui/engine/internal/backend/storm/wire"
 	"stormtui/engine/internal/nimbus"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/internal/scheduler"
 	"stormtui/engine/topology"
 )
 
@@ -121,49 +121,29 @@ func (c *Cluster) PreviewRebalance(ctx context.Context, target cluster.Target, r
 		}
 		return cluster.Preview{}, nimbus.NotAlive(target.Name, names)
 	}
-	return preview(now, t, r)
-}
-
-func preview(now *cluster.Snapshot, t *cluster.Topology, r cluster.Rebalance) (cluster.Preview, error) {
-	old, conf := t.Plan, t.Conf
-	if len(old.Workers) > 0 { // an earlier rebalance is not written into the conf
-		conf = conf.With(rules.Ackers, topology.Int(int64(stormRules.AckerCount(conf)))).With(rules.Workers, topology.Int(int64(len(old.Workers))))
-	} else {
-		system, _ := stormRules.SystemTopology(t.Graph, conf, false)
-		old, _, _ = stormRules.MakeTasks(system, conf)
-	}
-	next, err := stormRules.Rebalance(t.Graph, conf, old, r, false)
-	if err != nil {
-		return cluster.Preview{}, err
-	}
-	p := cluster.Preview{Before: t.Plan, After: next.Plan, Warnings: next.Warnings}
-	chosen, err := scheduler.For(now.Scheduler, stormRules)
-	if err != nil {
+	p, err := preview(now, t, r)
+	if err == nil || refusal(err).Kind != cluster.TopologyAssign {
 		return p, err
 	}
-	machines := scheduler.MachinesOf(now.Supervisors)
-	if now.Scheduler != scheduler.ResourceAware && stormRules.Int(next.Conf, rules.Workers) <= len(t.Plan.Workers) {
-		for i := range machines { // its own slots will do, and their ports are known
-			machines[i].Free = nil
-		}
+	const outcome = "Storm would leave %s without workers, unless it evicts another topology: %s"
+	if !target.Force {
+		return p, cluster.Errorf(cluster.TopologyAssign, outcome+"; --force rebalances all the same", t.Name, refusal(err).Message)
 	}
-	placement, err := chosen.Assign(scheduler.Input{
-		Rules: stormRules, Type: scheduler.Rebalance, System: next.System, Conf: next.Conf, WorkersAsked: r.Workers != nil,
-		Executors: scheduler.ExecutorsOf(next.Plan.Executors), Machines: scheduler.Without(machines, t), Old: scheduler.WorkersOf(t.Plan.Workers),
-	})
-	if err != nil {
-		p.Warnings = append(p.Warnings, "it would be left without workers: "+refusal(err).Message)
-	}
-	p.After.Workers = placement.Placed()
-	p.Warnings = append(p.Warnings, placement.Warnings...)
+	p.Warnings = append(p.Warnings, fmt.Sprintf(outcome, t.Name, refusal(err).Message))
 	return p, nil
 }
 
 // sizingKeys decide the tasks and workers, which new conf does not remake.
 var sizingKeys = []string{rules.Workers, rules.Ackers, rules.EventLoggers, rules.Tasks, rules.MaxParallelism, rules.MetricsConsumers}
 
-// UpdateConf implements cluster.Cluster. On Storm it is a rebalance.
+// UpdateConf implements cluster.Cluster. On Storm it is a rebalance, and the
+// supervisors restart the workers once they have fetched the new conf.
 func (c *Cluster) UpdateConf(ctx context.Context, t cluster.Target, conf topology.Map) error {
+	now := c.Snapshot()
+	release := version(now.Version)
+	if release.before(2, 0) {
+		return cluster.Errorf(cluster.InvalidParameter, "Storm %s cannot change a running topology's conf; kill %s and submit it again", release, t.Name)
+	}
 	v := &vetting{}
 	v.unmasked("conf", conf)
 	for _, e := range conf {
@@ -176,7 +156,10 @@ func (c *Cluster) UpdateConf(ctx context.Context, t cluster.Target, conf topolog
 		}
 	}
 	if len(v.refusals) > 0 {
-		return cluster.Errorf(cluster.InvalidParameter, "%s", strings.Join(v.refusals, "; "))
+		return cluster.Errorf(cluster.InvalidParameter, "%s", strings.Join(messages(v.refusals), "; "))
+	}
+	if _, set := conf.Lookup(rules.KryoRegister); set {
+		conf = release.withJSONClasses(conf, nil)
 	}
 	return c.rebalance(ctx, t.Name, "change the conf of", new(time.Duration), &wire.RebalanceOptions{Conf: new(topology.Object(conf).String())})
 }

@@ -46,21 +46,29 @@ type link struct {
 }
 
 // greet connects to one address and asks what it knows of the cluster.
-func greet(ctx context.Context, address string, security *tls.Config, p patience) (*link, error) {
-	ctx, cancel := context.WithTimeout(ctx, p.greeting)
+func (d *dialer) greet(ctx context.Context, address string) (*link, error) {
+	ctx, cancel := context.WithTimeout(ctx, d.patience.greeting)
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, dialFailure(address, err)
 	}
-	l := &link{address: address, secure: security != nil, patience: p}
+	l := &link{address: address, secure: d.security != nil, patience: d.patience}
 	if l.secure {
-		if conn, err = handshake(ctx, conn, address, security); err != nil {
+		conn, err = handshake(ctx, conn, address, d.security)
+		if err != nil {
+			return nil, err
+		}
+	}
+	if d.login != nil {
+		if err := d.login.on(ctx, conn, address); err != nil {
+			conn.Close()
 			return nil, err
 		}
 	}
 	l.speakOn(conn)
-	if l.summary, err = l.GetClusterInfo(ctx); err != nil {
+	l.summary, err = l.GetClusterInfo(ctx)
+	if err != nil {
 		l.close()
 		return nil, err
 	}

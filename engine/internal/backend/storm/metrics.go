@@ -9,38 +9,67 @@ import (
 	"stormtui/engine/topology"
 )
 
-// Counts come from Storm's window of all time; latency and capacity, from that
-// of the last ten minutes.
+// Storm's names for two of its windows. Capacity always covers the shorter.
 const (
 	allTime      = ":all-time"
 	recent       = "600"
 	recentLength = 10 * time.Minute
 )
 
-// figures are counts, with what is needed to add up their means.
-type figures struct {
-	cluster.Counts
-	timed  int64
-	busyMs float64
+var windowKeys = map[cluster.Window]string{
+	cluster.TenMinutes: recent, cluster.ThreeHours: "10800", cluster.OneDay: "86400", cluster.AllTime: allTime,
 }
 
-func (f *figures) addTimed(n int64, meanMs float64) {
-	f.timed += n
-	if f.busyMs += float64(n) * meanMs; f.timed > 0 {
-		f.Mean = time.Duration(f.busyMs / float64(f.timed) * float64(time.Millisecond))
-	}
+// mean is an average of latencies that can take in others.
+type mean struct {
+	count   int64
+	totalMs float64
+}
+
+func (m *mean) add(o mean) {
+	m.count += o.count
+	m.totalMs += o.totalMs
+}
+
+func (m mean) duration() time.Duration {
+	return time.Duration(m.totalMs / float64(max(m.count, 1)) * float64(time.Millisecond))
+}
+
+// figures are counts, with what is needed to add up their latencies.
+type figures struct {
+	cluster.Counts
+	latency, process mean
 }
 
 func (f *figures) add(e figures) {
-	f.Emitted, f.Executed, f.Acked, f.Failed = f.Emitted+e.Emitted, f.Executed+e.Executed, f.Acked+e.Acked, f.Failed+e.Failed
+	f.Emitted += e.Emitted
+	f.Transferred += e.Transferred
+	f.Executed += e.Executed
+	f.Acked += e.Acked
+	f.Failed += e.Failed
 	f.Capacity = max(f.Capacity, e.Capacity)
-	if e.timed > 0 {
-		f.addTimed(e.timed, e.busyMs/float64(e.timed))
-	}
+	f.latency.add(e.latency)
+	f.process.add(e.process)
 }
 
-// measure adds up the executors, which are in task order.
+func (f figures) counts() cluster.Counts {
+	f.Mean = f.latency.duration()
+	f.Process = f.process.duration()
+	return f.Counts
+}
+
+// measure adds up the executors, which are in task order. Its own figures have
+// the counts of all time, which give rates, and the latencies of ten minutes.
 func measure(t *cluster.Topology, executors []*wire.Executor) *cluster.Metrics {
+	m := measureOver(t, executors, allTime, recent)
+	m.Windows = map[cluster.Window]*cluster.Metrics{}
+	for window, key := range windowKeys {
+		m.Windows[window] = measureOver(t, executors, key, key)
+	}
+	return m
+}
+
+func measureOver(t *cluster.Topology, executors []*wire.Executor, counted, timed string) *cluster.Metrics {
 	m := &cluster.Metrics{Sampled: true}
 	roles := map[string]topology.Role{}
 	for _, task := range t.Plan.Tasks {
@@ -50,13 +79,28 @@ func measure(t *cluster.Topology, executors []*wire.Executor) *cluster.Metrics {
 	var sum figures
 	for i, e := range executors {
 		if i == 0 || executors[i-1].Component != e.Component {
-			m.Components, sum = append(m.Components, cluster.ComponentMetrics{ID: e.Component, Type: roles[e.Component]}), figures{}
+			m.Components = append(m.Components, cluster.ComponentMetrics{ID: e.Component, Type: roles[e.Component], Streams: map[string]int64{}})
+			sum = figures{}
 		}
-		f := figuresOf(e, delivered)
-		sum.add(f)
 		c := &m.Components[len(m.Components)-1]
-		c.Counts, c.Tasks = sum.Counts, append(c.Tasks, cluster.TaskMetrics{Task: int(e.Tasks.First), Counts: f.Counts})
+		f := figuresOf(e, counted, timed)
+		sum.add(f)
+		c.Counts = sum.counts()
+		c.Tasks = append(c.Tasks, cluster.TaskMetrics{Task: int(e.Tasks.First), Counts: f.counts()})
 		m.Uptime = max(m.Uptime, seconds(e.Uptime))
+		if e.Stats == nil || e.Stats.Role == nil {
+			continue
+		}
+		for stream, n := range e.Stats.Emitted[counted] {
+			if counts(e, stream) {
+				c.Streams[stream] += n
+			}
+		}
+		if bolt := e.Stats.Role.Bolt; bolt != nil {
+			for ref, n := range bolt.Executed[counted] {
+				delivered[cluster.Edge{From: ref.Component, Stream: ref.Stream, To: e.Component}] += n
+			}
+		}
 	}
 	for _, bolt := range t.Graph.Bolts {
 		for _, in := range bolt.Inputs {
@@ -67,46 +111,58 @@ func measure(t *cluster.Topology, executors []*wire.Executor) *cluster.Metrics {
 	return m
 }
 
-// figuresOf leaves a user's component's ticks and acking traffic out, as Storm's UI does.
-func figuresOf(e *wire.Executor, delivered map[cluster.Edge]int64) figures {
+// counts leaves a user's component's ticks and acking traffic out, as Storm's UI does.
+func counts(e *wire.Executor, stream string) bool {
+	return rules.Reserved(e.Component) || !rules.Reserved(stream)
+}
+
+func figuresOf(e *wire.Executor, counted, timed string) figures {
 	var f figures
 	if e.Stats == nil || e.Stats.Role == nil {
 		return f
 	}
-	counts := func(stream string) bool { return rules.Reserved(e.Component) || !rules.Reserved(stream) }
-	f.Emitted = total(e.Stats.Emitted[allTime], counts)
+	out := func(stream string) bool { return counts(e, stream) }
+	f.Emitted = total(e.Stats.Emitted[counted], out)
+	f.Transferred = total(e.Stats.Transferred[counted], out)
 	if s := e.Stats.Role.Spout; s != nil {
-		f.Acked, f.Failed = total(s.Acked[allTime], counts), total(s.Failed[allTime], counts)
-		for stream, n := range s.Acked[recent] {
-			f.addTimed(n, s.CompleteMs[recent][stream])
+		f.Acked = total(s.Acked[counted], out)
+		f.Failed = total(s.Failed[counted], out)
+		for stream, n := range s.Acked[timed] {
+			f.latency.add(mean{n, float64(n) * s.CompleteMs[timed][stream]})
 		}
 	}
 	if b := e.Stats.Role.Bolt; b != nil {
-		from := func(ref *wire.StreamRef) bool { return counts(ref.Stream) }
-		f.Executed, f.Acked, f.Failed = total(b.Executed[allTime], from), total(b.Acked[allTime], from), total(b.Failed[allTime], from)
-		for ref, n := range b.Executed[allTime] {
-			delivered[cluster.Edge{From: ref.Component, Stream: ref.Stream, To: e.Component}] += n
-		}
-		means := map[wire.StreamRef]float64{} // the wire's keys are pointers
-		for ref, ms := range b.ExecuteMs[recent] {
-			means[*ref] = ms
-		}
-		for ref, n := range b.Executed[recent] {
-			if from(ref) {
-				f.addTimed(n, means[*ref])
-			}
-		}
+		in := func(ref *wire.StreamRef) bool { return counts(e, ref.Stream) }
+		f.Executed = total(b.Executed[counted], in)
+		f.Acked = total(b.Acked[counted], in)
+		f.Failed = total(b.Failed[counted], in)
+		f.latency = weighted(b.Executed[timed], b.ExecuteMs[timed], in)
+		f.process = weighted(b.Acked[timed], b.ProcessMs[timed], in)
 		if window := min(seconds(e.Uptime), recentLength); window > 0 {
-			f.Capacity = f.busyMs / float64(window.Milliseconds())
+			f.Capacity = weighted(b.Executed[recent], b.ExecuteMs[recent], in).totalMs / float64(window.Milliseconds())
 		}
 	}
 	return f
 }
 
-func total[K comparable](byStream map[K]int64, counts func(K) bool) int64 {
+// weighted averages a latency over a bolt's inputs.
+func weighted(tuples map[*wire.StreamRef]int64, meanMs map[*wire.StreamRef]float64, wanted func(*wire.StreamRef) bool) (m mean) {
+	byValue := make(map[wire.StreamRef]float64, len(meanMs)) // the wire's keys are pointers
+	for ref, ms := range meanMs {
+		byValue[*ref] = ms
+	}
+	for ref, n := range tuples {
+		if wanted(ref) {
+			m.add(mean{n, float64(n) * byValue[*ref]})
+		}
+	}
+	return m
+}
+
+func total[K comparable](byStream map[K]int64, wanted func(K) bool) int64 {
 	var sum int64
 	for stream, n := range byStream {
-		if counts(stream) {
+		if wanted(stream) {
 			sum += n
 		}
 	}

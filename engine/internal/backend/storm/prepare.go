@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,33 +35,48 @@ func (s *submission) build(_ context.Context, record *cluster.Step) (err error) 
 func (s *submission) collectConf(ctx context.Context, record *cluster.Step) error {
 	err := s.withLeader(ctx, func(l *link) error {
 		s.nimbusConf = parseConf(l.GetNimbusConf(ctx))
+		s.version = version(leaderOf(l.summary).Version)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	var sent topology.Layers
-	for _, l := range s.request.Layers {
-		if l.Name != topology.LayerDefaults && l.Name != topology.LayerStormYAML {
-			sent = append(sent, l)
-		}
-	}
-	sent = append(sent, conf.Generated(sent))
-	s.sent = sent.Merged()
-	s.layers = slices.Concat(topology.Layers{
-		{Name: topology.LayerDefaults, Conf: stormRules.Defaults()},
-		{Name: topology.LayerStormYAML, File: "on Nimbus", Conf: clusterConf(s.nimbusConf)},
-	}, sent)
+	s.layers = LayersOn(s.nimbusConf, s.request.Layers)
+	s.layers = append(s.layers, conf.Generated(sentOf(s.layers)))
 	for _, l := range s.layers {
 		l.Conf = l.Conf.Masked()
 		record.Layers = append(record.Layers, l)
 	}
-	note(record, "sent", "%s; the rest is the cluster's", rules.Plural(len(s.sent), "key"))
+	note(record, "sent", "%s; the rest is the cluster's", rules.Plural(len(sentOf(s.layers).Merged()), "key"))
 	s.warnOfUnsent()
 	return nil
 }
 
-var unsetByDefault = slices.Concat(sizingKeys, []string{rules.MaxPending, rules.TickFreq, rules.SlotsPerTopology, rules.ExecutorsPerTopology})
+func sentOf(layers topology.Layers) topology.Layers {
+	return slices.DeleteFunc(slices.Clone(layers), func(l topology.Layer) bool {
+		return l.Name == topology.LayerDefaults || l.Name == topology.LayerStormYAML
+	})
+}
+
+// LayersOn returns a topology's conf as it would be under a Nimbus with that conf.
+func LayersOn(nimbusConf topology.Map, layers topology.Layers) topology.Layers {
+	return slices.Concat(topology.Layers{
+		{Name: topology.LayerDefaults, Conf: stormRules.Defaults()},
+		{Name: topology.LayerStormYAML, File: "on Nimbus", Conf: clusterConf(nimbusConf)},
+	}, sentOf(layers))
+}
+
+var unsetByDefault = slices.Concat(sizingKeys, []string{
+	rules.MaxPending, rules.TickFreq, rules.SlotsPerTopology, rules.ExecutorsPerTopology,
+	rules.ResourcesMap, rules.Strategy, rules.FavoredNodes, rules.UnfavoredNodes, rules.MinWorkerCPU,
+})
+
+// stormDefaults are Storm's values for keys that have none here.
+var stormDefaults = []string{
+	"false", "0", "0.0", "{}", "org.apache.storm.scheduler.resource.strategies.scheduling.DefaultResourceAwareStrategy",
+}
+
+var resourceKey = regexp.MustCompile(`^topology\.(ras\.o|(acker|metrics\.consumer)\.(cpu|resources))`)
 
 // sameValue takes 768 and 768.0 for one, as Storm does.
 func sameValue(a, b topology.Value) bool {
@@ -73,9 +89,12 @@ func sameValue(a, b topology.Value) bool {
 func clusterConf(nimbusConf topology.Map) topology.Map {
 	defaults := stormRules.Defaults()
 	return sortedByKey(slices.DeleteFunc(slices.Clone(nimbusConf), func(e topology.Entry) bool {
-		usual := defaults.Get(e.Key)
-		relevant := strings.HasPrefix(e.Key, "topology.") && !usual.IsNull() || slices.Contains(unsetByDefault, e.Key)
-		return !relevant || sameValue(e.Value, usual)
+		if usual := defaults.Get(e.Key); !usual.IsNull() {
+			return !strings.HasPrefix(e.Key, "topology.") || sameValue(e.Value, usual)
+		}
+		relevant := slices.Contains(unsetByDefault, e.Key) || resourceKey.MatchString(e.Key)
+		isDefault := slices.Contains(stormDefaults, e.Value.String()) && e.Key != rules.Ackers
+		return !relevant || e.Value.IsNull() || isDefault
 	}))
 }
 
@@ -121,45 +140,82 @@ func listed(summary *wire.Summary, name string) *wire.Listing {
 }
 
 func (s *submission) validate(ctx context.Context, record *cluster.Step) error {
-	in := check.Input{Topology: s.request.Topology, Kinds: s.options.Kinds, Rules: stormRules, Layers: s.layers, Dir: s.request.Dir}
+	in := check.Input{
+		Topology: s.request.Topology, Kinds: s.options.Kinds, Rules: stormRules, Layers: s.layers, Dir: s.request.Dir,
+		Scheduler: schedulerOf(s.nimbusConf),
+	}
 	if refused := check.Refusal(in); refused != nil {
 		return refused
 	}
-	classes, err := jar.OpenClasspath(s.options.Jars)
+	found := check.Run(in)
+	var refusals []Refusal
+	for _, p := range found.Problems {
+		if p.Severity == topology.Error {
+			refusals = append(refusals, Refusal{p.Component, strings.TrimSuffix(p.Message+"; "+p.Hint, "; ")})
+		}
+	}
+	v, err := s.pack(ctx, s.options, found.Topology, !slices.ContainsFunc(s.seeds, isRemote) && !s.noDiscovery)
 	if err != nil {
 		return cluster.AsError(err, cluster.InvalidParameter)
 	}
-	defer classes.Close()
-	found := check.Run(in)
-	v := &vetting{kinds: s.options.Kinds, topology: found.Topology, conf: s.sent, dir: s.request.Dir, classes: classes}
-	for _, p := range found.Problems {
-		if p.Severity == topology.Error {
-			v.refuse("%s", strings.TrimSuffix(p.Message+"; "+p.Hint, "; "))
-		}
-	}
-	v.run()
-	s.binary = v.binary(ctx, s.options, !slices.ContainsFunc(s.seeds, isRemote) && !s.noDiscovery)
 	s.warn(v.warnings...)
-	if len(v.refusals) == 0 {
-		described := *s.built
-		described.Conf = s.sent.Without(rules.AuthScheme).Without(rules.AuthPayload)
-		s.code, s.sent = encode(s.options.Kinds, s.built, classes), s.sent.With(recordKey, encodeRecord(&described, s.request.Digest))
-		s.checkSize(ctx, v)
-	}
-	if len(v.refusals) > 0 {
-		return cluster.Errorf(cluster.InvalidTopology, "%s cannot run on Storm:\n  %s", s.built.Name, strings.Join(distinct(v.refusals), "\n  "))
+	if refusals = append(refusals, v.refusals...); len(refusals) > 0 {
+		return cluster.Errorf(cluster.InvalidTopology, "%s cannot run on Storm:\n  %s", s.built.Name, strings.Join(messages(refusals), "\n  "))
 	}
 	note(record, "expected", "%s in %s", rules.Plural(found.Tasks, "task"), rules.Plural(found.Executors, "executor"))
 	s.noteOutputs(record)
 	return nil
 }
 
-func distinct(lines []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(lines, func(line string) bool {
-		defer func() { seen[line] = true }()
-		return seen[line]
-	})
+// shipment is a topology made ready for one cluster.
+type shipment struct {
+	request    cluster.Request
+	nimbusConf topology.Map
+	version    version
+	built      *topology.Topology
+	layers     topology.Layers
+	// The rest is set by pack.
+	sent   topology.Map
+	code   *wire.Topology
+	binary *jar.Binary
+}
+
+// Refusals returns what submitting to that cluster would refuse, beyond the
+// errors of the Storm rules. It asks the cluster nothing.
+func Refusals(ctx context.Context, request cluster.Request, resolved *topology.Topology, on *cluster.Snapshot, o Options) []Refusal {
+	built, err := resolved.Build()
+	if err != nil {
+		return nil // the checker has said why
+	}
+	s := shipment{request: request, nimbusConf: on.Conf, version: version(on.Version), built: built, layers: request.Layers}
+	seeds := strings.Split(strings.TrimPrefix(on.Address, "storm://"), ",")
+	v, err := s.pack(ctx, o, resolved, !slices.ContainsFunc(seeds, isRemote))
+	if err != nil {
+		return []Refusal{{Message: err.Error()}}
+	}
+	return v.refusals
+}
+
+// pack vets the topology and, if it can run, encodes it.
+func (s *shipment) pack(ctx context.Context, o Options, resolved *topology.Topology, sameMachine bool) (*vetting, error) {
+	classes, err := jar.OpenClasspath(o.Jars)
+	if err != nil {
+		return nil, err
+	}
+	defer classes.Close()
+	s.sent = sentOf(s.layers).Merged()
+	v := &vetting{kinds: o.Kinds, topology: resolved, conf: s.sent, dir: s.request.Dir, classes: classes, version: s.version}
+	v.run()
+	s.binary = v.binary(ctx, o, sameMachine)
+	if len(v.refusals) > 0 {
+		return v, nil
+	}
+	described := *s.built
+	described.Conf = s.sent.Without(rules.AuthScheme).Without(rules.AuthPayload)
+	s.code = encode(o.Kinds, s.built, classes)
+	s.sent = s.version.withJSONClasses(s.sent, s.nimbusConf).With(recordKey, encodeRecord(&described, s.request.Digest))
+	s.checkSize(ctx, v)
+	return v, nil
 }
 
 func isRemote(address string) bool {
@@ -168,7 +224,7 @@ func isRemote(address string) bool {
 }
 
 // checkSize refuses a request that Nimbus would answer by hanging up.
-func (s *submission) checkSize(ctx context.Context, v *vetting) {
+func (s *shipment) checkSize(ctx context.Context, v *vetting) {
 	const key, envelope = "nimbus.thrift.max_buffer_size", 4 << 10
 	limit, ok := s.nimbusConf.Get(key).AsInt()
 	if !ok {

@@ -43,7 +43,7 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	if _, noPeers = peertest.StormClasspath(); noPeers == nil {
+	if _, noPeers = peertest.FluxClasspath(); noPeers == nil {
 		noPeers = peertest.Isolate()
 	}
 	var err error
@@ -91,12 +91,12 @@ var startPeers = sync.OnceValues(func() (*peers, error) {
 })
 
 func (p *peers) compile() error {
-	storm, err := peertest.StormClasspath()
+	storm, err := peertest.FluxClasspath()
 	if err != nil {
 		return err
 	}
 	sources := map[string]string{}
-	for _, name := range []string{"Peer.java", "Relay.java", "MendedTls.java"} {
+	for _, name := range []string{"Peer.java", "Foreign.java", "Relay.java", "MendedTls.java"} {
 		text, err := os.ReadFile(filepath.Join("testdata", "java", name))
 		if err != nil {
 			return err
@@ -201,6 +201,10 @@ func (p *peers) zooKeeper(t *testing.T) *zk.Conn {
 // offerSlots announces a supervisor that has no process, so that the real
 // scheduler places topologies and no worker JVM starts.
 func offerSlots(t *testing.T, conn *zk.Conn, host string, slots int) {
+	offerSlotsUnder(t, conn, supervisorsNode, host, slots)
+}
+
+func offerSlotsUnder(t *testing.T, conn *zk.Conn, folder, host string, slots int) {
 	ctx, info := t.Context(), thrift.NewTMemoryBuffer()
 	out := thrift.NewTBinaryProtocolConf(info, nil)
 	field := func(id int16, kind thrift.TType) { must(t, out.WriteFieldBegin(ctx, "", kind, id)) }
@@ -216,14 +220,18 @@ func offerSlots(t *testing.T, conn *zk.Conn, host string, slots int) {
 		}
 	}
 	field(9, thrift.MAP) // its resources
-	must(t, out.WriteMapBegin(ctx, thrift.STRING, thrift.DOUBLE, 0))
+	must(t, out.WriteMapBegin(ctx, thrift.STRING, thrift.DOUBLE, 2))
+	for name, amount := range map[string]float64{"cpu.pcore.percent": 400, "memory.mb": 4096} {
+		must(t, out.WriteString(ctx, name))
+		must(t, out.WriteDouble(ctx, amount))
+	}
 	must(t, out.WriteFieldStop(ctx))
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	_, err := zipper.Write(info.Bytes())
 	must(t, err)
 	must(t, zipper.Close())
-	_, err = conn.Create(supervisorsNode+"/"+host, packed.Bytes(), zk.FlagEphemeral, zk.WorldACL(zk.PermAll))
+	_, err = conn.Create(folder+"/"+host, packed.Bytes(), zk.FlagEphemeral, zk.WorldACL(zk.PermAll))
 	must(t, err)
 }
 

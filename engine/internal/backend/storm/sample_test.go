@@ -51,16 +51,52 @@ func TestMetricsAreDatedAndRenewedOnlyWhole(t *testing.T) {
 	if look(400, 360, 120).Component("b").Executed != 48000 {
 		t.Error("a silent worker holds back the other's figures")
 	}
-	if got := trouble(live, &wire.Summary{}, &wire.Listing{}, s.period); !strings.HasPrefix(got, "active but 1 worker silent") {
+	if got := s.trouble(live, &wire.Running{}, launch.Add(400*time.Second)); !strings.HasPrefix(got, "active but 1 worker silent") {
 		t.Errorf("the trouble is %q", got)
 	}
+}
 
-	live.Errors = []cluster.TaskError{{At: launch.Add(410 * time.Second), Component: "b"}}
-	if got := crashes(live, launch.Add(420*time.Second)); got != "" {
-		t.Errorf("after an error that the worker survived: %q", got)
-	}
-	look(460, 5, 120)
-	if got := crashes(live, launch.Add(460*time.Second)); !strings.Contains(got, "has restarted since an error in b") {
-		t.Errorf("after a restart: %q", got)
+func TestARestartIsToldFromARebalance(t *testing.T) {
+	launch := time.Unix(1000, 0)
+	at := func(after int32) time.Time { return launch.Add(seconds(after)) }
+	const untold, rebalance = -1, -1
+	for name, c := range map[string]struct {
+		assigned, fault int32
+		// looks are pairs of a time and the worker's uptime then.
+		looks [][2]int32
+		want  string
+	}{
+		"an error that it survived":      {0, 50, [][2]int32{{100, 90}, {110, 100}}, ""},
+		"a restart while watched":        {0, 0, [][2]int32{{100, 90}, {110, 2}}, "was restarted at about"},
+		"a quick restart after an error": {0, 105, [][2]int32{{100, 90}, {110, 2}}, "after an error in b"},
+		"a rebalance while watched":      {0, 50, [][2]int32{{100, 90}, {105, rebalance}, {110, 2}}, ""},
+		"a restart before we looked":     {0, 0, [][2]int32{{600, 17}}, "was restarted at about"},
+		"a rebalance before we looked":   {570, 500, [][2]int32{{600, 17}}, ""},
+		"a restart long ago":             {0, 0, [][2]int32{{6000, 1700}}, ""},
+		"just moved":                     {583, 0, [][2]int32{{600, 0}}, ""},
+		"never heard of":                 {0, 0, [][2]int32{{600, 0}}, "silent for over 1m20s"},
+		"moved at a time untold":         {untold, 0, [][2]int32{{600, 0}}, "just moved or crashing"},
+	} {
+		live := &cluster.Topology{Status: cluster.Active, Launched: launch, Graph: &topology.Topology{}}
+		live.Plan = planOf(report(0), live.Graph)
+		s, running := sampler{period: 10 * time.Second}, &wire.Running{}
+		if c.assigned != untold {
+			s.assigned = at(c.assigned)
+		}
+		if c.fault > 0 {
+			running.Faults = map[string][]*wire.Fault{"b": {{At: int32(at(c.fault).Unix())}}}
+		}
+		var got string
+		for _, look := range c.looks {
+			if look[1] == rebalance {
+				s.excuse(at(look[0]))
+				continue
+			}
+			live.Workers, live.Metrics = s.sample(live, report(look[1]), at(look[0]))
+			got = s.trouble(live, running, at(look[0]))
+		}
+		if !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
 	}
 }

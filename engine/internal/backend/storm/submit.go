@@ -8,10 +8,7 @@ import (
 	"time"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/internal/backend/storm/jar"
-	"stormtui/engine/internal/backend/storm/wire"
 	"stormtui/engine/internal/rules"
-	"stormtui/engine/topology"
 )
 
 // step is a part of a submission. Nimbus does its own steps in one call and
@@ -34,18 +31,12 @@ var steps = []step{
 
 type submission struct {
 	*Cluster
-	request cluster.Request
 
 	// stepping is held for a whole step, and guards what the steps hand on.
-	stepping   sync.Mutex
-	built      *topology.Topology
-	layers     topology.Layers
-	sent       topology.Map
-	nimbusConf topology.Map
-	code       *wire.Topology
-	binary     *jar.Binary
-	location   string
-	started    bool
+	stepping sync.Mutex
+	shipment
+	location string
+	started  bool
 
 	mu       sync.Mutex
 	progress cluster.Progress
@@ -54,7 +45,7 @@ type submission struct {
 
 // Submit implements cluster.Cluster.
 func (c *Cluster) Submit(request cluster.Request) cluster.Submission {
-	s := &submission{Cluster: c, request: request}
+	s := &submission{Cluster: c, shipment: shipment{request: request}}
 	for _, st := range steps {
 		source := rules.SourceOf(rules.Storm, st.name)
 		source.Differs = "" // that compares our own nimbus, and this one is Storm's

@@ -2,6 +2,7 @@ package storm
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -44,39 +45,83 @@ func onlyTask(executors []*wire.Executor, component string, f *wire.Fault) (task
 	return task
 }
 
-// trouble says what Storm's status hides: "active" holds even when nothing runs.
-func trouble(t *cluster.Topology, summary *wire.Summary, listing *wire.Listing, period time.Duration) string {
-	if t.Status != cluster.Active && t.Status != cluster.Inactive {
-		return ""
+// whyUnplaced says why t has no workers, or "" if Nimbus has yet to try.
+func whyUnplaced(now *cluster.Snapshot, t *cluster.Topology, summary *wire.Summary, listing *wire.Listing) string {
+	status := listing.Scheduling
+	if strings.Contains(status, "Fully Scheduled") { // of a round whose assignment is yet to show
+		status = ""
 	}
-	if len(t.Plan.Workers) == 0 {
-		return string(t.Status) + " but no workers: " + cmp.Or(noRoom(summary), listing.Scheduling, "Nimbus has not assigned it yet")
-	}
-	silent := 0
-	for _, w := range t.Workers {
-		if w.Phase == cluster.WorkerSilent {
-			silent++
-		}
-	}
-	if silent == 0 {
-		return crashes(t, time.Now())
-	}
-	return string(t.Status) + " but " + rules.Plural(silent, "worker") + " silent for over " + silence(period).String() +
-		", perhaps crashing: see the errors, or worker.log on the supervisor"
+	return cmp.Or(noRoom(summary), shortage(now, t, status), status)
 }
 
-// crashes names a recent error that is older than the worker which it came from.
-func crashes(t *cluster.Topology, now time.Time) string {
-	const recently, slack = 5 * time.Minute, 10 * time.Second
-	for i, w := range t.Plan.Workers {
-		for _, e := range t.Errors {
-			here := slices.ContainsFunc(w.Executors, func(x cluster.Executor) bool { return x.Component == e.Component })
-			if here && now.Sub(e.At) < recently && t.Workers[i].Started.Sub(e.At) > slack {
-				return string(t.Status) + " but the worker on " + w.String() + " has restarted since an error in " + e.Component
+// trouble says what Storm's status hides: "active" holds even when no worker runs.
+func (s *sampler) trouble(t *cluster.Topology, running *wire.Running, now time.Time) string {
+	const advice = ": see the errors, or worker.log on the supervisor"
+	silent, undated, restart := 0, 0, ""
+	for _, w := range t.Plan.Workers {
+		switch r := s.workers[w.Slot]; {
+		case r.Phase == cluster.WorkerSilent:
+			silent++
+		case r.undated:
+			undated++
+		case restart == "":
+			restart = s.restart(w.Slot, r, running, now)
+		}
+	}
+	but := string(t.Status) + " but "
+	switch {
+	case silent > 0:
+		return but + rules.Plural(silent, "worker") + " silent for over " + silence(s.period).String() + ", perhaps crashing" + advice
+	case undated > 0:
+		return but + "no report from " + rules.Plural(undated, "worker") + ", just moved or crashing" + advice
+	case restart != "":
+		return but + restart
+	}
+	return ""
+}
+
+// restart tells of a worker that was lately restarted, and of its last error before that.
+func (s *sampler) restart(slot cluster.Slot, r *reporter, running *wire.Running, now time.Time) string {
+	const (
+		lately     = 5 * time.Minute
+		usualStart = 30 * time.Second
+		// slowestStart is how long Storm gives a worker to launch.
+		slowestStart = 2 * time.Minute
+	)
+	started := r.Started
+	seen := !r.Restarted.IsZero() && r.Restarted.Sub(started).Abs() < usualStart
+	if now.Sub(started) > lately+s.period {
+		return ""
+	}
+	component, at := lastFault(running, slot, started)
+	// An error on this slot from before the worker started was an earlier process's.
+	earlier := r.late > 0 && at.After(s.assigned) && started.Sub(at) > 2*time.Second
+	text := "the worker on " + slot.String() + " was restarted at about " + started.Local().Format(time.TimeOnly)
+	switch {
+	case !seen && !earlier && r.late < usualStart:
+		return ""
+	case !seen && !earlier && r.late < slowestStart:
+		return text + ", or was slow to start"
+	case started.Sub(at) < slowestStart:
+		text += ", after an error in " + component
+	}
+	if !r.confirmed { // an old report of a dead worker looks the same
+		text += ", or has stopped reporting"
+	}
+	return text
+}
+
+// lastFault returns the last error that a slot reported before a time.
+func lastFault(running *wire.Running, slot cluster.Slot, before time.Time) (component string, at time.Time) {
+	for _, id := range slices.Sorted(maps.Keys(running.Faults)) {
+		for _, f := range running.Faults[id] {
+			when := time.Unix(int64(f.At), 0)
+			if f.Host == slot.Host && int(f.Port) == slot.Port && when.Before(before) && when.After(at) {
+				component, at = id, when
 			}
 		}
 	}
-	return ""
+	return component, at
 }
 
 // noRoom says why nothing can be assigned, if that is so. It counts the

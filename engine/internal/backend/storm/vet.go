@@ -12,6 +12,7 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/backend/storm/jar"
 	"stormtui/engine/internal/kinds"
+	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/rules"
 	"stormtui/engine/topology"
 )
@@ -24,13 +25,34 @@ type vetting struct {
 	conf     topology.Map
 	dir      string
 	classes  jar.Classpath
+	version  version
 
+	// about is the component being looked at, if any.
+	about string
 	// Each refusal gives the reason and the alternative.
-	refusals, warnings []string
+	refusals []Refusal
+	warnings []string
+}
+
+// Refusal is a reason why a topology cannot run on Storm.
+type Refusal struct {
+	// Component is empty for the topology as a whole.
+	Component, Message string
+}
+
+func messages(refusals []Refusal) (distinct []string) {
+	seen := map[string]bool{}
+	for _, r := range refusals {
+		if !seen[r.Message] {
+			seen[r.Message] = true
+			distinct = append(distinct, r.Message)
+		}
+	}
+	return distinct
 }
 
 func (v *vetting) refuse(format string, args ...any) {
-	v.refusals = append(v.refusals, fmt.Sprintf(format, args...))
+	v.refusals = append(v.refusals, Refusal{v.about, fmt.Sprintf(format, args...)})
 }
 
 func (v *vetting) warn(format string, args ...any) {
@@ -46,7 +68,9 @@ func (v *vetting) run() {
 			v.refuse("the %s hook cannot run, as Storm's worker hooks are Java objects; remove it, or run on local or zk://", h.Kind)
 		}
 	}
+	var inexact []string
 	for role, c := range v.topology.Components() {
+		v.about = c.ID
 		if role == topology.StateSpout {
 			v.refuse("%s is a state spout, which Storm cannot run; move it to spouts", c.ID)
 		}
@@ -56,10 +80,28 @@ func (v *vetting) run() {
 		v.unmasked(c.ID+"'s setting", c.With)
 		v.unmasked(c.ID+"'s conf", c.Conf)
 		v.ownConf(c)
-		v.kind(c, v.kinds.Plan(c, role))
+		plan := v.kinds.PlanIn(v.dir, c, role)
+		v.kind(c, plan)
+		if plan.Storm.As == component.OwnBinary && plan.Keeps != 0 {
+			inexact = append(inexact, c.ID)
+		}
+		if role == topology.Spout && plan.Storm.As == component.OwnBinary && plan.Storm.Refusal == "" {
+			v.inputFiles(c, plan.Effect)
+		}
 		for _, in := range c.Inputs {
 			v.input(c, in)
 		}
+	}
+	v.about = ""
+	if len(inexact) > 0 && v.topology.Delivery != topology.AtLeastOnce {
+		v.refuse("Storm cannot keep %s exact: a killed worker there repeats rows and loses state; "+
+			"accept that with `delivery: at-least-once` or --delivery at-least-once, or run on local or zk://", records.Some(inexact))
+	}
+}
+
+func (v *vetting) inputFiles(c *topology.Component, effect component.Effect) {
+	if err := jar.CheckInputs(c, effect); err != nil {
+		v.refuse("the input of %s cannot be shipped: %v", c.ID, err)
 	}
 }
 
@@ -98,6 +140,9 @@ func (v *vetting) kind(c *topology.Component, plan component.Plan) {
 	case component.Multilang:
 		v.shell(c, plan.Effect.Program)
 	case component.OwnBinary:
+		if class, set := v.conf.Get(rules.MultilangSerializer).AsString(); set && class != rules.JSONSerializer {
+			v.refuse("%s speaks only JSON to its worker, and %s is %s; remove that key", c.ID, rules.MultilangSerializer, class)
+		}
 	}
 }
 
@@ -116,7 +161,7 @@ func (v *vetting) object(owner, class string, with topology.Map) {
 
 func (v *vetting) shell(c *topology.Component, argv []string) {
 	for _, s := range c.Outputs {
-		if s.Direct {
+		if s.Direct && !v.version.before(2, 6) {
 			v.refuse("%s has the direct stream %q, and a direct emit from a shell component crashes Storm's worker (2.6 and later); use another grouping, or a Go kind", c.ID, s.ID)
 		}
 	}
@@ -146,6 +191,8 @@ func (v *vetting) input(c *topology.Component, in topology.Input) {
 		v.refuse("%s reads %s by an expression or a Go grouping, and Storm routes in Java; group by a field that a map bolt computes, or name a Java class", c.ID, in.From)
 	case in.Grouping == topology.Custom:
 		v.object(c.ID+"'s grouping", in.Class, in.With)
+	case in.Grouping == topology.PartialKey && v.version.before(2, 0):
+		v.refuse("%s reads %s by partial_key, which needs Storm 2, and this is %s; use fields", c.ID, in.From, v.version)
 	case in.Grouping == topology.PartialKey && len(in.Fields) == 0:
 		v.refuse("%s reads %s by partial_key with no key; name its fields", c.ID, in.From)
 	}

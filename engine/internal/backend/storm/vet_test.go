@@ -2,18 +2,22 @@ package storm
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/backend/storm/java"
+	"stormtui/engine/internal/backend/storm/wire"
 	"stormtui/engine/internal/conf"
 	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/rules"
+	"stormtui/engine/topology"
 	"stormtui/internal/peertest"
 )
 
@@ -31,6 +35,9 @@ func submit(t *testing.T, n *faultyNimbus, o Options, file string) cluster.Progr
 	dir := t.TempDir()
 	peertest.Check(t, os.WriteFile(filepath.Join(dir, "here.txt"), []byte("line\n"), 0o644))
 	doc := topofile.Parse("t.yaml", []byte("name: t\n"+file))
+	if doc.Topology().Delivery == "" {
+		doc = topofile.Parse("t.yaml", []byte("name: t\ndelivery: at-least-once\n"+file))
+	}
 	if problems := doc.Problems(); len(problems) > 0 {
 		t.Fatal(problems)
 	}
@@ -48,6 +55,7 @@ func TestWhatCannotRunIsRefusedBeforeUpload(t *testing.T) {
 	read := func(with string) string { return "spouts: [{id: a, kind: file, with: {" + with + "}}]" }
 	n := newFaultyNimbus(t, errors.New("unreachable"))
 	for _, c := range []struct{ file, reason, alternative string }{
+		{spout + "delivery: exact", "cannot keep a exact", "delivery: at-least-once"},
 		{bolt("stateful: true"), "no checkpoints", "remove stateful"},
 		{spout + "hooks: [{kind: log}]", "hook cannot run", "remove it"},
 		{spout + "state_spouts: [{id: s}]", "state spout", "move it to spouts"},
@@ -60,7 +68,7 @@ func TestWhatCannotRunIsRefusedBeforeUpload(t *testing.T) {
 		{bolt("kind: count, with: {by: [x], emit: final}"), "never does", "set every"},
 		{bolt("kind: mine"), "lacks 1 Go kind (mine)", "build the worker binary"},
 		{bolt("kind: java, with: {class: com.example.Missing}"), "is in no --jar", "topology.classpath"},
-		{bolt("kind: java, with: {class: p.C, args: [{ref: other}]}"), "is a reference", "--to flux"},
+		{bolt("kind: java, with: {class: p.C, args: [[1]]}"), "is a reference", "--to flux"},
 		{bolt("kind: java, with: {class: p.C, properties: [{name: size, value: 1}]}"), "needs properties", "--to flux"},
 		{"spouts: [{id: a, kind: java, with: {class: org.apache.storm.testing.TestWordSpout}}]\nbolts: [{id: b, inputs: [{from: a}]}]", "no outputs", "declare its outputs"},
 		{bolt("kind: write, with: {path: out.csv}"), "deleted with the topology", "absolute path"},
@@ -100,5 +108,31 @@ func TestAConstructorMustMatchAsAWorkerWouldMatchIt(t *testing.T) {
 	class.Super = "org.apache.storm.topology.base.BaseBasicBolt"
 	if _, err := constructorFor("p.C", class, []string{javaLong}); err == nil {
 		t.Error("a basic bolt was accepted without its wrapper")
+	}
+}
+
+func TestWhatAnOlderStormCannotDo(t *testing.T) {
+	t.Setenv("STORMTUI_CONFIG_DIR", t.TempDir())
+	n := newFaultyNimbus(t, errors.New("unreachable"))
+	n.summary.Store(&wire.Summary{Masters: []*wire.Master{{Host: "only", Leads: true, Version: "1.2.4"}}})
+	p := submit(t, n, Options{}, "spouts: [{id: a, outputs: [x]}]\nbolts: [{id: b, inputs: [{from: a, grouping: partial_key, fields: [x]}]}]")
+	update := open(t, n.address, Options{}).UpdateConf(t.Context(), cluster.Target{Name: "t"}, nil)
+	if said := fmt.Sprint(p.Err, update); !strings.Contains(said, "needs Storm 2, and this is 1.2.4") || !strings.Contains(said, "1.2.4 cannot change") {
+		t.Error(said)
+	}
+	for release, want := range map[version]string{"1.2.4": "json.simple", "2.5.0": "json.simple", "2.6.0": "minidev", "2.10.1-SNAPSHOT": "minidev", "": "minidev"} {
+		own := topology.Map{{Key: rules.KryoRegister, Value: topology.Strings("a.Own")}}
+		if got := release.withJSONClasses(nil, own).Get(rules.KryoRegister).String(); !strings.Contains(got, want) || !strings.Contains(got, "a.Own") {
+			t.Errorf("Storm %q registers %s", release, got)
+		}
+	}
+}
+
+func TestAnUnknownSchedulerIsNotPredicted(t *testing.T) {
+	now := &cluster.Snapshot{Scheduler: schedulerOf(topology.Map{{Key: "storm.scheduler", Value: topology.String("a.Isolation")}})}
+	live := &cluster.Topology{Graph: &topology.Topology{Spouts: []topology.Component{{ID: "a", Parallelism: 1}}}}
+	p, err := preview(now, live, cluster.Rebalance{})
+	if err != nil || len(p.After.Workers) > 0 || !slices.Equal(p.Warnings, []string{"placement is not predicted: the cluster's scheduler is a.Isolation"}) {
+		t.Errorf("%+v, %v", p, err)
 	}
 }

@@ -20,9 +20,10 @@ type watcher struct {
 	*dialer
 	until *sync.Map
 
-	link       *link
-	nimbusConf topology.Map
-	followed   map[string]*followed // by topology id
+	link *link
+	// shownConf is nimbusConf with its secrets masked.
+	nimbusConf, shownConf topology.Map
+	followed              map[string]*followed // by topology id
 }
 
 func (w *watcher) hangUp() {
@@ -48,7 +49,9 @@ func (w *watcher) summary(ctx context.Context) (*wire.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.link, w.nimbusConf = l, parseConf(l.GetNimbusConf(ctx))
+	w.link = l
+	w.nimbusConf = parseConf(l.GetNimbusConf(ctx))
+	w.shownConf = w.nimbusConf.Masked()
 	return l.summary, nil
 }
 
@@ -62,14 +65,16 @@ func (w *watcher) look(ctx context.Context, last *cluster.Snapshot, thorough boo
 	if err != nil {
 		return nil, err
 	}
+	leader := leaderOf(summary)
 	next := &cluster.Snapshot{
-		Kind: cluster.Storm, Address: last.Address, At: time.Now(),
-		Host: cluster.Host{Name: leaderOf(summary).Host},
+		Kind: cluster.Storm, Address: last.Address, At: time.Now(), Host: cluster.Host{Name: leader.Host},
+		Version: leader.Version, Scheduler: schedulerOf(w.nimbusConf), Conf: w.shownConf,
 	}
 	alive := make(map[string]*followed, len(summary.Topologies))
+	used := map[string][]int{}
 	for _, listing := range summary.Topologies {
 		f := cmp.Or(w.followed[listing.ID], &followed{})
-		err := f.update(ctx, w, listing, thorough)
+		err := f.update(ctx, w, summary, listing, thorough)
 		if _, gone := errors.AsType[*wire.NotAlive](err); gone {
 			continue
 		}
@@ -78,13 +83,20 @@ func (w *watcher) look(ctx context.Context, last *cluster.Snapshot, thorough boo
 			return nil, err
 		}
 		alive[listing.ID] = f
-		next.Topologies = append(next.Topologies, f.view(summary, listing, w.until))
+		for _, worker := range f.plan.Workers {
+			used[worker.Host] = append(used[worker.Host], worker.Port)
+		}
 	}
 	w.followed = alive
+	next.Supervisors = supervisors(summary, used, last.Supervisors, next.At)
+	for _, listing := range summary.Topologies {
+		if f := alive[listing.ID]; f != nil {
+			next.Topologies = append(next.Topologies, f.view(next, summary, listing, w.until))
+		}
+	}
 	slices.SortFunc(next.Topologies, func(a, b *cluster.Topology) int {
 		return cmp.Or(a.Launched.Compare(b.Launched), cmp.Compare(a.ID, b.ID))
 	})
-	next.Supervisors = supervisors(summary, next, last, w.nimbusConf)
 	next.Events = timeline(last, next)
 	return next, nil
 }
@@ -94,54 +106,6 @@ func differs(last, next *cluster.Snapshot) bool {
 	return last.Stale != next.Stale || last.Host != next.Host ||
 		!slices.Equal(last.Topologies, next.Topologies) || !reflect.DeepEqual(last.Supervisors, next.Supervisors) ||
 		slices.ContainsFunc(next.Topologies, func(t *cluster.Topology) bool { return t.Metrics != nil })
-}
-
-// supervisors joins those of one host.
-func supervisors(summary *wire.Summary, next, last *cluster.Snapshot, nimbusConf topology.Map) []cluster.Supervisor {
-	used := map[string][]int{}
-	for _, t := range next.Topologies {
-		for _, worker := range t.Plan.Workers {
-			used[worker.Host] = append(used[worker.Host], worker.Port)
-		}
-	}
-	hosts := map[string]*wire.Supervisor{}
-	for _, s := range summary.Supervisors {
-		h := cmp.Or(hosts[s.Host], &wire.Supervisor{})
-		h.Slots, h.SlotsUsed, h.Uptime = h.Slots+s.Slots, h.SlotsUsed+s.SlotsUsed, max(h.Uptime, s.Uptime)
-		hosts[s.Host] = h
-	}
-	since := map[string]time.Time{}
-	for _, s := range last.Supervisors {
-		since[s.Host] = s.Since
-	}
-	var all []cluster.Supervisor
-	for host, h := range hosts {
-		s := cluster.Supervisor{Host: host, Since: steady(since[host], next.At.Add(-seconds(h.Uptime)))}
-		others := likelyPorts(int(h.Slots)-len(used[host]), used[host], nimbusConf)
-		s.Free = others[:min(len(others), max(0, int(h.Slots-h.SlotsUsed)))]
-		s.Ports = slices.Sorted(slices.Values(slices.Concat(used[host], others)))
-		all = append(all, s)
-	}
-	slices.SortFunc(all, func(a, b cluster.Supervisor) int { return cmp.Compare(a.Host, b.Host) })
-	return all
-}
-
-// likelyPorts numbers n unused slots. Nimbus tells only how many there are, so
-// they take the ports of its own conf, and then those that follow.
-func likelyPorts(n int, used []int, nimbusConf topology.Map) []int {
-	const usualFirst, most = 6700, 1 << 16
-	configured, _ := nimbusConf.Get("supervisor.slots.ports").AsList()
-	var ports []int
-	for i, port := 0, usualFirst-1; len(ports) < min(n, most); i++ {
-		if port++; i < len(configured) {
-			given, _ := configured[i].AsInt()
-			port = int(given)
-		}
-		if !slices.Contains(used, port) {
-			ports = append(ports, port)
-		}
-	}
-	return ports
 }
 
 // steady keeps a start time that is worked out anew from each coarse uptime.
@@ -184,6 +148,12 @@ func timeline(last, next *cluster.Snapshot) []cluster.Event {
 		}
 		if before != t && !reflect.DeepEqual(before.Plan.Workers, t.Plan.Workers) {
 			add(cluster.EventAssignment, t.Name, "%s has %s", t.Name, placed(t.Plan))
+			continue
+		}
+		for i, was := range before.Workers {
+			if t.Workers[i].Restarted.After(was.Restarted) {
+				add(cluster.EventWorker, t.Name, "the worker on %s was restarted", t.Plan.Workers[i].Slot)
+			}
 		}
 	}
 	return events[max(0, len(events)-keep):]

@@ -76,7 +76,7 @@ func (w wordCount) counts() (counts map[string]int, headers int) {
 func TestWordCountLocallyAndOnStorm(t *testing.T) {
 	peertest.Need(t, "python3")
 	p, c := realStorm(t)
-	p.zooKeeper(t)
+	conn := p.zooKeeper(t)
 	stop, err := p.AddSupervisor(3)
 	must(t, err)
 	t.Cleanup(stop)
@@ -113,7 +113,10 @@ func TestWordCountLocallyAndOnStorm(t *testing.T) {
 
 	t.Run("watch", func(t *testing.T) { checkWatched(t, live) })
 	t.Run("pull and diff", func(t *testing.T) { checkPulled(t, p, w, live) })
+	t.Run("its tree in ZooKeeper", func(t *testing.T) { checkTree(t, p, conn, live) })
+	t.Run("a restart", func(t *testing.T) { checkRestart(t, p, c, live) })
 	t.Run("lifecycle", func(t *testing.T) { checkLifecycle(t, p, c, w) })
+	t.Run("the examples", func(t *testing.T) { checkExamples(t, p, c) })
 }
 
 func checkWatched(t *testing.T, live *cluster.Topology) {
@@ -129,6 +132,9 @@ func checkWatched(t *testing.T, live *cluster.Topology) {
 	}
 	if edge := (cluster.EdgeMetrics{Edge: cluster.Edge{From: "deal", Stream: "default", To: "dealt"}, Transferred: bookLines * lineWords}); !slices.Contains(m.Edges, edge) {
 		t.Errorf("no %+v among %+v", edge, m.Edges)
+	}
+	if split := m.Over(cluster.TenMinutes).Component("split"); split.Transferred != bookLines*lineWords || split.Process <= 0 {
+		t.Errorf("in ten minutes, split has %+v", split.Counts)
 	}
 	for _, task := range m.Component("relay").Tasks {
 		if task.Executed < bookLines*lineWords/3 {
@@ -159,6 +165,9 @@ func checkPulled(t *testing.T, p *peers, w wordCount, live *cluster.Topology) {
 	if codes := errorCodes(e.Check(pulled, nil)); len(codes) > 0 || !split.With.Get("fanout").Equal(topology.Int(lineWords)) || lines.With.Get("rate").IsNull() {
 		t.Errorf("errors %q in\n%s", codes, text)
 	}
+	if diff := e.Diff(pulled, live); len(diff) > 0 {
+		t.Errorf("the pulled file differs by %q", diff)
+	}
 }
 
 func checkLifecycle(t *testing.T, p *peers, c cluster.Cluster, w wordCount) {
@@ -173,7 +182,7 @@ func checkLifecycle(t *testing.T, p *peers, c cluster.Cluster, w wordCount) {
 	if said := command("list", "--json"); !strings.Contains(said, `"status":"active"`) || !strings.Contains(said, `"tasks":17`) {
 		t.Errorf("list: %s", said)
 	}
-	if said := command("describe", "wordcount"); !strings.Contains(said, "sampled") || strings.Contains(said, "hunter2") {
+	if said := command("describe", "wordcount", "--window", "3h"); !strings.Contains(said, "the last 3h") || !strings.Contains(said, "at peer.Relay.") || strings.Contains(said, "hunter2") {
 		t.Errorf("describe: %s", said)
 	}
 	if command("deactivate", "wordcount"); status() != cluster.Inactive {

@@ -1,16 +1,32 @@
 package zk
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/zkview"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
+	"stormtui/engine/internal/target"
 )
 
 const chooseAnother = "nothing was written; choose a root of its own, such as /stormtui"
+
+// ErrRealCluster is returned for the root of a real Storm or JStorm, which Observe opens.
+var ErrRealCluster = errors.New("this root holds a real Apache Storm or JStorm cluster")
+
+// Observe opens such a root, strictly read-only.
+func Observe(ctx context.Context, t target.Target, o Options) (cluster.Cluster, error) {
+	way, err := storeOptions(t, o)
+	if err != nil {
+		return nil, err
+	}
+	return zkview.Connect(ctx, t.String(), way)
+}
 
 // inspectRoot accepts a root that is empty, or a cluster that this release can use.
 func inspectRoot(root store.Reader) error {
@@ -22,6 +38,8 @@ func inspectRoot(root store.Reader) error {
 	switch {
 	case listErr != nil:
 		return listErr
+	case err != nil && zkview.Owner(names) != "":
+		return ErrRealCluster
 	case err != nil:
 		return fmt.Errorf("this root holds %s; %s", describe(names), chooseAnother)
 	case len(names) > 0:
@@ -56,10 +74,8 @@ func ownerOf(names []string) string {
 	switch {
 	case has("cluster", "slots", "claims") == 3:
 		return "a stormtui cluster"
-	case has("storms", "workerbeats", "nimbuses", "leader-lock") > 0 && has("assignments", "supervisors") > 0:
-		return "an Apache Storm cluster (reach it as storm://NIMBUS:6627)"
-	case has("topology", "taskbeats", "nimbus_master", "assignments_bak") > 0 && has("assignments", "supervisors") > 0:
-		return "a JStorm cluster"
+	case zkview.Owner(names) != "":
+		return "a real " + zkview.Owner(names) + " cluster"
 	}
 	return ""
 }
@@ -69,9 +85,6 @@ func describe(names []string) string {
 	list := strings.Join(names[:min(len(names), shown)], ", ")
 	if len(names) > shown {
 		list += fmt.Sprintf(" and %d more", len(names)-shown)
-	}
-	if owner := ownerOf(names); owner != "" && !slices.Contains(names, "claims") {
-		return owner + ": " + list
 	}
 	return "nodes that are not a stormtui cluster's: " + list
 }

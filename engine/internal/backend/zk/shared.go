@@ -55,6 +55,9 @@ func Connect(ctx context.Context, t target.Target, config embedded.Config, o Opt
 	c.store, err = store.Dial(ctx, c.loop, way)
 	if err != nil {
 		c.loop.Close()
+		if errors.Is(err, ErrRealCluster) {
+			return nil, err
+		}
 		return nil, unreachable(t, err)
 	}
 	trust := newTrust(c.store, config.Kinds, t.Root, o)

@@ -51,6 +51,7 @@ func Bolt() component.Kind {
 		Emits: "as declared; the input's values where names match, else made up", DeclaredOutputs: true, CanBeStateful: true,
 		Takes: kit.BoltSettings(
 			component.Setting{Name: "fanout", Type: component.Number, Default: topology.Int(1), Help: "tuples emitted on each stream for one input; a fraction is a chance", Example: "2.5"},
+			component.Setting{Name: "fanouts", Type: component.Map, Help: "the fanout of particular streams, by their ids", Example: "{errors: 0.05}"},
 			component.Setting{Name: "fail", Type: component.Number, Default: topology.Int(0), Help: "the chance that a delivery is failed", Example: "0.2"},
 			component.Setting{Name: "drop", Type: component.Number, Default: topology.Int(0), Help: "the chance that a delivery is never acked", Example: "0.01"},
 		),
@@ -60,14 +61,31 @@ func Bolt() component.Kind {
 
 func readModelBolt(r *component.Reader) component.Plan {
 	m := modelBolt{Bolt: kit.ReadBolt(r), fanout: r.Number("fanout", 1e6), fail: r.Number("fail", 1), drop: r.Number("drop", 1)}
+	m.fanouts = readFanouts(r)
 	if m.fail+m.drop > 1+1e-9 {
 		r.Refuse("drop", nil, "fail and drop come to %.4g together, which is more than 1", m.fail+m.drop)
 	}
 	return component.Plan{Model: true, NewBolt: func() component.Bolt { return &m }}
 }
 
+func readFanouts(r *component.Reader) map[string]float64 {
+	entries, _ := r.Value("fanouts").AsMap()
+	fanouts := make(map[string]float64, len(entries))
+	for _, e := range entries {
+		n, isNumber := e.Value.AsFloat()
+		if _, declared := r.Component.Output(e.Key); !declared {
+			r.Refuse("fanouts", []string{e.Key}, "fanouts names the stream %q, which is not among the outputs", e.Key)
+		} else if inRange := n >= 0 && n <= 1e6; !isNumber || !inRange {
+			r.Refuse("fanouts", []string{e.Key}, "the fanout of %q must be a number from 0 to 1000000", e.Key)
+		}
+		fanouts[e.Key] = n
+	}
+	return fanouts
+}
+
 type modelBolt struct {
 	kit.Bolt
+	fanouts            map[string]float64
 	fanout, fail, drop float64
 	streams            []modelStream
 	draw               generate.Draw
@@ -78,6 +96,7 @@ type modelBolt struct {
 
 type modelStream struct {
 	*kit.Outlet
+	fanout float64
 	picker kit.Picker
 	madeUp []generate.Generator
 }
@@ -85,7 +104,10 @@ type modelStream struct {
 func (m *modelBolt) Prepare(ctx component.Context, out *component.Collector) error {
 	m.Ctx, m.Out, m.draw = ctx, out, generate.Draw{Ctx: ctx, Random: ctx.Rand()}
 	for _, o := range kit.OpenOutlets(ctx) {
-		s := modelStream{Outlet: o, picker: kit.Picker{Names: o.Fields}}
+		s := modelStream{Outlet: o, fanout: m.fanout, picker: kit.Picker{Names: o.Fields}}
+		if own, given := m.fanouts[o.ID]; given {
+			s.fanout = own
+		}
 		for _, field := range o.Fields {
 			s.madeUp = append(s.madeUp, generate.MadeUp(field))
 		}
@@ -108,8 +130,8 @@ func (m *modelBolt) Execute(t *component.Tuple) error {
 		}
 	}
 	for i := range m.streams {
-		copies := int(m.fanout)
-		if part := m.fanout - float64(copies); part > 0 && m.draw.Random.Float64() < part {
+		copies := int(m.streams[i].fanout)
+		if part := m.streams[i].fanout - float64(copies); part > 0 && m.draw.Random.Float64() < part {
 			copies++
 		}
 		for range copies {

@@ -12,6 +12,11 @@ import (
 	"stormtui/engine/topology"
 )
 
+// CheckInputs returns why Write would refuse the files that a spout reads. It opens none.
+func CheckInputs(c *topology.Component, effect component.Effect) error {
+	return new(writer).addInputs(new(*c), effect, "")
+}
+
 // addInputs packs the files that a spout reads under folder, and points its path there.
 // Each keeps its name, which gives its format, and its place in the order.
 func (w *writer) addInputs(c *topology.Component, effect component.Effect, folder string) error {
@@ -53,6 +58,9 @@ func (w *writer) addInput(file, name string) error {
 	w.tally.Inputs++
 	if w.inputBytes += info.Size(); w.inputBytes > limits.ArchiveBytes || w.tally.Inputs > limits.ArchiveFiles {
 		return fmt.Errorf("over the limit of %s or %d files for shipped input; %s", textio.Size(limits.ArchiveBytes), limits.ArchiveFiles, wayOut)
+	}
+	if w.zip == nil {
+		return nil
 	}
 	return w.addFile(name, file)
 }

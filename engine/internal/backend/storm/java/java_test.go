@@ -32,12 +32,12 @@ public class Sample extends java.util.ArrayList<String> {
 	}
 }
 
-func TestClassOfLooksInsideStormsWrappers(t *testing.T) {
+func TestDescribeLooksInsideStormsWrappers(t *testing.T) {
 	wrapped := stream(streamHeader)
 	wrapped.object("org.apache.storm.topology.BasicBoltExecutor", 1, "bolt")
 	wrapped.object("com.example.Split", 1)
 	for want, object := range map[string][]byte{"com.example.Split": wrapped, PartialKeyClass: PartialKey([]string{"word"}), "": []byte("sr")} {
-		if got := ClassOf(object); got != want {
+		if got := Describe(object).Class; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -50,7 +50,7 @@ func FuzzReaders(f *testing.F) {
 		if class, err := ParseClass(data); err != nil && class.Constructors != nil {
 			t.Errorf("%v, yet %v", err, class)
 		}
-		if name := ClassOf(data); name != "" && !className.MatchString(name) {
+		if name := Describe(data).Class; name != "" && !className.MatchString(name) {
 			t.Errorf("%q is no class name", name)
 		}
 	})

@@ -1,10 +1,7 @@
 package java
 
 import (
-	"bytes"
 	"encoding/binary"
-	"regexp"
-	"slices"
 	"unicode/utf16"
 )
 
@@ -105,36 +102,4 @@ func (s *stream) text(text string) {
 		}
 	}
 	*s = append(binary.BigEndian.AppendUint16(*s, uint16(len(b))), b...)
-}
-
-var (
-	className = regexp.MustCompile(`^[\pL_$][\pL\pN_$.]*$`)
-	// Storm's builder puts these around a user's bolt.
-	wrapper = regexp.MustCompile(`^org\.apache\.storm\.topology\.\w*(Executor|Forwarder)$`)
-)
-
-// ClassOf names the class of a serialized component or grouping, looking inside
-// Storm's wrappers. It returns "" for what is no Java object.
-func ClassOf(serialized []byte) string {
-	classes := objectClasses(serialized)
-	if len(classes) == 0 {
-		return ""
-	}
-	return classes[max(0, slices.IndexFunc(classes, func(name string) bool { return !wrapper.MatchString(name) }))]
-}
-
-// objectClasses finds the first few class names by their marks. That is enough
-// for a label, where a full parse would need every class's own format.
-func objectClasses(serialized []byte) []string {
-	var names []string
-	rest, ok := bytes.CutPrefix(serialized, []byte(streamHeader))
-	for ok && len(names) < 4 {
-		if _, rest, ok = bytes.Cut(rest, []byte{markObject, markClass}); ok {
-			in := cursor{rest: rest}
-			if name := in.take(in.u16()); className.Match(name) {
-				names = append(names, string(name))
-			}
-		}
-	}
-	return names
 }

@@ -2517,10 +2517,12 @@ func (p *Component) String() string {
 //   - Spouts
 //   - Bolts
 //   - StateSpouts
+//   - WorkerHooks
 type Topology struct {
 	Spouts      map[string]*Component `thrift:"spouts,1" db:"spouts" json:"spouts"`
 	Bolts       map[string]*Component `thrift:"bolts,2" db:"bolts" json:"bolts"`
 	StateSpouts map[string]*Component `thrift:"state_spouts,3" db:"state_spouts" json:"state_spouts"`
+	WorkerHooks [][]byte              `thrift:"worker_hooks,4" db:"worker_hooks" json:"worker_hooks,omitempty"`
 }
 
 func NewTopology() *Topology {
@@ -2538,6 +2540,16 @@ func (p *Topology) GetBolts() map[string]*Component {
 func (p *Topology) GetStateSpouts() map[string]*Component {
 	return p.StateSpouts
 }
+
+var Topology_WorkerHooks_DEFAULT [][]byte
+
+func (p *Topology) GetWorkerHooks() [][]byte {
+	return p.WorkerHooks
+}
+func (p *Topology) IsSetWorkerHooks() bool {
+	return p.WorkerHooks != nil
+}
+
 func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T read error: ", p), err)
@@ -2575,6 +2587,16 @@ func (p *Topology) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 3:
 			if fieldTypeId == thrift.MAP {
 				if err := p.ReadField3(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 4:
+			if fieldTypeId == thrift.LIST {
+				if err := p.ReadField4(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -2675,6 +2697,28 @@ func (p *Topology) ReadField3(ctx context.Context, iprot thrift.TProtocol) error
 	return nil
 }
 
+func (p *Topology) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, size, err := iprot.ReadListBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading list begin: ", err)
+	}
+	tSlice := make([][]byte, 0, size)
+	p.WorkerHooks = tSlice
+	for i := 0; i < size; i++ {
+		var _elem18 []byte
+		if v, err := iprot.ReadBinary(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_elem18 = v
+		}
+		p.WorkerHooks = append(p.WorkerHooks, _elem18)
+	}
+	if err := iprot.ReadListEnd(ctx); err != nil {
+		return thrift.PrependError("error reading list end: ", err)
+	}
+	return nil
+}
+
 func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	if err := oprot.WriteStructBegin(ctx, "Topology"); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write struct begin error: ", p), err)
@@ -2687,6 +2731,9 @@ func (p *Topology) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField4(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -2771,6 +2818,29 @@ func (p *Topology) writeField3(ctx context.Context, oprot thrift.TProtocol) (err
 	return err
 }
 
+func (p *Topology) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if p.IsSetWorkerHooks() {
+		if err := oprot.WriteFieldBegin(ctx, "worker_hooks", thrift.LIST, 4); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:worker_hooks: ", p), err)
+		}
+		if err := oprot.WriteListBegin(ctx, thrift.STRING, len(p.WorkerHooks)); err != nil {
+			return thrift.PrependError("error writing list begin: ", err)
+		}
+		for _, v := range p.WorkerHooks {
+			if err := oprot.WriteBinary(ctx, v); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteListEnd(ctx); err != nil {
+			return thrift.PrependError("error writing list end: ", err)
+		}
+		if err := oprot.WriteFieldEnd(ctx); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T write field end error 4:worker_hooks: ", p), err)
+		}
+	}
+	return err
+}
+
 func (p *Topology) Equals(other *Topology) bool {
 	if p == other {
 		return true
@@ -2781,8 +2851,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for k, _tgt := range p.Spouts {
-		_src18 := other.Spouts[k]
-		if !_tgt.Equals(_src18) {
+		_src19 := other.Spouts[k]
+		if !_tgt.Equals(_src19) {
 			return false
 		}
 	}
@@ -2790,8 +2860,8 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for k, _tgt := range p.Bolts {
-		_src19 := other.Bolts[k]
-		if !_tgt.Equals(_src19) {
+		_src20 := other.Bolts[k]
+		if !_tgt.Equals(_src20) {
 			return false
 		}
 	}
@@ -2799,8 +2869,17 @@ func (p *Topology) Equals(other *Topology) bool {
 		return false
 	}
 	for k, _tgt := range p.StateSpouts {
-		_src20 := other.StateSpouts[k]
-		if !_tgt.Equals(_src20) {
+		_src21 := other.StateSpouts[k]
+		if !_tgt.Equals(_src21) {
+			return false
+		}
+	}
+	if len(p.WorkerHooks) != len(other.WorkerHooks) {
+		return false
+	}
+	for i, _tgt := range p.WorkerHooks {
+		_src22 := other.WorkerHooks[i]
+		if bytes.Compare(_tgt, _src22) != 0 {
 			return false
 		}
 	}
@@ -3106,12 +3185,25 @@ func (p *Master) String() string {
 //   - Host
 //   - Uptime
 //   - Slots
-//   - SlotsUsed
+//   - ID
+//   - Capacity
+//   - UsedMemory
+//   - UsedCPU
+//   - Blacklisted
+//   - UsedGeneric
 type Supervisor struct {
-	Host      string `thrift:"host,1" db:"host" json:"host"`
-	Uptime    int32  `thrift:"uptime,2" db:"uptime" json:"uptime"`
-	Slots     int32  `thrift:"slots,3" db:"slots" json:"slots"`
-	SlotsUsed int32  `thrift:"slots_used,4" db:"slots_used" json:"slots_used"`
+	Host   string `thrift:"host,1" db:"host" json:"host"`
+	Uptime int32  `thrift:"uptime,2" db:"uptime" json:"uptime"`
+	Slots  int32  `thrift:"slots,3" db:"slots" json:"slots"`
+	// unused field # 4
+	ID string `thrift:"id,5" db:"id" json:"id"`
+	// unused field # 6
+	Capacity   map[string]float64 `thrift:"capacity,7" db:"capacity" json:"capacity"`
+	UsedMemory float64            `thrift:"used_memory,8" db:"used_memory" json:"used_memory"`
+	UsedCPU    float64            `thrift:"used_cpu,9" db:"used_cpu" json:"used_cpu"`
+	// unused fields # 10 to 11
+	Blacklisted bool               `thrift:"blacklisted,12" db:"blacklisted" json:"blacklisted"`
+	UsedGeneric map[string]float64 `thrift:"used_generic,13" db:"used_generic" json:"used_generic"`
 }
 
 func NewSupervisor() *Supervisor {
@@ -3130,8 +3222,28 @@ func (p *Supervisor) GetSlots() int32 {
 	return p.Slots
 }
 
-func (p *Supervisor) GetSlotsUsed() int32 {
-	return p.SlotsUsed
+func (p *Supervisor) GetID() string {
+	return p.ID
+}
+
+func (p *Supervisor) GetCapacity() map[string]float64 {
+	return p.Capacity
+}
+
+func (p *Supervisor) GetUsedMemory() float64 {
+	return p.UsedMemory
+}
+
+func (p *Supervisor) GetUsedCPU() float64 {
+	return p.UsedCPU
+}
+
+func (p *Supervisor) GetBlacklisted() bool {
+	return p.Blacklisted
+}
+
+func (p *Supervisor) GetUsedGeneric() map[string]float64 {
+	return p.UsedGeneric
 }
 func (p *Supervisor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 	if _, err := iprot.ReadStructBegin(ctx); err != nil {
@@ -3177,9 +3289,59 @@ func (p *Supervisor) Read(ctx context.Context, iprot thrift.TProtocol) error {
 					return err
 				}
 			}
-		case 4:
-			if fieldTypeId == thrift.I32 {
-				if err := p.ReadField4(ctx, iprot); err != nil {
+		case 5:
+			if fieldTypeId == thrift.STRING {
+				if err := p.ReadField5(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 7:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField7(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 8:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField8(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 9:
+			if fieldTypeId == thrift.DOUBLE {
+				if err := p.ReadField9(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 12:
+			if fieldTypeId == thrift.BOOL {
+				if err := p.ReadField12(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 13:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField13(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -3229,11 +3391,94 @@ func (p *Supervisor) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	return nil
 }
 
-func (p *Supervisor) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
-	if v, err := iprot.ReadI32(ctx); err != nil {
-		return thrift.PrependError("error reading field 4: ", err)
+func (p *Supervisor) ReadField5(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadString(ctx); err != nil {
+		return thrift.PrependError("error reading field 5: ", err)
 	} else {
-		p.SlotsUsed = v
+		p.ID = v
+	}
+	return nil
+}
+
+func (p *Supervisor) ReadField7(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]float64, size)
+	p.Capacity = tMap
+	for i := 0; i < size; i++ {
+		var _key23 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key23 = v
+		}
+		var _val24 float64
+		if v, err := iprot.ReadDouble(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val24 = v
+		}
+		p.Capacity[_key23] = _val24
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Supervisor) ReadField8(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 8: ", err)
+	} else {
+		p.UsedMemory = v
+	}
+	return nil
+}
+
+func (p *Supervisor) ReadField9(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadDouble(ctx); err != nil {
+		return thrift.PrependError("error reading field 9: ", err)
+	} else {
+		p.UsedCPU = v
+	}
+	return nil
+}
+
+func (p *Supervisor) ReadField12(ctx context.Context, iprot thrift.TProtocol) error {
+	if v, err := iprot.ReadBool(ctx); err != nil {
+		return thrift.PrependError("error reading field 12: ", err)
+	} else {
+		p.Blacklisted = v
+	}
+	return nil
+}
+
+func (p *Supervisor) ReadField13(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]float64, size)
+	p.UsedGeneric = tMap
+	for i := 0; i < size; i++ {
+		var _key25 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key25 = v
+		}
+		var _val26 float64
+		if v, err := iprot.ReadDouble(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_val26 = v
+		}
+		p.UsedGeneric[_key25] = _val26
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
 	}
 	return nil
 }
@@ -3252,7 +3497,22 @@ func (p *Supervisor) Write(ctx context.Context, oprot thrift.TProtocol) error {
 		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
-		if err := p.writeField4(ctx, oprot); err != nil {
+		if err := p.writeField5(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField7(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField8(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField9(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField12(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField13(ctx, oprot); err != nil {
 			return err
 		}
 	}
@@ -3304,15 +3564,102 @@ func (p *Supervisor) writeField3(ctx context.Context, oprot thrift.TProtocol) (e
 	return err
 }
 
-func (p *Supervisor) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
-	if err := oprot.WriteFieldBegin(ctx, "slots_used", thrift.I32, 4); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:slots_used: ", p), err)
+func (p *Supervisor) writeField5(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "id", thrift.STRING, 5); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 5:id: ", p), err)
 	}
-	if err := oprot.WriteI32(ctx, int32(p.SlotsUsed)); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T.slots_used (4) field write error: ", p), err)
+	if err := oprot.WriteString(ctx, string(p.ID)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.id (5) field write error: ", p), err)
 	}
 	if err := oprot.WriteFieldEnd(ctx); err != nil {
-		return thrift.PrependError(fmt.Sprintf("%T write field end error 4:slots_used: ", p), err)
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 5:id: ", p), err)
+	}
+	return err
+}
+
+func (p *Supervisor) writeField7(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "capacity", thrift.MAP, 7); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 7:capacity: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.DOUBLE, len(p.Capacity)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Capacity {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 7:capacity: ", p), err)
+	}
+	return err
+}
+
+func (p *Supervisor) writeField8(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "used_memory", thrift.DOUBLE, 8); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 8:used_memory: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.UsedMemory)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.used_memory (8) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 8:used_memory: ", p), err)
+	}
+	return err
+}
+
+func (p *Supervisor) writeField9(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "used_cpu", thrift.DOUBLE, 9); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 9:used_cpu: ", p), err)
+	}
+	if err := oprot.WriteDouble(ctx, float64(p.UsedCPU)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.used_cpu (9) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 9:used_cpu: ", p), err)
+	}
+	return err
+}
+
+func (p *Supervisor) writeField12(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "blacklisted", thrift.BOOL, 12); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 12:blacklisted: ", p), err)
+	}
+	if err := oprot.WriteBool(ctx, bool(p.Blacklisted)); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T.blacklisted (12) field write error: ", p), err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 12:blacklisted: ", p), err)
+	}
+	return err
+}
+
+func (p *Supervisor) writeField13(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "used_generic", thrift.MAP, 13); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 13:used_generic: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.DOUBLE, len(p.UsedGeneric)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.UsedGeneric {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteDouble(ctx, float64(v)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 13:used_generic: ", p), err)
 	}
 	return err
 }
@@ -3332,8 +3679,35 @@ func (p *Supervisor) Equals(other *Supervisor) bool {
 	if p.Slots != other.Slots {
 		return false
 	}
-	if p.SlotsUsed != other.SlotsUsed {
+	if p.ID != other.ID {
 		return false
+	}
+	if len(p.Capacity) != len(other.Capacity) {
+		return false
+	}
+	for k, _tgt := range p.Capacity {
+		_src27 := other.Capacity[k]
+		if _tgt != _src27 {
+			return false
+		}
+	}
+	if p.UsedMemory != other.UsedMemory {
+		return false
+	}
+	if p.UsedCPU != other.UsedCPU {
+		return false
+	}
+	if p.Blacklisted != other.Blacklisted {
+		return false
+	}
+	if len(p.UsedGeneric) != len(other.UsedGeneric) {
+		return false
+	}
+	for k, _tgt := range p.UsedGeneric {
+		_src28 := other.UsedGeneric[k]
+		if _tgt != _src28 {
+			return false
+		}
 	}
 	return true
 }
@@ -3815,11 +4189,11 @@ func (p *Summary) ReadField1(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Supervisor, 0, size)
 	p.Supervisors = tSlice
 	for i := 0; i < size; i++ {
-		_elem21 := &Supervisor{}
-		if err := _elem21.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem21), err)
+		_elem29 := &Supervisor{}
+		if err := _elem29.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem29), err)
 		}
-		p.Supervisors = append(p.Supervisors, _elem21)
+		p.Supervisors = append(p.Supervisors, _elem29)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3835,11 +4209,11 @@ func (p *Summary) ReadField3(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Listing, 0, size)
 	p.Topologies = tSlice
 	for i := 0; i < size; i++ {
-		_elem22 := &Listing{}
-		if err := _elem22.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem22), err)
+		_elem30 := &Listing{}
+		if err := _elem30.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem30), err)
 		}
-		p.Topologies = append(p.Topologies, _elem22)
+		p.Topologies = append(p.Topologies, _elem30)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3855,11 +4229,11 @@ func (p *Summary) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Master, 0, size)
 	p.Masters = tSlice
 	for i := 0; i < size; i++ {
-		_elem23 := &Master{}
-		if err := _elem23.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem23), err)
+		_elem31 := &Master{}
+		if err := _elem31.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem31), err)
 		}
-		p.Masters = append(p.Masters, _elem23)
+		p.Masters = append(p.Masters, _elem31)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -3964,8 +4338,8 @@ func (p *Summary) Equals(other *Summary) bool {
 		return false
 	}
 	for i, _tgt := range p.Supervisors {
-		_src24 := other.Supervisors[i]
-		if !_tgt.Equals(_src24) {
+		_src32 := other.Supervisors[i]
+		if !_tgt.Equals(_src32) {
 			return false
 		}
 	}
@@ -3973,8 +4347,8 @@ func (p *Summary) Equals(other *Summary) bool {
 		return false
 	}
 	for i, _tgt := range p.Topologies {
-		_src25 := other.Topologies[i]
-		if !_tgt.Equals(_src25) {
+		_src33 := other.Topologies[i]
+		if !_tgt.Equals(_src33) {
 			return false
 		}
 	}
@@ -3982,8 +4356,8 @@ func (p *Summary) Equals(other *Summary) bool {
 		return false
 	}
 	for i, _tgt := range p.Masters {
-		_src26 := other.Masters[i]
-		if !_tgt.Equals(_src26) {
+		_src34 := other.Masters[i]
+		if !_tgt.Equals(_src34) {
 			return false
 		}
 	}
@@ -4000,12 +4374,13 @@ func (p *Summary) String() string {
 // Attributes:
 //   - Acked
 //   - Failed
+//   - ProcessMs
 //   - Executed
 //   - ExecuteMs
 type BoltStats struct {
-	Acked  map[string]map[*StreamRef]int64 `thrift:"acked,1" db:"acked" json:"acked"`
-	Failed map[string]map[*StreamRef]int64 `thrift:"failed,2" db:"failed" json:"failed"`
-	// unused field # 3
+	Acked     map[string]map[*StreamRef]int64   `thrift:"acked,1" db:"acked" json:"acked"`
+	Failed    map[string]map[*StreamRef]int64   `thrift:"failed,2" db:"failed" json:"failed"`
+	ProcessMs map[string]map[*StreamRef]float64 `thrift:"process_ms,3" db:"process_ms" json:"process_ms"`
 	Executed  map[string]map[*StreamRef]int64   `thrift:"executed,4" db:"executed" json:"executed"`
 	ExecuteMs map[string]map[*StreamRef]float64 `thrift:"execute_ms,5" db:"execute_ms" json:"execute_ms"`
 }
@@ -4020,6 +4395,10 @@ func (p *BoltStats) GetAcked() map[string]map[*StreamRef]int64 {
 
 func (p *BoltStats) GetFailed() map[string]map[*StreamRef]int64 {
 	return p.Failed
+}
+
+func (p *BoltStats) GetProcessMs() map[string]map[*StreamRef]float64 {
+	return p.ProcessMs
 }
 
 func (p *BoltStats) GetExecuted() map[string]map[*StreamRef]int64 {
@@ -4056,6 +4435,16 @@ func (p *BoltStats) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 2:
 			if fieldTypeId == thrift.MAP {
 				if err := p.ReadField2(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 3:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField3(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -4106,94 +4495,6 @@ func (p *BoltStats) ReadField1(ctx context.Context, iprot thrift.TProtocol) erro
 	tMap := make(map[string]map[*StreamRef]int64, size)
 	p.Acked = tMap
 	for i := 0; i < size; i++ {
-		var _key27 string
-		if v, err := iprot.ReadString(ctx); err != nil {
-			return thrift.PrependError("error reading field 0: ", err)
-		} else {
-			_key27 = v
-		}
-		_, _, size, err := iprot.ReadMapBegin(ctx)
-		if err != nil {
-			return thrift.PrependError("error reading map begin: ", err)
-		}
-		tMap := make(map[*StreamRef]int64, size)
-		_val28 := tMap
-		for i := 0; i < size; i++ {
-			_key29 := &StreamRef{}
-			if err := _key29.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key29), err)
-			}
-			var _val30 int64
-			if v, err := iprot.ReadI64(ctx); err != nil {
-				return thrift.PrependError("error reading field 0: ", err)
-			} else {
-				_val30 = v
-			}
-			_val28[_key29] = _val30
-		}
-		if err := iprot.ReadMapEnd(ctx); err != nil {
-			return thrift.PrependError("error reading map end: ", err)
-		}
-		p.Acked[_key27] = _val28
-	}
-	if err := iprot.ReadMapEnd(ctx); err != nil {
-		return thrift.PrependError("error reading map end: ", err)
-	}
-	return nil
-}
-
-func (p *BoltStats) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
-	_, _, size, err := iprot.ReadMapBegin(ctx)
-	if err != nil {
-		return thrift.PrependError("error reading map begin: ", err)
-	}
-	tMap := make(map[string]map[*StreamRef]int64, size)
-	p.Failed = tMap
-	for i := 0; i < size; i++ {
-		var _key31 string
-		if v, err := iprot.ReadString(ctx); err != nil {
-			return thrift.PrependError("error reading field 0: ", err)
-		} else {
-			_key31 = v
-		}
-		_, _, size, err := iprot.ReadMapBegin(ctx)
-		if err != nil {
-			return thrift.PrependError("error reading map begin: ", err)
-		}
-		tMap := make(map[*StreamRef]int64, size)
-		_val32 := tMap
-		for i := 0; i < size; i++ {
-			_key33 := &StreamRef{}
-			if err := _key33.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key33), err)
-			}
-			var _val34 int64
-			if v, err := iprot.ReadI64(ctx); err != nil {
-				return thrift.PrependError("error reading field 0: ", err)
-			} else {
-				_val34 = v
-			}
-			_val32[_key33] = _val34
-		}
-		if err := iprot.ReadMapEnd(ctx); err != nil {
-			return thrift.PrependError("error reading map end: ", err)
-		}
-		p.Failed[_key31] = _val32
-	}
-	if err := iprot.ReadMapEnd(ctx); err != nil {
-		return thrift.PrependError("error reading map end: ", err)
-	}
-	return nil
-}
-
-func (p *BoltStats) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
-	_, _, size, err := iprot.ReadMapBegin(ctx)
-	if err != nil {
-		return thrift.PrependError("error reading map begin: ", err)
-	}
-	tMap := make(map[string]map[*StreamRef]int64, size)
-	p.Executed = tMap
-	for i := 0; i < size; i++ {
 		var _key35 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
@@ -4222,7 +4523,139 @@ func (p *BoltStats) ReadField4(ctx context.Context, iprot thrift.TProtocol) erro
 		if err := iprot.ReadMapEnd(ctx); err != nil {
 			return thrift.PrependError("error reading map end: ", err)
 		}
-		p.Executed[_key35] = _val36
+		p.Acked[_key35] = _val36
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *BoltStats) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]map[*StreamRef]int64, size)
+	p.Failed = tMap
+	for i := 0; i < size; i++ {
+		var _key39 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key39 = v
+		}
+		_, _, size, err := iprot.ReadMapBegin(ctx)
+		if err != nil {
+			return thrift.PrependError("error reading map begin: ", err)
+		}
+		tMap := make(map[*StreamRef]int64, size)
+		_val40 := tMap
+		for i := 0; i < size; i++ {
+			_key41 := &StreamRef{}
+			if err := _key41.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key41), err)
+			}
+			var _val42 int64
+			if v, err := iprot.ReadI64(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_val42 = v
+			}
+			_val40[_key41] = _val42
+		}
+		if err := iprot.ReadMapEnd(ctx); err != nil {
+			return thrift.PrependError("error reading map end: ", err)
+		}
+		p.Failed[_key39] = _val40
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *BoltStats) ReadField3(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]map[*StreamRef]float64, size)
+	p.ProcessMs = tMap
+	for i := 0; i < size; i++ {
+		var _key43 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key43 = v
+		}
+		_, _, size, err := iprot.ReadMapBegin(ctx)
+		if err != nil {
+			return thrift.PrependError("error reading map begin: ", err)
+		}
+		tMap := make(map[*StreamRef]float64, size)
+		_val44 := tMap
+		for i := 0; i < size; i++ {
+			_key45 := &StreamRef{}
+			if err := _key45.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key45), err)
+			}
+			var _val46 float64
+			if v, err := iprot.ReadDouble(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_val46 = v
+			}
+			_val44[_key45] = _val46
+		}
+		if err := iprot.ReadMapEnd(ctx); err != nil {
+			return thrift.PrependError("error reading map end: ", err)
+		}
+		p.ProcessMs[_key43] = _val44
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *BoltStats) ReadField4(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]map[*StreamRef]int64, size)
+	p.Executed = tMap
+	for i := 0; i < size; i++ {
+		var _key47 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key47 = v
+		}
+		_, _, size, err := iprot.ReadMapBegin(ctx)
+		if err != nil {
+			return thrift.PrependError("error reading map begin: ", err)
+		}
+		tMap := make(map[*StreamRef]int64, size)
+		_val48 := tMap
+		for i := 0; i < size; i++ {
+			_key49 := &StreamRef{}
+			if err := _key49.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key49), err)
+			}
+			var _val50 int64
+			if v, err := iprot.ReadI64(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_val50 = v
+			}
+			_val48[_key49] = _val50
+		}
+		if err := iprot.ReadMapEnd(ctx); err != nil {
+			return thrift.PrependError("error reading map end: ", err)
+		}
+		p.Executed[_key47] = _val48
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4238,35 +4671,35 @@ func (p *BoltStats) ReadField5(ctx context.Context, iprot thrift.TProtocol) erro
 	tMap := make(map[string]map[*StreamRef]float64, size)
 	p.ExecuteMs = tMap
 	for i := 0; i < size; i++ {
-		var _key39 string
+		var _key51 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key39 = v
+			_key51 = v
 		}
 		_, _, size, err := iprot.ReadMapBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading map begin: ", err)
 		}
 		tMap := make(map[*StreamRef]float64, size)
-		_val40 := tMap
+		_val52 := tMap
 		for i := 0; i < size; i++ {
-			_key41 := &StreamRef{}
-			if err := _key41.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key41), err)
+			_key53 := &StreamRef{}
+			if err := _key53.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _key53), err)
 			}
-			var _val42 float64
+			var _val54 float64
 			if v, err := iprot.ReadDouble(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_val42 = v
+				_val54 = v
 			}
-			_val40[_key41] = _val42
+			_val52[_key53] = _val54
 		}
 		if err := iprot.ReadMapEnd(ctx); err != nil {
 			return thrift.PrependError("error reading map end: ", err)
 		}
-		p.ExecuteMs[_key39] = _val40
+		p.ExecuteMs[_key51] = _val52
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4283,6 +4716,9 @@ func (p *BoltStats) Write(ctx context.Context, oprot thrift.TProtocol) error {
 			return err
 		}
 		if err := p.writeField2(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField3(ctx, oprot); err != nil {
 			return err
 		}
 		if err := p.writeField4(ctx, oprot); err != nil {
@@ -4371,6 +4807,41 @@ func (p *BoltStats) writeField2(ctx context.Context, oprot thrift.TProtocol) (er
 	return err
 }
 
+func (p *BoltStats) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "process_ms", thrift.MAP, 3); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:process_ms: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.MAP, len(p.ProcessMs)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.ProcessMs {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRUCT, thrift.DOUBLE, len(v)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range v {
+			if err := k.Write(ctx, oprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error writing struct: ", k), err)
+			}
+			if err := oprot.WriteDouble(ctx, float64(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 3:process_ms: ", p), err)
+	}
+	return err
+}
+
 func (p *BoltStats) writeField4(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "executed", thrift.MAP, 4); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 4:executed: ", p), err)
@@ -4451,13 +4922,13 @@ func (p *BoltStats) Equals(other *BoltStats) bool {
 		return false
 	}
 	for k, _tgt := range p.Acked {
-		_src43 := other.Acked[k]
-		if len(_tgt) != len(_src43) {
+		_src55 := other.Acked[k]
+		if len(_tgt) != len(_src55) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src44 := _src43[k]
-			if _tgt != _src44 {
+			_src56 := _src55[k]
+			if _tgt != _src56 {
 				return false
 			}
 		}
@@ -4466,13 +4937,28 @@ func (p *BoltStats) Equals(other *BoltStats) bool {
 		return false
 	}
 	for k, _tgt := range p.Failed {
-		_src45 := other.Failed[k]
-		if len(_tgt) != len(_src45) {
+		_src57 := other.Failed[k]
+		if len(_tgt) != len(_src57) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src46 := _src45[k]
-			if _tgt != _src46 {
+			_src58 := _src57[k]
+			if _tgt != _src58 {
+				return false
+			}
+		}
+	}
+	if len(p.ProcessMs) != len(other.ProcessMs) {
+		return false
+	}
+	for k, _tgt := range p.ProcessMs {
+		_src59 := other.ProcessMs[k]
+		if len(_tgt) != len(_src59) {
+			return false
+		}
+		for k, _tgt := range _tgt {
+			_src60 := _src59[k]
+			if _tgt != _src60 {
 				return false
 			}
 		}
@@ -4481,13 +4967,13 @@ func (p *BoltStats) Equals(other *BoltStats) bool {
 		return false
 	}
 	for k, _tgt := range p.Executed {
-		_src47 := other.Executed[k]
-		if len(_tgt) != len(_src47) {
+		_src61 := other.Executed[k]
+		if len(_tgt) != len(_src61) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src48 := _src47[k]
-			if _tgt != _src48 {
+			_src62 := _src61[k]
+			if _tgt != _src62 {
 				return false
 			}
 		}
@@ -4496,13 +4982,13 @@ func (p *BoltStats) Equals(other *BoltStats) bool {
 		return false
 	}
 	for k, _tgt := range p.ExecuteMs {
-		_src49 := other.ExecuteMs[k]
-		if len(_tgt) != len(_src49) {
+		_src63 := other.ExecuteMs[k]
+		if len(_tgt) != len(_src63) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src50 := _src49[k]
-			if _tgt != _src50 {
+			_src64 := _src63[k]
+			if _tgt != _src64 {
 				return false
 			}
 		}
@@ -4609,37 +5095,37 @@ func (p *SpoutStats) ReadField1(ctx context.Context, iprot thrift.TProtocol) err
 	tMap := make(map[string]map[string]int64, size)
 	p.Acked = tMap
 	for i := 0; i < size; i++ {
-		var _key51 string
+		var _key65 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key51 = v
+			_key65 = v
 		}
 		_, _, size, err := iprot.ReadMapBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading map begin: ", err)
 		}
 		tMap := make(map[string]int64, size)
-		_val52 := tMap
+		_val66 := tMap
 		for i := 0; i < size; i++ {
-			var _key53 string
+			var _key67 string
 			if v, err := iprot.ReadString(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_key53 = v
+				_key67 = v
 			}
-			var _val54 int64
+			var _val68 int64
 			if v, err := iprot.ReadI64(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_val54 = v
+				_val68 = v
 			}
-			_val52[_key53] = _val54
+			_val66[_key67] = _val68
 		}
 		if err := iprot.ReadMapEnd(ctx); err != nil {
 			return thrift.PrependError("error reading map end: ", err)
 		}
-		p.Acked[_key51] = _val52
+		p.Acked[_key65] = _val66
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4655,37 +5141,37 @@ func (p *SpoutStats) ReadField2(ctx context.Context, iprot thrift.TProtocol) err
 	tMap := make(map[string]map[string]int64, size)
 	p.Failed = tMap
 	for i := 0; i < size; i++ {
-		var _key55 string
+		var _key69 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key55 = v
+			_key69 = v
 		}
 		_, _, size, err := iprot.ReadMapBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading map begin: ", err)
 		}
 		tMap := make(map[string]int64, size)
-		_val56 := tMap
+		_val70 := tMap
 		for i := 0; i < size; i++ {
-			var _key57 string
+			var _key71 string
 			if v, err := iprot.ReadString(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_key57 = v
+				_key71 = v
 			}
-			var _val58 int64
+			var _val72 int64
 			if v, err := iprot.ReadI64(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_val58 = v
+				_val72 = v
 			}
-			_val56[_key57] = _val58
+			_val70[_key71] = _val72
 		}
 		if err := iprot.ReadMapEnd(ctx); err != nil {
 			return thrift.PrependError("error reading map end: ", err)
 		}
-		p.Failed[_key55] = _val56
+		p.Failed[_key69] = _val70
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4701,37 +5187,37 @@ func (p *SpoutStats) ReadField3(ctx context.Context, iprot thrift.TProtocol) err
 	tMap := make(map[string]map[string]float64, size)
 	p.CompleteMs = tMap
 	for i := 0; i < size; i++ {
-		var _key59 string
+		var _key73 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key59 = v
+			_key73 = v
 		}
 		_, _, size, err := iprot.ReadMapBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading map begin: ", err)
 		}
 		tMap := make(map[string]float64, size)
-		_val60 := tMap
+		_val74 := tMap
 		for i := 0; i < size; i++ {
-			var _key61 string
+			var _key75 string
 			if v, err := iprot.ReadString(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_key61 = v
+				_key75 = v
 			}
-			var _val62 float64
+			var _val76 float64
 			if v, err := iprot.ReadDouble(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_val62 = v
+				_val76 = v
 			}
-			_val60[_key61] = _val62
+			_val74[_key75] = _val76
 		}
 		if err := iprot.ReadMapEnd(ctx); err != nil {
 			return thrift.PrependError("error reading map end: ", err)
 		}
-		p.CompleteMs[_key59] = _val60
+		p.CompleteMs[_key73] = _val74
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -4878,13 +5364,13 @@ func (p *SpoutStats) Equals(other *SpoutStats) bool {
 		return false
 	}
 	for k, _tgt := range p.Acked {
-		_src63 := other.Acked[k]
-		if len(_tgt) != len(_src63) {
+		_src77 := other.Acked[k]
+		if len(_tgt) != len(_src77) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src64 := _src63[k]
-			if _tgt != _src64 {
+			_src78 := _src77[k]
+			if _tgt != _src78 {
 				return false
 			}
 		}
@@ -4893,13 +5379,13 @@ func (p *SpoutStats) Equals(other *SpoutStats) bool {
 		return false
 	}
 	for k, _tgt := range p.Failed {
-		_src65 := other.Failed[k]
-		if len(_tgt) != len(_src65) {
+		_src79 := other.Failed[k]
+		if len(_tgt) != len(_src79) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src66 := _src65[k]
-			if _tgt != _src66 {
+			_src80 := _src79[k]
+			if _tgt != _src80 {
 				return false
 			}
 		}
@@ -4908,13 +5394,13 @@ func (p *SpoutStats) Equals(other *SpoutStats) bool {
 		return false
 	}
 	for k, _tgt := range p.CompleteMs {
-		_src67 := other.CompleteMs[k]
-		if len(_tgt) != len(_src67) {
+		_src81 := other.CompleteMs[k]
+		if len(_tgt) != len(_src81) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src68 := _src67[k]
-			if _tgt != _src68 {
+			_src82 := _src81[k]
+			if _tgt != _src82 {
 				return false
 			}
 		}
@@ -5121,11 +5607,12 @@ func (p *RoleStats) String() string {
 
 // Attributes:
 //   - Emitted
+//   - Transferred
 //   - Role
 type Stats struct {
-	Emitted map[string]map[string]int64 `thrift:"emitted,1" db:"emitted" json:"emitted"`
-	// unused field # 2
-	Role *RoleStats `thrift:"role,3" db:"role" json:"role"`
+	Emitted     map[string]map[string]int64 `thrift:"emitted,1" db:"emitted" json:"emitted"`
+	Transferred map[string]map[string]int64 `thrift:"transferred,2" db:"transferred" json:"transferred"`
+	Role        *RoleStats                  `thrift:"role,3" db:"role" json:"role"`
 }
 
 func NewStats() *Stats {
@@ -5134,6 +5621,10 @@ func NewStats() *Stats {
 
 func (p *Stats) GetEmitted() map[string]map[string]int64 {
 	return p.Emitted
+}
+
+func (p *Stats) GetTransferred() map[string]map[string]int64 {
+	return p.Transferred
 }
 
 var Stats_Role_DEFAULT *RoleStats
@@ -5165,6 +5656,16 @@ func (p *Stats) Read(ctx context.Context, iprot thrift.TProtocol) error {
 		case 1:
 			if fieldTypeId == thrift.MAP {
 				if err := p.ReadField1(ctx, iprot); err != nil {
+					return err
+				}
+			} else {
+				if err := iprot.Skip(ctx, fieldTypeId); err != nil {
+					return err
+				}
+			}
+		case 2:
+			if fieldTypeId == thrift.MAP {
+				if err := p.ReadField2(ctx, iprot); err != nil {
 					return err
 				}
 			} else {
@@ -5205,37 +5706,83 @@ func (p *Stats) ReadField1(ctx context.Context, iprot thrift.TProtocol) error {
 	tMap := make(map[string]map[string]int64, size)
 	p.Emitted = tMap
 	for i := 0; i < size; i++ {
-		var _key69 string
+		var _key83 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key69 = v
+			_key83 = v
 		}
 		_, _, size, err := iprot.ReadMapBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading map begin: ", err)
 		}
 		tMap := make(map[string]int64, size)
-		_val70 := tMap
+		_val84 := tMap
 		for i := 0; i < size; i++ {
-			var _key71 string
+			var _key85 string
 			if v, err := iprot.ReadString(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_key71 = v
+				_key85 = v
 			}
-			var _val72 int64
+			var _val86 int64
 			if v, err := iprot.ReadI64(ctx); err != nil {
 				return thrift.PrependError("error reading field 0: ", err)
 			} else {
-				_val72 = v
+				_val86 = v
 			}
-			_val70[_key71] = _val72
+			_val84[_key85] = _val86
 		}
 		if err := iprot.ReadMapEnd(ctx); err != nil {
 			return thrift.PrependError("error reading map end: ", err)
 		}
-		p.Emitted[_key69] = _val70
+		p.Emitted[_key83] = _val84
+	}
+	if err := iprot.ReadMapEnd(ctx); err != nil {
+		return thrift.PrependError("error reading map end: ", err)
+	}
+	return nil
+}
+
+func (p *Stats) ReadField2(ctx context.Context, iprot thrift.TProtocol) error {
+	_, _, size, err := iprot.ReadMapBegin(ctx)
+	if err != nil {
+		return thrift.PrependError("error reading map begin: ", err)
+	}
+	tMap := make(map[string]map[string]int64, size)
+	p.Transferred = tMap
+	for i := 0; i < size; i++ {
+		var _key87 string
+		if v, err := iprot.ReadString(ctx); err != nil {
+			return thrift.PrependError("error reading field 0: ", err)
+		} else {
+			_key87 = v
+		}
+		_, _, size, err := iprot.ReadMapBegin(ctx)
+		if err != nil {
+			return thrift.PrependError("error reading map begin: ", err)
+		}
+		tMap := make(map[string]int64, size)
+		_val88 := tMap
+		for i := 0; i < size; i++ {
+			var _key89 string
+			if v, err := iprot.ReadString(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_key89 = v
+			}
+			var _val90 int64
+			if v, err := iprot.ReadI64(ctx); err != nil {
+				return thrift.PrependError("error reading field 0: ", err)
+			} else {
+				_val90 = v
+			}
+			_val88[_key89] = _val90
+		}
+		if err := iprot.ReadMapEnd(ctx); err != nil {
+			return thrift.PrependError("error reading map end: ", err)
+		}
+		p.Transferred[_key87] = _val88
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -5257,6 +5804,9 @@ func (p *Stats) Write(ctx context.Context, oprot thrift.TProtocol) error {
 	}
 	if p != nil {
 		if err := p.writeField1(ctx, oprot); err != nil {
+			return err
+		}
+		if err := p.writeField2(ctx, oprot); err != nil {
 			return err
 		}
 		if err := p.writeField3(ctx, oprot); err != nil {
@@ -5307,6 +5857,41 @@ func (p *Stats) writeField1(ctx context.Context, oprot thrift.TProtocol) (err er
 	return err
 }
 
+func (p *Stats) writeField2(ctx context.Context, oprot thrift.TProtocol) (err error) {
+	if err := oprot.WriteFieldBegin(ctx, "transferred", thrift.MAP, 2); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field begin error 2:transferred: ", p), err)
+	}
+	if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.MAP, len(p.Transferred)); err != nil {
+		return thrift.PrependError("error writing map begin: ", err)
+	}
+	for k, v := range p.Transferred {
+		if err := oprot.WriteString(ctx, string(k)); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+		}
+		if err := oprot.WriteMapBegin(ctx, thrift.STRING, thrift.I64, len(v)); err != nil {
+			return thrift.PrependError("error writing map begin: ", err)
+		}
+		for k, v := range v {
+			if err := oprot.WriteString(ctx, string(k)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+			if err := oprot.WriteI64(ctx, int64(v)); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T. (0) field write error: ", p), err)
+			}
+		}
+		if err := oprot.WriteMapEnd(ctx); err != nil {
+			return thrift.PrependError("error writing map end: ", err)
+		}
+	}
+	if err := oprot.WriteMapEnd(ctx); err != nil {
+		return thrift.PrependError("error writing map end: ", err)
+	}
+	if err := oprot.WriteFieldEnd(ctx); err != nil {
+		return thrift.PrependError(fmt.Sprintf("%T write field end error 2:transferred: ", p), err)
+	}
+	return err
+}
+
 func (p *Stats) writeField3(ctx context.Context, oprot thrift.TProtocol) (err error) {
 	if err := oprot.WriteFieldBegin(ctx, "role", thrift.STRUCT, 3); err != nil {
 		return thrift.PrependError(fmt.Sprintf("%T write field begin error 3:role: ", p), err)
@@ -5330,13 +5915,28 @@ func (p *Stats) Equals(other *Stats) bool {
 		return false
 	}
 	for k, _tgt := range p.Emitted {
-		_src73 := other.Emitted[k]
-		if len(_tgt) != len(_src73) {
+		_src91 := other.Emitted[k]
+		if len(_tgt) != len(_src91) {
 			return false
 		}
 		for k, _tgt := range _tgt {
-			_src74 := _src73[k]
-			if _tgt != _src74 {
+			_src92 := _src91[k]
+			if _tgt != _src92 {
+				return false
+			}
+		}
+	}
+	if len(p.Transferred) != len(other.Transferred) {
+		return false
+	}
+	for k, _tgt := range p.Transferred {
+		_src93 := other.Transferred[k]
+		if len(_tgt) != len(_src93) {
+			return false
+		}
+		for k, _tgt := range _tgt {
+			_src94 := _src93[k]
+			if _tgt != _src94 {
 				return false
 			}
 		}
@@ -6180,11 +6780,11 @@ func (p *Running) ReadField4(ctx context.Context, iprot thrift.TProtocol) error 
 	tSlice := make([]*Executor, 0, size)
 	p.Executors = tSlice
 	for i := 0; i < size; i++ {
-		_elem75 := &Executor{}
-		if err := _elem75.Read(ctx, iprot); err != nil {
-			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem75), err)
+		_elem95 := &Executor{}
+		if err := _elem95.Read(ctx, iprot); err != nil {
+			return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem95), err)
 		}
-		p.Executors = append(p.Executors, _elem75)
+		p.Executors = append(p.Executors, _elem95)
 	}
 	if err := iprot.ReadListEnd(ctx); err != nil {
 		return thrift.PrependError("error reading list end: ", err)
@@ -6200,29 +6800,29 @@ func (p *Running) ReadField6(ctx context.Context, iprot thrift.TProtocol) error 
 	tMap := make(map[string][]*Fault, size)
 	p.Faults = tMap
 	for i := 0; i < size; i++ {
-		var _key76 string
+		var _key96 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key76 = v
+			_key96 = v
 		}
 		_, size, err := iprot.ReadListBegin(ctx)
 		if err != nil {
 			return thrift.PrependError("error reading list begin: ", err)
 		}
 		tSlice := make([]*Fault, 0, size)
-		_val77 := tSlice
+		_val97 := tSlice
 		for i := 0; i < size; i++ {
-			_elem78 := &Fault{}
-			if err := _elem78.Read(ctx, iprot); err != nil {
-				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem78), err)
+			_elem98 := &Fault{}
+			if err := _elem98.Read(ctx, iprot); err != nil {
+				return thrift.PrependError(fmt.Sprintf("%T error reading struct: ", _elem98), err)
 			}
-			_val77 = append(_val77, _elem78)
+			_val97 = append(_val97, _elem98)
 		}
 		if err := iprot.ReadListEnd(ctx); err != nil {
 			return thrift.PrependError("error reading list end: ", err)
 		}
-		p.Faults[_key76] = _val77
+		p.Faults[_key96] = _val97
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -6314,8 +6914,8 @@ func (p *Running) Equals(other *Running) bool {
 		return false
 	}
 	for i, _tgt := range p.Executors {
-		_src79 := other.Executors[i]
-		if !_tgt.Equals(_src79) {
+		_src99 := other.Executors[i]
+		if !_tgt.Equals(_src99) {
 			return false
 		}
 	}
@@ -6323,13 +6923,13 @@ func (p *Running) Equals(other *Running) bool {
 		return false
 	}
 	for k, _tgt := range p.Faults {
-		_src80 := other.Faults[k]
-		if len(_tgt) != len(_src80) {
+		_src100 := other.Faults[k]
+		if len(_tgt) != len(_src100) {
 			return false
 		}
 		for i, _tgt := range _tgt {
-			_src81 := _src80[i]
-			if !_tgt.Equals(_src81) {
+			_src101 := _src100[i]
+			if !_tgt.Equals(_src101) {
 				return false
 			}
 		}
@@ -6742,19 +7342,19 @@ func (p *RebalanceOptions) ReadField3(ctx context.Context, iprot thrift.TProtoco
 	tMap := make(map[string]int32, size)
 	p.Executors = tMap
 	for i := 0; i < size; i++ {
-		var _key82 string
+		var _key102 string
 		if v, err := iprot.ReadString(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_key82 = v
+			_key102 = v
 		}
-		var _val83 int32
+		var _val103 int32
 		if v, err := iprot.ReadI32(ctx); err != nil {
 			return thrift.PrependError("error reading field 0: ", err)
 		} else {
-			_val83 = v
+			_val103 = v
 		}
-		p.Executors[_key82] = _val83
+		p.Executors[_key102] = _val103
 	}
 	if err := iprot.ReadMapEnd(ctx); err != nil {
 		return thrift.PrependError("error reading map end: ", err)
@@ -6895,8 +7495,8 @@ func (p *RebalanceOptions) Equals(other *RebalanceOptions) bool {
 		return false
 	}
 	for k, _tgt := range p.Executors {
-		_src84 := other.Executors[k]
-		if _tgt != _src84 {
+		_src104 := other.Executors[k]
+		if _tgt != _src104 {
 			return false
 		}
 	}
@@ -7481,63 +8081,63 @@ func (p *NimbusClient) SetLastResponseMeta_(meta thrift.ResponseMeta) {
 }
 
 func (p *NimbusClient) GetClusterInfo(ctx context.Context) (_r *Summary, _err error) {
-	var _args85 NimbusGetClusterInfoArgs
-	var _result87 NimbusGetClusterInfoResult
-	var _meta86 thrift.ResponseMeta
-	_meta86, _err = p.Client_().Call(ctx, "getClusterInfo", &_args85, &_result87)
-	p.SetLastResponseMeta_(_meta86)
+	var _args105 NimbusGetClusterInfoArgs
+	var _result107 NimbusGetClusterInfoResult
+	var _meta106 thrift.ResponseMeta
+	_meta106, _err = p.Client_().Call(ctx, "getClusterInfo", &_args105, &_result107)
+	p.SetLastResponseMeta_(_meta106)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result87.Denied != nil:
-		return _r, _result87.Denied
+	case _result107.Denied != nil:
+		return _r, _result107.Denied
 	}
 
-	if _ret88 := _result87.GetSuccess(); _ret88 != nil {
-		return _ret88, nil
+	if _ret108 := _result107.GetSuccess(); _ret108 != nil {
+		return _ret108, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getClusterInfo failed: unknown result")
 }
 
 func (p *NimbusClient) GetNimbusConf(ctx context.Context) (_r string, _err error) {
-	var _args89 NimbusGetNimbusConfArgs
-	var _result91 NimbusGetNimbusConfResult
-	var _meta90 thrift.ResponseMeta
-	_meta90, _err = p.Client_().Call(ctx, "getNimbusConf", &_args89, &_result91)
-	p.SetLastResponseMeta_(_meta90)
+	var _args109 NimbusGetNimbusConfArgs
+	var _result111 NimbusGetNimbusConfResult
+	var _meta110 thrift.ResponseMeta
+	_meta110, _err = p.Client_().Call(ctx, "getNimbusConf", &_args109, &_result111)
+	p.SetLastResponseMeta_(_meta110)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result91.Denied != nil:
-		return _r, _result91.Denied
+	case _result111.Denied != nil:
+		return _r, _result111.Denied
 	}
 
-	return _result91.GetSuccess(), nil
+	return _result111.GetSuccess(), nil
 }
 
 // Parameters:
 //   - ID
 func (p *NimbusClient) GetTopologyInfo(ctx context.Context, id string) (_r *Running, _err error) {
-	var _args92 NimbusGetTopologyInfoArgs
-	_args92.ID = id
-	var _result94 NimbusGetTopologyInfoResult
-	var _meta93 thrift.ResponseMeta
-	_meta93, _err = p.Client_().Call(ctx, "getTopologyInfo", &_args92, &_result94)
-	p.SetLastResponseMeta_(_meta93)
+	var _args112 NimbusGetTopologyInfoArgs
+	_args112.ID = id
+	var _result114 NimbusGetTopologyInfoResult
+	var _meta113 thrift.ResponseMeta
+	_meta113, _err = p.Client_().Call(ctx, "getTopologyInfo", &_args112, &_result114)
+	p.SetLastResponseMeta_(_meta113)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result94.Gone != nil:
-		return _r, _result94.Gone
-	case _result94.Denied != nil:
-		return _r, _result94.Denied
+	case _result114.Gone != nil:
+		return _r, _result114.Gone
+	case _result114.Denied != nil:
+		return _r, _result114.Denied
 	}
 
-	if _ret95 := _result94.GetSuccess(); _ret95 != nil {
-		return _ret95, nil
+	if _ret115 := _result114.GetSuccess(); _ret115 != nil {
+		return _ret115, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getTopologyInfo failed: unknown result")
 }
@@ -7545,24 +8145,24 @@ func (p *NimbusClient) GetTopologyInfo(ctx context.Context, id string) (_r *Runn
 // Parameters:
 //   - ID
 func (p *NimbusClient) GetUserTopology(ctx context.Context, id string) (_r *Topology, _err error) {
-	var _args96 NimbusGetUserTopologyArgs
-	_args96.ID = id
-	var _result98 NimbusGetUserTopologyResult
-	var _meta97 thrift.ResponseMeta
-	_meta97, _err = p.Client_().Call(ctx, "getUserTopology", &_args96, &_result98)
-	p.SetLastResponseMeta_(_meta97)
+	var _args116 NimbusGetUserTopologyArgs
+	_args116.ID = id
+	var _result118 NimbusGetUserTopologyResult
+	var _meta117 thrift.ResponseMeta
+	_meta117, _err = p.Client_().Call(ctx, "getUserTopology", &_args116, &_result118)
+	p.SetLastResponseMeta_(_meta117)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result98.Gone != nil:
-		return _r, _result98.Gone
-	case _result98.Denied != nil:
-		return _r, _result98.Denied
+	case _result118.Gone != nil:
+		return _r, _result118.Gone
+	case _result118.Denied != nil:
+		return _r, _result118.Denied
 	}
 
-	if _ret99 := _result98.GetSuccess(); _ret99 != nil {
-		return _ret99, nil
+	if _ret119 := _result118.GetSuccess(); _ret119 != nil {
+		return _ret119, nil
 	}
 	return nil, thrift.NewTApplicationException(thrift.MISSING_RESULT, "getUserTopology failed: unknown result")
 }
@@ -7570,59 +8170,59 @@ func (p *NimbusClient) GetUserTopology(ctx context.Context, id string) (_r *Topo
 // Parameters:
 //   - ID
 func (p *NimbusClient) GetTopologyConf(ctx context.Context, id string) (_r string, _err error) {
-	var _args100 NimbusGetTopologyConfArgs
-	_args100.ID = id
-	var _result102 NimbusGetTopologyConfResult
-	var _meta101 thrift.ResponseMeta
-	_meta101, _err = p.Client_().Call(ctx, "getTopologyConf", &_args100, &_result102)
-	p.SetLastResponseMeta_(_meta101)
+	var _args120 NimbusGetTopologyConfArgs
+	_args120.ID = id
+	var _result122 NimbusGetTopologyConfResult
+	var _meta121 thrift.ResponseMeta
+	_meta121, _err = p.Client_().Call(ctx, "getTopologyConf", &_args120, &_result122)
+	p.SetLastResponseMeta_(_meta121)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result102.Gone != nil:
-		return _r, _result102.Gone
-	case _result102.Denied != nil:
-		return _r, _result102.Denied
+	case _result122.Gone != nil:
+		return _r, _result122.Gone
+	case _result122.Denied != nil:
+		return _r, _result122.Denied
 	}
 
-	return _result102.GetSuccess(), nil
+	return _result122.GetSuccess(), nil
 }
 
 func (p *NimbusClient) BeginFileUpload(ctx context.Context) (_r string, _err error) {
-	var _args103 NimbusBeginFileUploadArgs
-	var _result105 NimbusBeginFileUploadResult
-	var _meta104 thrift.ResponseMeta
-	_meta104, _err = p.Client_().Call(ctx, "beginFileUpload", &_args103, &_result105)
-	p.SetLastResponseMeta_(_meta104)
+	var _args123 NimbusBeginFileUploadArgs
+	var _result125 NimbusBeginFileUploadResult
+	var _meta124 thrift.ResponseMeta
+	_meta124, _err = p.Client_().Call(ctx, "beginFileUpload", &_args123, &_result125)
+	p.SetLastResponseMeta_(_meta124)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result105.Denied != nil:
-		return _r, _result105.Denied
+	case _result125.Denied != nil:
+		return _r, _result125.Denied
 	}
 
-	return _result105.GetSuccess(), nil
+	return _result125.GetSuccess(), nil
 }
 
 // Parameters:
 //   - Location
 //   - Chunk
 func (p *NimbusClient) UploadChunk(ctx context.Context, location string, chunk []byte) (_err error) {
-	var _args106 NimbusUploadChunkArgs
-	_args106.Location = location
-	_args106.Chunk = chunk
-	var _result108 NimbusUploadChunkResult
-	var _meta107 thrift.ResponseMeta
-	_meta107, _err = p.Client_().Call(ctx, "uploadChunk", &_args106, &_result108)
-	p.SetLastResponseMeta_(_meta107)
+	var _args126 NimbusUploadChunkArgs
+	_args126.Location = location
+	_args126.Chunk = chunk
+	var _result128 NimbusUploadChunkResult
+	var _meta127 thrift.ResponseMeta
+	_meta127, _err = p.Client_().Call(ctx, "uploadChunk", &_args126, &_result128)
+	p.SetLastResponseMeta_(_meta127)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result108.Denied != nil:
-		return _result108.Denied
+	case _result128.Denied != nil:
+		return _result128.Denied
 	}
 
 	return nil
@@ -7631,18 +8231,18 @@ func (p *NimbusClient) UploadChunk(ctx context.Context, location string, chunk [
 // Parameters:
 //   - Location
 func (p *NimbusClient) FinishFileUpload(ctx context.Context, location string) (_err error) {
-	var _args109 NimbusFinishFileUploadArgs
-	_args109.Location = location
-	var _result111 NimbusFinishFileUploadResult
-	var _meta110 thrift.ResponseMeta
-	_meta110, _err = p.Client_().Call(ctx, "finishFileUpload", &_args109, &_result111)
-	p.SetLastResponseMeta_(_meta110)
+	var _args129 NimbusFinishFileUploadArgs
+	_args129.Location = location
+	var _result131 NimbusFinishFileUploadResult
+	var _meta130 thrift.ResponseMeta
+	_meta130, _err = p.Client_().Call(ctx, "finishFileUpload", &_args129, &_result131)
+	p.SetLastResponseMeta_(_meta130)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result111.Denied != nil:
-		return _result111.Denied
+	case _result131.Denied != nil:
+		return _result131.Denied
 	}
 
 	return nil
@@ -7655,26 +8255,26 @@ func (p *NimbusClient) FinishFileUpload(ctx context.Context, location string) (_
 //   - Topology
 //   - Options
 func (p *NimbusClient) SubmitTopologyWithOpts(ctx context.Context, name string, location string, conf string, topology *Topology, options *SubmitOptions) (_err error) {
-	var _args112 NimbusSubmitTopologyWithOptsArgs
-	_args112.Name = name
-	_args112.Location = location
-	_args112.Conf = conf
-	_args112.Topology = topology
-	_args112.Options = options
-	var _result114 NimbusSubmitTopologyWithOptsResult
-	var _meta113 thrift.ResponseMeta
-	_meta113, _err = p.Client_().Call(ctx, "submitTopologyWithOpts", &_args112, &_result114)
-	p.SetLastResponseMeta_(_meta113)
+	var _args132 NimbusSubmitTopologyWithOptsArgs
+	_args132.Name = name
+	_args132.Location = location
+	_args132.Conf = conf
+	_args132.Topology = topology
+	_args132.Options = options
+	var _result134 NimbusSubmitTopologyWithOptsResult
+	var _meta133 thrift.ResponseMeta
+	_meta133, _err = p.Client_().Call(ctx, "submitTopologyWithOpts", &_args132, &_result134)
+	p.SetLastResponseMeta_(_meta133)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result114.Alive != nil:
-		return _result114.Alive
-	case _result114.Invalid != nil:
-		return _result114.Invalid
-	case _result114.Denied != nil:
-		return _result114.Denied
+	case _result134.Alive != nil:
+		return _result134.Alive
+	case _result134.Invalid != nil:
+		return _result134.Invalid
+	case _result134.Denied != nil:
+		return _result134.Denied
 	}
 
 	return nil
@@ -7683,20 +8283,20 @@ func (p *NimbusClient) SubmitTopologyWithOpts(ctx context.Context, name string, 
 // Parameters:
 //   - Name
 func (p *NimbusClient) Activate(ctx context.Context, name string) (_err error) {
-	var _args115 NimbusActivateArgs
-	_args115.Name = name
-	var _result117 NimbusActivateResult
-	var _meta116 thrift.ResponseMeta
-	_meta116, _err = p.Client_().Call(ctx, "activate", &_args115, &_result117)
-	p.SetLastResponseMeta_(_meta116)
+	var _args135 NimbusActivateArgs
+	_args135.Name = name
+	var _result137 NimbusActivateResult
+	var _meta136 thrift.ResponseMeta
+	_meta136, _err = p.Client_().Call(ctx, "activate", &_args135, &_result137)
+	p.SetLastResponseMeta_(_meta136)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result117.Gone != nil:
-		return _result117.Gone
-	case _result117.Denied != nil:
-		return _result117.Denied
+	case _result137.Gone != nil:
+		return _result137.Gone
+	case _result137.Denied != nil:
+		return _result137.Denied
 	}
 
 	return nil
@@ -7705,20 +8305,20 @@ func (p *NimbusClient) Activate(ctx context.Context, name string) (_err error) {
 // Parameters:
 //   - Name
 func (p *NimbusClient) Deactivate(ctx context.Context, name string) (_err error) {
-	var _args118 NimbusDeactivateArgs
-	_args118.Name = name
-	var _result120 NimbusDeactivateResult
-	var _meta119 thrift.ResponseMeta
-	_meta119, _err = p.Client_().Call(ctx, "deactivate", &_args118, &_result120)
-	p.SetLastResponseMeta_(_meta119)
+	var _args138 NimbusDeactivateArgs
+	_args138.Name = name
+	var _result140 NimbusDeactivateResult
+	var _meta139 thrift.ResponseMeta
+	_meta139, _err = p.Client_().Call(ctx, "deactivate", &_args138, &_result140)
+	p.SetLastResponseMeta_(_meta139)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result120.Gone != nil:
-		return _result120.Gone
-	case _result120.Denied != nil:
-		return _result120.Denied
+	case _result140.Gone != nil:
+		return _result140.Gone
+	case _result140.Denied != nil:
+		return _result140.Denied
 	}
 
 	return nil
@@ -7728,23 +8328,23 @@ func (p *NimbusClient) Deactivate(ctx context.Context, name string) (_err error)
 //   - Name
 //   - Options
 func (p *NimbusClient) Rebalance(ctx context.Context, name string, options *RebalanceOptions) (_err error) {
-	var _args121 NimbusRebalanceArgs
-	_args121.Name = name
-	_args121.Options = options
-	var _result123 NimbusRebalanceResult
-	var _meta122 thrift.ResponseMeta
-	_meta122, _err = p.Client_().Call(ctx, "rebalance", &_args121, &_result123)
-	p.SetLastResponseMeta_(_meta122)
+	var _args141 NimbusRebalanceArgs
+	_args141.Name = name
+	_args141.Options = options
+	var _result143 NimbusRebalanceResult
+	var _meta142 thrift.ResponseMeta
+	_meta142, _err = p.Client_().Call(ctx, "rebalance", &_args141, &_result143)
+	p.SetLastResponseMeta_(_meta142)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result123.Gone != nil:
-		return _result123.Gone
-	case _result123.Invalid != nil:
-		return _result123.Invalid
-	case _result123.Denied != nil:
-		return _result123.Denied
+	case _result143.Gone != nil:
+		return _result143.Gone
+	case _result143.Invalid != nil:
+		return _result143.Invalid
+	case _result143.Denied != nil:
+		return _result143.Denied
 	}
 
 	return nil
@@ -7754,21 +8354,21 @@ func (p *NimbusClient) Rebalance(ctx context.Context, name string, options *Reba
 //   - Name
 //   - Options
 func (p *NimbusClient) KillTopologyWithOpts(ctx context.Context, name string, options *KillOptions) (_err error) {
-	var _args124 NimbusKillTopologyWithOptsArgs
-	_args124.Name = name
-	_args124.Options = options
-	var _result126 NimbusKillTopologyWithOptsResult
-	var _meta125 thrift.ResponseMeta
-	_meta125, _err = p.Client_().Call(ctx, "killTopologyWithOpts", &_args124, &_result126)
-	p.SetLastResponseMeta_(_meta125)
+	var _args144 NimbusKillTopologyWithOptsArgs
+	_args144.Name = name
+	_args144.Options = options
+	var _result146 NimbusKillTopologyWithOptsResult
+	var _meta145 thrift.ResponseMeta
+	_meta145, _err = p.Client_().Call(ctx, "killTopologyWithOpts", &_args144, &_result146)
+	p.SetLastResponseMeta_(_meta145)
 	if _err != nil {
 		return
 	}
 	switch {
-	case _result126.Gone != nil:
-		return _result126.Gone
-	case _result126.Denied != nil:
-		return _result126.Denied
+	case _result146.Gone != nil:
+		return _result146.Gone
+	case _result146.Denied != nil:
+		return _result146.Denied
 	}
 
 	return nil
@@ -7794,21 +8394,21 @@ func (p *NimbusProcessor) ProcessorMap() map[string]thrift.TProcessorFunction {
 
 func NewNimbusProcessor(handler Nimbus) *NimbusProcessor {
 
-	self127 := &NimbusProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
-	self127.processorMap["getClusterInfo"] = &nimbusProcessorGetClusterInfo{handler: handler}
-	self127.processorMap["getNimbusConf"] = &nimbusProcessorGetNimbusConf{handler: handler}
-	self127.processorMap["getTopologyInfo"] = &nimbusProcessorGetTopologyInfo{handler: handler}
-	self127.processorMap["getUserTopology"] = &nimbusProcessorGetUserTopology{handler: handler}
-	self127.processorMap["getTopologyConf"] = &nimbusProcessorGetTopologyConf{handler: handler}
-	self127.processorMap["beginFileUpload"] = &nimbusProcessorBeginFileUpload{handler: handler}
-	self127.processorMap["uploadChunk"] = &nimbusProcessorUploadChunk{handler: handler}
-	self127.processorMap["finishFileUpload"] = &nimbusProcessorFinishFileUpload{handler: handler}
-	self127.processorMap["submitTopologyWithOpts"] = &nimbusProcessorSubmitTopologyWithOpts{handler: handler}
-	self127.processorMap["activate"] = &nimbusProcessorActivate{handler: handler}
-	self127.processorMap["deactivate"] = &nimbusProcessorDeactivate{handler: handler}
-	self127.processorMap["rebalance"] = &nimbusProcessorRebalance{handler: handler}
-	self127.processorMap["killTopologyWithOpts"] = &nimbusProcessorKillTopologyWithOpts{handler: handler}
-	return self127
+	self147 := &NimbusProcessor{handler: handler, processorMap: make(map[string]thrift.TProcessorFunction)}
+	self147.processorMap["getClusterInfo"] = &nimbusProcessorGetClusterInfo{handler: handler}
+	self147.processorMap["getNimbusConf"] = &nimbusProcessorGetNimbusConf{handler: handler}
+	self147.processorMap["getTopologyInfo"] = &nimbusProcessorGetTopologyInfo{handler: handler}
+	self147.processorMap["getUserTopology"] = &nimbusProcessorGetUserTopology{handler: handler}
+	self147.processorMap["getTopologyConf"] = &nimbusProcessorGetTopologyConf{handler: handler}
+	self147.processorMap["beginFileUpload"] = &nimbusProcessorBeginFileUpload{handler: handler}
+	self147.processorMap["uploadChunk"] = &nimbusProcessorUploadChunk{handler: handler}
+	self147.processorMap["finishFileUpload"] = &nimbusProcessorFinishFileUpload{handler: handler}
+	self147.processorMap["submitTopologyWithOpts"] = &nimbusProcessorSubmitTopologyWithOpts{handler: handler}
+	self147.processorMap["activate"] = &nimbusProcessorActivate{handler: handler}
+	self147.processorMap["deactivate"] = &nimbusProcessorDeactivate{handler: handler}
+	self147.processorMap["rebalance"] = &nimbusProcessorRebalance{handler: handler}
+	self147.processorMap["killTopologyWithOpts"] = &nimbusProcessorKillTopologyWithOpts{handler: handler}
+	return self147
 }
 
 func (p *NimbusProcessor) Process(ctx context.Context, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
@@ -7821,12 +8421,12 @@ func (p *NimbusProcessor) Process(ctx context.Context, iprot, oprot thrift.TProt
 	}
 	iprot.Skip(ctx, thrift.STRUCT)
 	iprot.ReadMessageEnd(ctx)
-	x128 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
+	x148 := thrift.NewTApplicationException(thrift.UNKNOWN_METHOD, "Unknown function "+name)
 	oprot.WriteMessageBegin(ctx, name, thrift.EXCEPTION, seqId)
-	x128.Write(ctx, oprot)
+	x148.Write(ctx, oprot)
 	oprot.WriteMessageEnd(ctx)
 	oprot.Flush(ctx)
-	return false, x128
+	return false, x148
 
 }
 
@@ -7835,7 +8435,7 @@ type nimbusProcessorGetClusterInfo struct {
 }
 
 func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err129 error
+	var _write_err149 error
 	args := NimbusGetClusterInfoArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7885,21 +8485,21 @@ func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc130 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getClusterInfo: "+err2.Error())
+			_exc150 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getClusterInfo: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getClusterInfo", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err129 = thrift.WrapTException(err2)
+				_write_err149 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc130.Write(ctx, oprot); _write_err129 == nil && err2 != nil {
-				_write_err129 = thrift.WrapTException(err2)
+			if err2 := _exc150.Write(ctx, oprot); _write_err149 == nil && err2 != nil {
+				_write_err149 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err129 == nil && err2 != nil {
-				_write_err129 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err149 == nil && err2 != nil {
+				_write_err149 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err129 == nil && err2 != nil {
-				_write_err129 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err149 == nil && err2 != nil {
+				_write_err149 = thrift.WrapTException(err2)
 			}
-			if _write_err129 != nil {
-				return false, thrift.WrapTException(_write_err129)
+			if _write_err149 != nil {
+				return false, thrift.WrapTException(_write_err149)
 			}
 			return true, err
 		}
@@ -7908,19 +8508,19 @@ func (p *nimbusProcessorGetClusterInfo) Process(ctx context.Context, seqId int32
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getClusterInfo", thrift.REPLY, seqId); err2 != nil {
-		_write_err129 = thrift.WrapTException(err2)
+		_write_err149 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err129 == nil && err2 != nil {
-		_write_err129 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err149 == nil && err2 != nil {
+		_write_err149 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err129 == nil && err2 != nil {
-		_write_err129 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err149 == nil && err2 != nil {
+		_write_err149 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err129 == nil && err2 != nil {
-		_write_err129 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err149 == nil && err2 != nil {
+		_write_err149 = thrift.WrapTException(err2)
 	}
-	if _write_err129 != nil {
-		return false, thrift.WrapTException(_write_err129)
+	if _write_err149 != nil {
+		return false, thrift.WrapTException(_write_err149)
 	}
 	return true, err
 }
@@ -7930,7 +8530,7 @@ type nimbusProcessorGetNimbusConf struct {
 }
 
 func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err131 error
+	var _write_err151 error
 	args := NimbusGetNimbusConfArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -7980,21 +8580,21 @@ func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32,
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc132 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getNimbusConf: "+err2.Error())
+			_exc152 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getNimbusConf: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getNimbusConf", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err131 = thrift.WrapTException(err2)
+				_write_err151 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc132.Write(ctx, oprot); _write_err131 == nil && err2 != nil {
-				_write_err131 = thrift.WrapTException(err2)
+			if err2 := _exc152.Write(ctx, oprot); _write_err151 == nil && err2 != nil {
+				_write_err151 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err131 == nil && err2 != nil {
-				_write_err131 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err151 == nil && err2 != nil {
+				_write_err151 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err131 == nil && err2 != nil {
-				_write_err131 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err151 == nil && err2 != nil {
+				_write_err151 = thrift.WrapTException(err2)
 			}
-			if _write_err131 != nil {
-				return false, thrift.WrapTException(_write_err131)
+			if _write_err151 != nil {
+				return false, thrift.WrapTException(_write_err151)
 			}
 			return true, err
 		}
@@ -8003,19 +8603,19 @@ func (p *nimbusProcessorGetNimbusConf) Process(ctx context.Context, seqId int32,
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getNimbusConf", thrift.REPLY, seqId); err2 != nil {
-		_write_err131 = thrift.WrapTException(err2)
+		_write_err151 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err131 == nil && err2 != nil {
-		_write_err131 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err151 == nil && err2 != nil {
+		_write_err151 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err131 == nil && err2 != nil {
-		_write_err131 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err151 == nil && err2 != nil {
+		_write_err151 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err131 == nil && err2 != nil {
-		_write_err131 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err151 == nil && err2 != nil {
+		_write_err151 = thrift.WrapTException(err2)
 	}
-	if _write_err131 != nil {
-		return false, thrift.WrapTException(_write_err131)
+	if _write_err151 != nil {
+		return false, thrift.WrapTException(_write_err151)
 	}
 	return true, err
 }
@@ -8025,7 +8625,7 @@ type nimbusProcessorGetTopologyInfo struct {
 }
 
 func (p *nimbusProcessorGetTopologyInfo) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err133 error
+	var _write_err153 error
 	args := NimbusGetTopologyInfoArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8077,21 +8677,21 @@ func (p *nimbusProcessorGetTopologyInfo) Process(ctx context.Context, seqId int3
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc134 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyInfo: "+err2.Error())
+			_exc154 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyInfo: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologyInfo", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err133 = thrift.WrapTException(err2)
+				_write_err153 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc134.Write(ctx, oprot); _write_err133 == nil && err2 != nil {
-				_write_err133 = thrift.WrapTException(err2)
+			if err2 := _exc154.Write(ctx, oprot); _write_err153 == nil && err2 != nil {
+				_write_err153 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err133 == nil && err2 != nil {
-				_write_err133 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err153 == nil && err2 != nil {
+				_write_err153 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err133 == nil && err2 != nil {
-				_write_err133 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err153 == nil && err2 != nil {
+				_write_err153 = thrift.WrapTException(err2)
 			}
-			if _write_err133 != nil {
-				return false, thrift.WrapTException(_write_err133)
+			if _write_err153 != nil {
+				return false, thrift.WrapTException(_write_err153)
 			}
 			return true, err
 		}
@@ -8100,19 +8700,19 @@ func (p *nimbusProcessorGetTopologyInfo) Process(ctx context.Context, seqId int3
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologyInfo", thrift.REPLY, seqId); err2 != nil {
-		_write_err133 = thrift.WrapTException(err2)
+		_write_err153 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err133 == nil && err2 != nil {
-		_write_err133 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err153 == nil && err2 != nil {
+		_write_err153 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err133 == nil && err2 != nil {
-		_write_err133 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err153 == nil && err2 != nil {
+		_write_err153 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err133 == nil && err2 != nil {
-		_write_err133 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err153 == nil && err2 != nil {
+		_write_err153 = thrift.WrapTException(err2)
 	}
-	if _write_err133 != nil {
-		return false, thrift.WrapTException(_write_err133)
+	if _write_err153 != nil {
+		return false, thrift.WrapTException(_write_err153)
 	}
 	return true, err
 }
@@ -8122,7 +8722,7 @@ type nimbusProcessorGetUserTopology struct {
 }
 
 func (p *nimbusProcessorGetUserTopology) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err135 error
+	var _write_err155 error
 	args := NimbusGetUserTopologyArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8174,21 +8774,21 @@ func (p *nimbusProcessorGetUserTopology) Process(ctx context.Context, seqId int3
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc136 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getUserTopology: "+err2.Error())
+			_exc156 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getUserTopology: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err135 = thrift.WrapTException(err2)
+				_write_err155 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc136.Write(ctx, oprot); _write_err135 == nil && err2 != nil {
-				_write_err135 = thrift.WrapTException(err2)
+			if err2 := _exc156.Write(ctx, oprot); _write_err155 == nil && err2 != nil {
+				_write_err155 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err135 == nil && err2 != nil {
-				_write_err135 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err155 == nil && err2 != nil {
+				_write_err155 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err135 == nil && err2 != nil {
-				_write_err135 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err155 == nil && err2 != nil {
+				_write_err155 = thrift.WrapTException(err2)
 			}
-			if _write_err135 != nil {
-				return false, thrift.WrapTException(_write_err135)
+			if _write_err155 != nil {
+				return false, thrift.WrapTException(_write_err155)
 			}
 			return true, err
 		}
@@ -8197,19 +8797,19 @@ func (p *nimbusProcessorGetUserTopology) Process(ctx context.Context, seqId int3
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getUserTopology", thrift.REPLY, seqId); err2 != nil {
-		_write_err135 = thrift.WrapTException(err2)
+		_write_err155 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err135 == nil && err2 != nil {
-		_write_err135 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err155 == nil && err2 != nil {
+		_write_err155 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err135 == nil && err2 != nil {
-		_write_err135 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err155 == nil && err2 != nil {
+		_write_err155 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err135 == nil && err2 != nil {
-		_write_err135 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err155 == nil && err2 != nil {
+		_write_err155 = thrift.WrapTException(err2)
 	}
-	if _write_err135 != nil {
-		return false, thrift.WrapTException(_write_err135)
+	if _write_err155 != nil {
+		return false, thrift.WrapTException(_write_err155)
 	}
 	return true, err
 }
@@ -8219,7 +8819,7 @@ type nimbusProcessorGetTopologyConf struct {
 }
 
 func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err137 error
+	var _write_err157 error
 	args := NimbusGetTopologyConfArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8271,21 +8871,21 @@ func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int3
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc138 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyConf: "+err2.Error())
+			_exc158 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing getTopologyConf: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "getTopologyConf", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err137 = thrift.WrapTException(err2)
+				_write_err157 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc138.Write(ctx, oprot); _write_err137 == nil && err2 != nil {
-				_write_err137 = thrift.WrapTException(err2)
+			if err2 := _exc158.Write(ctx, oprot); _write_err157 == nil && err2 != nil {
+				_write_err157 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err137 == nil && err2 != nil {
-				_write_err137 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err157 == nil && err2 != nil {
+				_write_err157 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err137 == nil && err2 != nil {
-				_write_err137 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err157 == nil && err2 != nil {
+				_write_err157 = thrift.WrapTException(err2)
 			}
-			if _write_err137 != nil {
-				return false, thrift.WrapTException(_write_err137)
+			if _write_err157 != nil {
+				return false, thrift.WrapTException(_write_err157)
 			}
 			return true, err
 		}
@@ -8294,19 +8894,19 @@ func (p *nimbusProcessorGetTopologyConf) Process(ctx context.Context, seqId int3
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "getTopologyConf", thrift.REPLY, seqId); err2 != nil {
-		_write_err137 = thrift.WrapTException(err2)
+		_write_err157 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err137 == nil && err2 != nil {
-		_write_err137 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err157 == nil && err2 != nil {
+		_write_err157 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err137 == nil && err2 != nil {
-		_write_err137 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err157 == nil && err2 != nil {
+		_write_err157 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err137 == nil && err2 != nil {
-		_write_err137 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err157 == nil && err2 != nil {
+		_write_err157 = thrift.WrapTException(err2)
 	}
-	if _write_err137 != nil {
-		return false, thrift.WrapTException(_write_err137)
+	if _write_err157 != nil {
+		return false, thrift.WrapTException(_write_err157)
 	}
 	return true, err
 }
@@ -8316,7 +8916,7 @@ type nimbusProcessorBeginFileUpload struct {
 }
 
 func (p *nimbusProcessorBeginFileUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err139 error
+	var _write_err159 error
 	args := NimbusBeginFileUploadArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8366,21 +8966,21 @@ func (p *nimbusProcessorBeginFileUpload) Process(ctx context.Context, seqId int3
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc140 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginFileUpload: "+err2.Error())
+			_exc160 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing beginFileUpload: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err139 = thrift.WrapTException(err2)
+				_write_err159 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc140.Write(ctx, oprot); _write_err139 == nil && err2 != nil {
-				_write_err139 = thrift.WrapTException(err2)
+			if err2 := _exc160.Write(ctx, oprot); _write_err159 == nil && err2 != nil {
+				_write_err159 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err139 == nil && err2 != nil {
-				_write_err139 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err159 == nil && err2 != nil {
+				_write_err159 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err139 == nil && err2 != nil {
-				_write_err139 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err159 == nil && err2 != nil {
+				_write_err159 = thrift.WrapTException(err2)
 			}
-			if _write_err139 != nil {
-				return false, thrift.WrapTException(_write_err139)
+			if _write_err159 != nil {
+				return false, thrift.WrapTException(_write_err159)
 			}
 			return true, err
 		}
@@ -8389,19 +8989,19 @@ func (p *nimbusProcessorBeginFileUpload) Process(ctx context.Context, seqId int3
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "beginFileUpload", thrift.REPLY, seqId); err2 != nil {
-		_write_err139 = thrift.WrapTException(err2)
+		_write_err159 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err139 == nil && err2 != nil {
-		_write_err139 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err159 == nil && err2 != nil {
+		_write_err159 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err139 == nil && err2 != nil {
-		_write_err139 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err159 == nil && err2 != nil {
+		_write_err159 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err139 == nil && err2 != nil {
-		_write_err139 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err159 == nil && err2 != nil {
+		_write_err159 = thrift.WrapTException(err2)
 	}
-	if _write_err139 != nil {
-		return false, thrift.WrapTException(_write_err139)
+	if _write_err159 != nil {
+		return false, thrift.WrapTException(_write_err159)
 	}
 	return true, err
 }
@@ -8411,7 +9011,7 @@ type nimbusProcessorUploadChunk struct {
 }
 
 func (p *nimbusProcessorUploadChunk) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err141 error
+	var _write_err161 error
 	args := NimbusUploadChunkArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8461,40 +9061,40 @@ func (p *nimbusProcessorUploadChunk) Process(ctx context.Context, seqId int32, i
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc142 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadChunk: "+err2.Error())
+			_exc162 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing uploadChunk: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err141 = thrift.WrapTException(err2)
+				_write_err161 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc142.Write(ctx, oprot); _write_err141 == nil && err2 != nil {
-				_write_err141 = thrift.WrapTException(err2)
+			if err2 := _exc162.Write(ctx, oprot); _write_err161 == nil && err2 != nil {
+				_write_err161 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err141 == nil && err2 != nil {
-				_write_err141 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err161 == nil && err2 != nil {
+				_write_err161 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err141 == nil && err2 != nil {
-				_write_err141 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err161 == nil && err2 != nil {
+				_write_err161 = thrift.WrapTException(err2)
 			}
-			if _write_err141 != nil {
-				return false, thrift.WrapTException(_write_err141)
+			if _write_err161 != nil {
+				return false, thrift.WrapTException(_write_err161)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "uploadChunk", thrift.REPLY, seqId); err2 != nil {
-		_write_err141 = thrift.WrapTException(err2)
+		_write_err161 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err141 == nil && err2 != nil {
-		_write_err141 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err161 == nil && err2 != nil {
+		_write_err161 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err141 == nil && err2 != nil {
-		_write_err141 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err161 == nil && err2 != nil {
+		_write_err161 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err141 == nil && err2 != nil {
-		_write_err141 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err161 == nil && err2 != nil {
+		_write_err161 = thrift.WrapTException(err2)
 	}
-	if _write_err141 != nil {
-		return false, thrift.WrapTException(_write_err141)
+	if _write_err161 != nil {
+		return false, thrift.WrapTException(_write_err161)
 	}
 	return true, err
 }
@@ -8504,7 +9104,7 @@ type nimbusProcessorFinishFileUpload struct {
 }
 
 func (p *nimbusProcessorFinishFileUpload) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err143 error
+	var _write_err163 error
 	args := NimbusFinishFileUploadArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8554,40 +9154,40 @@ func (p *nimbusProcessorFinishFileUpload) Process(ctx context.Context, seqId int
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc144 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishFileUpload: "+err2.Error())
+			_exc164 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing finishFileUpload: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err143 = thrift.WrapTException(err2)
+				_write_err163 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc144.Write(ctx, oprot); _write_err143 == nil && err2 != nil {
-				_write_err143 = thrift.WrapTException(err2)
+			if err2 := _exc164.Write(ctx, oprot); _write_err163 == nil && err2 != nil {
+				_write_err163 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err143 == nil && err2 != nil {
-				_write_err143 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err163 == nil && err2 != nil {
+				_write_err163 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err143 == nil && err2 != nil {
-				_write_err143 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err163 == nil && err2 != nil {
+				_write_err163 = thrift.WrapTException(err2)
 			}
-			if _write_err143 != nil {
-				return false, thrift.WrapTException(_write_err143)
+			if _write_err163 != nil {
+				return false, thrift.WrapTException(_write_err163)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "finishFileUpload", thrift.REPLY, seqId); err2 != nil {
-		_write_err143 = thrift.WrapTException(err2)
+		_write_err163 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err143 == nil && err2 != nil {
-		_write_err143 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err163 == nil && err2 != nil {
+		_write_err163 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err143 == nil && err2 != nil {
-		_write_err143 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err163 == nil && err2 != nil {
+		_write_err163 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err143 == nil && err2 != nil {
-		_write_err143 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err163 == nil && err2 != nil {
+		_write_err163 = thrift.WrapTException(err2)
 	}
-	if _write_err143 != nil {
-		return false, thrift.WrapTException(_write_err143)
+	if _write_err163 != nil {
+		return false, thrift.WrapTException(_write_err163)
 	}
 	return true, err
 }
@@ -8597,7 +9197,7 @@ type nimbusProcessorSubmitTopologyWithOpts struct {
 }
 
 func (p *nimbusProcessorSubmitTopologyWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err145 error
+	var _write_err165 error
 	args := NimbusSubmitTopologyWithOptsArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8651,40 +9251,40 @@ func (p *nimbusProcessorSubmitTopologyWithOpts) Process(ctx context.Context, seq
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc146 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing submitTopologyWithOpts: "+err2.Error())
+			_exc166 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing submitTopologyWithOpts: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err145 = thrift.WrapTException(err2)
+				_write_err165 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc146.Write(ctx, oprot); _write_err145 == nil && err2 != nil {
-				_write_err145 = thrift.WrapTException(err2)
+			if err2 := _exc166.Write(ctx, oprot); _write_err165 == nil && err2 != nil {
+				_write_err165 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err145 == nil && err2 != nil {
-				_write_err145 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err165 == nil && err2 != nil {
+				_write_err165 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err145 == nil && err2 != nil {
-				_write_err145 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err165 == nil && err2 != nil {
+				_write_err165 = thrift.WrapTException(err2)
 			}
-			if _write_err145 != nil {
-				return false, thrift.WrapTException(_write_err145)
+			if _write_err165 != nil {
+				return false, thrift.WrapTException(_write_err165)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "submitTopologyWithOpts", thrift.REPLY, seqId); err2 != nil {
-		_write_err145 = thrift.WrapTException(err2)
+		_write_err165 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err145 == nil && err2 != nil {
-		_write_err145 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err165 == nil && err2 != nil {
+		_write_err165 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err145 == nil && err2 != nil {
-		_write_err145 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err165 == nil && err2 != nil {
+		_write_err165 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err145 == nil && err2 != nil {
-		_write_err145 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err165 == nil && err2 != nil {
+		_write_err165 = thrift.WrapTException(err2)
 	}
-	if _write_err145 != nil {
-		return false, thrift.WrapTException(_write_err145)
+	if _write_err165 != nil {
+		return false, thrift.WrapTException(_write_err165)
 	}
 	return true, err
 }
@@ -8694,7 +9294,7 @@ type nimbusProcessorActivate struct {
 }
 
 func (p *nimbusProcessorActivate) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err147 error
+	var _write_err167 error
 	args := NimbusActivateArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8746,40 +9346,40 @@ func (p *nimbusProcessorActivate) Process(ctx context.Context, seqId int32, ipro
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc148 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing activate: "+err2.Error())
+			_exc168 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing activate: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "activate", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err147 = thrift.WrapTException(err2)
+				_write_err167 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc148.Write(ctx, oprot); _write_err147 == nil && err2 != nil {
-				_write_err147 = thrift.WrapTException(err2)
+			if err2 := _exc168.Write(ctx, oprot); _write_err167 == nil && err2 != nil {
+				_write_err167 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err147 == nil && err2 != nil {
-				_write_err147 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err167 == nil && err2 != nil {
+				_write_err167 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err147 == nil && err2 != nil {
-				_write_err147 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err167 == nil && err2 != nil {
+				_write_err167 = thrift.WrapTException(err2)
 			}
-			if _write_err147 != nil {
-				return false, thrift.WrapTException(_write_err147)
+			if _write_err167 != nil {
+				return false, thrift.WrapTException(_write_err167)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "activate", thrift.REPLY, seqId); err2 != nil {
-		_write_err147 = thrift.WrapTException(err2)
+		_write_err167 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err147 == nil && err2 != nil {
-		_write_err147 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err167 == nil && err2 != nil {
+		_write_err167 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err147 == nil && err2 != nil {
-		_write_err147 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err167 == nil && err2 != nil {
+		_write_err167 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err147 == nil && err2 != nil {
-		_write_err147 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err167 == nil && err2 != nil {
+		_write_err167 = thrift.WrapTException(err2)
 	}
-	if _write_err147 != nil {
-		return false, thrift.WrapTException(_write_err147)
+	if _write_err167 != nil {
+		return false, thrift.WrapTException(_write_err167)
 	}
 	return true, err
 }
@@ -8789,7 +9389,7 @@ type nimbusProcessorDeactivate struct {
 }
 
 func (p *nimbusProcessorDeactivate) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err149 error
+	var _write_err169 error
 	args := NimbusDeactivateArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8841,40 +9441,40 @@ func (p *nimbusProcessorDeactivate) Process(ctx context.Context, seqId int32, ip
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc150 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deactivate: "+err2.Error())
+			_exc170 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing deactivate: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "deactivate", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err149 = thrift.WrapTException(err2)
+				_write_err169 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc150.Write(ctx, oprot); _write_err149 == nil && err2 != nil {
-				_write_err149 = thrift.WrapTException(err2)
+			if err2 := _exc170.Write(ctx, oprot); _write_err169 == nil && err2 != nil {
+				_write_err169 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err149 == nil && err2 != nil {
-				_write_err149 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err169 == nil && err2 != nil {
+				_write_err169 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err149 == nil && err2 != nil {
-				_write_err149 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err169 == nil && err2 != nil {
+				_write_err169 = thrift.WrapTException(err2)
 			}
-			if _write_err149 != nil {
-				return false, thrift.WrapTException(_write_err149)
+			if _write_err169 != nil {
+				return false, thrift.WrapTException(_write_err169)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "deactivate", thrift.REPLY, seqId); err2 != nil {
-		_write_err149 = thrift.WrapTException(err2)
+		_write_err169 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err149 == nil && err2 != nil {
-		_write_err149 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err169 == nil && err2 != nil {
+		_write_err169 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err149 == nil && err2 != nil {
-		_write_err149 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err169 == nil && err2 != nil {
+		_write_err169 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err149 == nil && err2 != nil {
-		_write_err149 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err169 == nil && err2 != nil {
+		_write_err169 = thrift.WrapTException(err2)
 	}
-	if _write_err149 != nil {
-		return false, thrift.WrapTException(_write_err149)
+	if _write_err169 != nil {
+		return false, thrift.WrapTException(_write_err169)
 	}
 	return true, err
 }
@@ -8884,7 +9484,7 @@ type nimbusProcessorRebalance struct {
 }
 
 func (p *nimbusProcessorRebalance) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err151 error
+	var _write_err171 error
 	args := NimbusRebalanceArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -8938,40 +9538,40 @@ func (p *nimbusProcessorRebalance) Process(ctx context.Context, seqId int32, ipr
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc152 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing rebalance: "+err2.Error())
+			_exc172 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing rebalance: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "rebalance", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err151 = thrift.WrapTException(err2)
+				_write_err171 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc152.Write(ctx, oprot); _write_err151 == nil && err2 != nil {
-				_write_err151 = thrift.WrapTException(err2)
+			if err2 := _exc172.Write(ctx, oprot); _write_err171 == nil && err2 != nil {
+				_write_err171 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err151 == nil && err2 != nil {
-				_write_err151 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err171 == nil && err2 != nil {
+				_write_err171 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err151 == nil && err2 != nil {
-				_write_err151 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err171 == nil && err2 != nil {
+				_write_err171 = thrift.WrapTException(err2)
 			}
-			if _write_err151 != nil {
-				return false, thrift.WrapTException(_write_err151)
+			if _write_err171 != nil {
+				return false, thrift.WrapTException(_write_err171)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "rebalance", thrift.REPLY, seqId); err2 != nil {
-		_write_err151 = thrift.WrapTException(err2)
+		_write_err171 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err151 == nil && err2 != nil {
-		_write_err151 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err171 == nil && err2 != nil {
+		_write_err171 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err151 == nil && err2 != nil {
-		_write_err151 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err171 == nil && err2 != nil {
+		_write_err171 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err151 == nil && err2 != nil {
-		_write_err151 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err171 == nil && err2 != nil {
+		_write_err171 = thrift.WrapTException(err2)
 	}
-	if _write_err151 != nil {
-		return false, thrift.WrapTException(_write_err151)
+	if _write_err171 != nil {
+		return false, thrift.WrapTException(_write_err171)
 	}
 	return true, err
 }
@@ -8981,7 +9581,7 @@ type nimbusProcessorKillTopologyWithOpts struct {
 }
 
 func (p *nimbusProcessorKillTopologyWithOpts) Process(ctx context.Context, seqId int32, iprot, oprot thrift.TProtocol) (success bool, err thrift.TException) {
-	var _write_err153 error
+	var _write_err173 error
 	args := NimbusKillTopologyWithOptsArgs{}
 	if err2 := args.Read(ctx, iprot); err2 != nil {
 		iprot.ReadMessageEnd(ctx)
@@ -9033,40 +9633,40 @@ func (p *nimbusProcessorKillTopologyWithOpts) Process(ctx context.Context, seqId
 			if errors.Is(err2, thrift.ErrAbandonRequest) {
 				return false, thrift.WrapTException(err2)
 			}
-			_exc154 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing killTopologyWithOpts: "+err2.Error())
+			_exc174 := thrift.NewTApplicationException(thrift.INTERNAL_ERROR, "Internal error processing killTopologyWithOpts: "+err2.Error())
 			if err2 := oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.EXCEPTION, seqId); err2 != nil {
-				_write_err153 = thrift.WrapTException(err2)
+				_write_err173 = thrift.WrapTException(err2)
 			}
-			if err2 := _exc154.Write(ctx, oprot); _write_err153 == nil && err2 != nil {
-				_write_err153 = thrift.WrapTException(err2)
+			if err2 := _exc174.Write(ctx, oprot); _write_err173 == nil && err2 != nil {
+				_write_err173 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.WriteMessageEnd(ctx); _write_err153 == nil && err2 != nil {
-				_write_err153 = thrift.WrapTException(err2)
+			if err2 := oprot.WriteMessageEnd(ctx); _write_err173 == nil && err2 != nil {
+				_write_err173 = thrift.WrapTException(err2)
 			}
-			if err2 := oprot.Flush(ctx); _write_err153 == nil && err2 != nil {
-				_write_err153 = thrift.WrapTException(err2)
+			if err2 := oprot.Flush(ctx); _write_err173 == nil && err2 != nil {
+				_write_err173 = thrift.WrapTException(err2)
 			}
-			if _write_err153 != nil {
-				return false, thrift.WrapTException(_write_err153)
+			if _write_err173 != nil {
+				return false, thrift.WrapTException(_write_err173)
 			}
 			return true, err
 		}
 	}
 	tickerCancel()
 	if err2 := oprot.WriteMessageBegin(ctx, "killTopologyWithOpts", thrift.REPLY, seqId); err2 != nil {
-		_write_err153 = thrift.WrapTException(err2)
+		_write_err173 = thrift.WrapTException(err2)
 	}
-	if err2 := result.Write(ctx, oprot); _write_err153 == nil && err2 != nil {
-		_write_err153 = thrift.WrapTException(err2)
+	if err2 := result.Write(ctx, oprot); _write_err173 == nil && err2 != nil {
+		_write_err173 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.WriteMessageEnd(ctx); _write_err153 == nil && err2 != nil {
-		_write_err153 = thrift.WrapTException(err2)
+	if err2 := oprot.WriteMessageEnd(ctx); _write_err173 == nil && err2 != nil {
+		_write_err173 = thrift.WrapTException(err2)
 	}
-	if err2 := oprot.Flush(ctx); _write_err153 == nil && err2 != nil {
-		_write_err153 = thrift.WrapTException(err2)
+	if err2 := oprot.Flush(ctx); _write_err173 == nil && err2 != nil {
+		_write_err173 = thrift.WrapTException(err2)
 	}
-	if _write_err153 != nil {
-		return false, thrift.WrapTException(_write_err153)
+	if _write_err173 != nil {
+		return false, thrift.WrapTException(_write_err173)
 	}
 	return true, err
 }

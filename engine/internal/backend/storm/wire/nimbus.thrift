@@ -70,6 +70,7 @@ struct Topology {
   1: map<string, Component> spouts
   2: map<string, Component> bolts
   3: map<string, Component> state_spouts
+  4: optional list<binary> worker_hooks
 }
 
 // A cluster
@@ -86,7 +87,12 @@ struct Supervisor {
   1: string host
   2: i32 uptime
   3: i32 slots
-  4: i32 slots_used
+  5: string id
+  7: map<string, double> capacity
+  8: double used_memory
+  9: double used_cpu
+  12: bool blacklisted
+  13: map<string, double> used_generic
 }
 
 struct Listing {
@@ -110,6 +116,7 @@ struct Summary {
 struct BoltStats {
   1: map<string, map<StreamRef, i64>> acked
   2: map<string, map<StreamRef, i64>> failed
+  3: map<string, map<StreamRef, double>> process_ms
   4: map<string, map<StreamRef, i64>> executed
   5: map<string, map<StreamRef, double>> execute_ms
 }
@@ -127,6 +134,7 @@ union RoleStats {
 
 struct Stats {
   1: map<string, map<string, i64>> emitted
+  2: map<string, map<string, i64>> transferred
   3: RoleStats role
 }
 

@@ -24,7 +24,7 @@ public class Peer {
     public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "keystores" -> keystores(args[1], args[2], Path.of(args[3]));
-            case "submit" -> submit(Integer.parseInt(args[1]), args[2]);
+            case "submit" -> submit(Integer.parseInt(args[1]), args[2], args[3]);
             default -> throw new IllegalArgumentException(args[0]);
         }
         System.exit(0);
@@ -48,7 +48,7 @@ public class Peer {
     }
 
     /** Submits a topology the way that Storm's own users do. */
-    private static void submit(int port, String jar) throws Exception {
+    private static void submit(int port, String jar, String fluxFile) throws Exception {
         TopologyBuilder builder = new TopologyBuilder();
         builder.setSpout("words", new TestWordSpout(), 2);
         builder.setBolt("count", new TestWordCounter(), 2).setNumTasks(4).fieldsGrouping("words", new Fields("word"));
@@ -57,5 +57,6 @@ public class Peer {
         conf.putAll(Map.of("nimbus.seeds", List.of("127.0.0.1"), "nimbus.thrift.port", port, "db.password", "hunter2"));
         System.setProperty("storm.jar", jar);
         StormSubmitter.submitTopology("from-java", conf, builder.createTopology());
+        Foreign.submit(Map.of("nimbus.seeds", List.of("127.0.0.1"), "nimbus.thrift.port", port), fluxFile);
     }
 }

@@ -1,6 +1,7 @@
 # Word count by way of every sort of component, and of the groupings that Storm
 # does not take as they are. OUTPUT is filled in once, for both clusters.
 name: wordcount
+delivery: at-least-once
 conf:
   topology.workers: 2
   topology.max.spout.pending: 100
