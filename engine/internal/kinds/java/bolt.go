@@ -16,6 +16,10 @@ const (
 	mostWindow  = 4096
 )
 
+// A bolt may work on after execute has returned, as a ShellBolt does. So one that
+// holds tuples counts as busy until it has taken and settled none for this long.
+const linger = time.Second
+
 // bolt passes tuples to a Java bolt, and keeps each until that acks or fails it.
 type bolt struct {
 	task
@@ -31,7 +35,8 @@ type bolt struct {
 	// maps in turn. Its trees have timed out by then.
 	young, old map[uint64]*component.Tuple
 	anchors    []*component.Tuple
-	stopAging  func()
+	// moved is set when a tuple has been taken or settled since the last look, and lingering until a look finds it unset.
+	moved, lingering bool
 }
 
 func (b *bolt) Prepare(ctx component.Context, out *component.Collector) error {
@@ -56,11 +61,10 @@ func (b *bolt) age() {
 		b.old, b.young = b.young, map[uint64]*component.Tuple{}
 	}
 	timeout := positive(b.ctx.Worker().Conf, "topology.message.timeout.secs", 30)
-	b.stopAging = b.ctx.After(2*time.Duration(timeout)*time.Second, b.age)
+	b.ctx.After(2*time.Duration(timeout)*time.Second, b.age)
 }
 
 func (b *bolt) Cleanup() error {
-	b.stopAging()
 	b.stop()
 	return nil
 }
@@ -78,16 +82,32 @@ func (b *bolt) Execute(t *component.Tuple) error {
 	b.sent++
 	if !t.IsTick() {
 		b.young[b.sent] = b.out.Keep(t)
+		b.noteMove(t)
 	}
 	b.sendSoon()
 	b.pace()
 	return nil
 }
 
+func (b *bolt) noteMove(t *component.Tuple) {
+	b.moved = b.moved || t.Source.Stream != topology.CheckpointStream
+	if b.moved && !b.lingering {
+		b.look()
+	}
+}
+
+func (b *bolt) look() {
+	b.lingering, b.moved = b.moved, false
+	if b.lingering {
+		b.ctx.After(linger, b.look)
+	}
+	b.pace()
+}
+
 // pace stops the input at a full window, and resumes it at half, which keeps batches large.
 func (b *bolt) pace() {
 	waiting := b.sent - b.done
-	b.hold(waiting > 0)
+	b.hold(waiting > 0 || b.lingering && len(b.young)+len(b.old) > 0)
 	if !b.full && waiting >= b.window || b.full && waiting <= b.window/2 {
 		b.full = !b.full
 		b.ctx.SetFull(b.full)
@@ -108,6 +128,7 @@ func (b *bolt) take(frames []jvm.Frame) {
 			b.other(f)
 		}
 	}
+	b.pace()
 }
 
 // find returns nil for a tick, and for a tuple that has been acked, failed or forgotten.
@@ -135,6 +156,7 @@ func (b *bolt) settle(f *jvm.Frame) {
 	if t == nil {
 		return
 	}
+	b.noteMove(t)
 	delete(b.young, number)
 	delete(b.old, number)
 	if f.Type == jvm.Ack {
@@ -153,5 +175,4 @@ func (b *bolt) progress(f *jvm.Frame) {
 		fits := count * uint64(backlog) / uint64(max(took, 1))
 		b.window = max(min(fits, 2*b.window, mostWindow), b.window*3/4, leastWindow)
 	}
-	b.pace()
 }

@@ -26,8 +26,8 @@ const patience = 3 * time.Minute
 
 // The peers, or why they cannot be had.
 var (
-	stormClasspath, stormHome, shopClasses string
-	errNoPeer                              error
+	stormClasspath, stormHome, shopClasses, binary string
+	errNoPeer                                      error
 )
 
 func TestMain(m *testing.M) {
@@ -43,6 +43,9 @@ func TestMain(m *testing.M) {
 
 func fetchPeers() (err error) {
 	if stormClasspath, err = peertest.StormClasspath(); err != nil {
+		return err
+	}
+	if binary, err = peertest.Binary(); err != nil {
 		return err
 	}
 	stormHome = filepath.Dir(filepath.Dir(filepath.SplitList(stormClasspath)[0]))

@@ -63,7 +63,6 @@ bolts:
   - id: orders
     kind: java
     with: {class: shop.Parts$Orders, properties: [{name: city, value: Bergen}, {name: factor, value: 10}]}
-    parallelism: 2
     inputs: [{from: numbers, grouping: fields, fields: [n]}]
   - {id: large, kind: filter, with: {where: order.amount > 25}, inputs: [orders]}
   - {id: sink, kind: java, with: {class: shop.Parts$Sink}, inputs: [large]}
@@ -76,7 +75,10 @@ bolts:
   - {id: totals, kind: java, with: {class: shop.Parts$Totals}, inputs: [numbers]}
 `)
 	req := must(b.RequestToRun(t.Context(), b.doc, nil))(t)
-	must(b.Execute(t.Context(), req, app.Execution{}))(t)
+	ran := must(b.Execute(t.Context(), req, app.Execution{}))(t)
+	if shown := topology.Object(ran.Topology.Graph.Bolts[0].With).String(); strings.Contains(shown, "rO0AB") {
+		t.Errorf("a serialized object is shown: %s", shown)
+	}
 	seen := []string{
 		"committed {even=6, odd=4}",
 		"custom[0] Integer:4", "custom[1] Integer:1", "custom[1] Integer:2", "custom[1] Integer:3", "custom[1] Integer:4",

@@ -358,6 +358,14 @@ public final class Parts {
         }
     }
 
+    public static class Pid extends Rich {
+        @Override
+        public void execute(Tuple input) {
+            note(results, Long.toString(ProcessHandle.current().pid()));
+            out.ack(input);
+        }
+    }
+
     /** Cannot be sent to a worker. */
     public static class Tied extends Sink {
         final Object lock = new Object();

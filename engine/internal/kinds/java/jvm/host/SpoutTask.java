@@ -15,6 +15,8 @@ import org.apache.storm.spout.SpoutOutputCollector;
 /** Runs a spout. It is asked for tuples while it has credit from stormtui and is under its pending limit. */
 final class SpoutTask extends Task implements ISpoutOutputCollector {
     private static final int LONGEST_REST_MILLIS = 10;
+    /** Bounds what is remembered for a spout that never replays. */
+    private static final int MOST_FAILED = 1 << 17;
 
     /** A tuple that waits for its ack. */
     private static final class Pending {
@@ -27,6 +29,8 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
     }
 
     private final Map<Long, Pending> pending = new ConcurrentHashMap<>();
+    /** The numbers of failed tuples by their ids. A replay keeps its number, so that built-in bolts apply it once. */
+    private final Map<Object, Long> failed = new ConcurrentHashMap<>();
     private final AtomicLong emitted = new AtomicLong();
     private final int maxPending;
     /** It may be asked until it has emitted this many. */
@@ -90,17 +94,22 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
                 followLayout();
                 break;
             default:
-                conclude(type == Link.ACK, pending.remove(link.in.getLong()));
+                conclude(type == Link.ACK, link.in.getLong());
         }
     }
 
-    private void conclude(boolean acked, Pending tuple) {
+    private void conclude(boolean acked, long number) {
+        Pending tuple = pending.remove(number);
         if (tuple == null) {
             return;
         }
         if (acked) {
             spout.ack(tuple.messageId);
         } else {
+            if (failed.size() >= MOST_FAILED) {
+                failed.clear();
+            }
+            failed.put(tuple.messageId, number);
             spout.fail(tuple.messageId);
         }
         if (context.getHooks().isEmpty()) {
@@ -120,10 +129,12 @@ final class SpoutTask extends Task implements ISpoutOutputCollector {
     }
 
     private long[] track(Object messageId) {
-        long number = emitted.incrementAndGet();
+        long count = emitted.incrementAndGet();
         if (messageId == null) {
             return NO_IDS;
         }
+        Long replayed = failed.isEmpty() ? null : failed.remove(messageId);
+        long number = replayed == null ? count : replayed;
         pending.put(number, new Pending(messageId));
         return new long[] {number};
     }
