@@ -36,6 +36,6 @@ const (
 	ArchiveFiles = 50_000
 	// SharedCodeBytes bounds a topology's packed code in ZooKeeper.
 	SharedCodeBytes = 16 << 20
-	// SharedStateBytes bounds one task's checkpoint in ZooKeeper.
-	SharedStateBytes = 8 << 20
+	// SharedStateBytes bounds a topology's checkpoint in ZooKeeper, once it is compressed.
+	SharedStateBytes = 32 << 20
 )

@@ -90,6 +90,7 @@ func (s *Share) Leave() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.shares = slices.DeleteFunc(b.shares, func(other *Share) bool { return other == s })
+	s.measure = nil // so that what it measured can be collected
 	b.measuredAt = time.Time{}
 }
 

@@ -27,7 +27,6 @@ func (r *run) setAside(reason string) {
 	}
 	r.halt(reason)
 	r.eventf(cluster.EventSupervisor, "set aside: %s", reason)
-	r.errors = r.errors.With(records.TaskError{At: r.Loop.Now(), Message: reason})
 	// Not now, since Follow may be going through a view from before the write.
 	r.heartbeat.Reset(0)
 	r.Changed()
@@ -77,7 +76,7 @@ func (r *run) reactivated(t *records.Topology) bool {
 	return true
 }
 
-var errOverBudget = errors.New("over its memory budget")
+var errOverBudget = errors.New("past its memory budget")
 
 // reserveTasks refuses more tasks than there is memory for.
 func (r *run) reserveTasks(tasks int) error {
@@ -88,13 +87,13 @@ func (r *run) reserveTasks(tasks int) error {
 		defer share.Leave()
 	}
 	if budget := share.Bytes(); need > budget {
-		return r.overBudget(fmt.Errorf("its %d tasks need %s, and it may use %s", tasks, textio.Size(int(need)), textio.Size(int(budget))))
+		return fmt.Errorf("its %d tasks need %s, which is %w of %s", tasks, textio.Size(int(need)), errOverBudget, textio.Size(int(budget)))
 	}
 	r.taskMemory.Store(need)
 	return nil
 }
 
-// overBudget adds to cause where the budget comes from.
-func (r *run) overBudget(cause error) error {
-	return fmt.Errorf("%w: %w (topologies share half of %s, which is %s)", errOverBudget, cause, r.Memory.Of.Source, textio.Size(int(r.Memory.Of.Bytes)))
+// withSource adds to cause where the budget comes from.
+func (r *run) withSource(cause error) error {
+	return fmt.Errorf("%w (topologies share half of %s, which is %s)", cause, r.Memory.Of.Source, textio.Size(int(r.Memory.Of.Bytes)))
 }

@@ -93,8 +93,8 @@ func (r *run) follow(t *records.Topology) {
 			return
 		}
 		r.stored, r.assignment = t.Code, t.Assignment
-		if errors.Is(err, errOverBudget) {
-			r.setAside(err.Error())
+		if errors.Is(err, errOverBudget) || errors.Is(err, records.ErrTooMuchState) {
+			r.setAside(r.withSource(err).Error())
 			return
 		}
 		if err != nil {
@@ -203,7 +203,9 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 		Loop: r.Loop, Seed: r.Seed, Dir: r.code.Dir, ResourcesDir: r.resources, Stdin: r.Stdin, Stdout: r.Stdout,
 		Resumed: r.resumed, Checkpoints: r.checkpoints, Shared: r.Shared,
 		OnError: r.record, OnExit: r.exited, OnFinished: r.Changed,
-		OnEvent: func(kind cluster.EventKind, text string) { r.eventf(kind, "%s", text) },
+		MemoryBudget: func() int64 { return r.share.Bytes() - r.taskMemory.Load() },
+		OnOverBudget: func(err error) { r.setAside(r.withSource(err).Error()) },
+		OnEvent:      func(kind cluster.EventKind, text string) { r.eventf(kind, "%s", text) },
 	})
 	if err := runtime.Restore(); err != nil {
 		runtime.Close()
@@ -211,7 +213,7 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 	}
 	r.runtime = runtime
 	r.launched = r.Loop.Now()
-	r.share = r.Memory.Join(r.taskMemory.Load)
+	r.share = r.Memory.Join(func() int64 { return r.taskMemory.Load() + runtime.MemoryUsed() })
 	if delay := r.rules.Seconds(conf, rules.SpoutDelay); delay > 0 {
 		r.delaying = true
 		r.spoutDelay = r.Loop.After(delay, func() {

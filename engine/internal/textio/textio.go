@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"syscall"
 	"time"
@@ -138,13 +139,17 @@ func open(path string) (*os.File, error) {
 	return f, err
 }
 
-// Size returns a limit in bytes as people say it.
+// Size returns a size in bytes as people say it. It rounds up, so that what is
+// just past a limit never reads as the limit itself.
 func Size(n int) string {
 	if n > 0 && n%(1<<30) == 0 {
 		return fmt.Sprintf("%d GiB", n>>30)
 	}
 	if n > 0 && n%(1<<20) == 0 {
 		return fmt.Sprintf("%d MiB", n>>20)
+	}
+	if n > 1<<20 {
+		return fmt.Sprintf("%.1f MiB", math.Ceil(float64(n)*10/(1<<20))/10)
 	}
 	return fmt.Sprintf("%d bytes", n)
 }

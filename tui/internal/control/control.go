@@ -32,11 +32,14 @@ func ChooseTopology(s ui.State) tea.Cmd {
 	return ui.Open(picker)
 }
 
-// UnderTrouble draws a screen under a warning, when its data is not current or
-// nobody is there to run anything.
+// UnderTrouble draws a screen under a warning, when its data is not current,
+// nobody is there to run anything, or the host has stopped one of the user's own.
 func UnderTrouble(s ui.State, draw func(views.Rect) string) string {
 	t, snap := s.Theme, s.Snapshot
 	area := views.Rect{W: s.Width, H: s.Height}
+	aside := slices.IndexFunc(snap.Topologies, func(top *cluster.Topology) bool {
+		return top.Owner == snap.User && top.Status == cluster.Inactive && top.Trouble != ""
+	})
 	var text string
 	switch {
 	case s.Connecting != "":
@@ -45,6 +48,9 @@ func UnderTrouble(s ui.State, draw func(views.Rect) string) string {
 		text = t.Error.Render("✗ Stale, and trying again: " + views.Clean(snap.Stale))
 	case snap.Kind == cluster.ZooKeeper && snap.Host.Name == "":
 		text = t.Warning.Render("▲ This cluster has no host, so nothing runs. Press M to host it here, or start stormtui host.")
+	case aside >= 0:
+		top := snap.Topologies[aside]
+		text = t.Error.Render("✗ " + views.Clean(top.Name+": "+top.Trouble))
 	case snap.Host.Warning != "":
 		text = t.Warning.Render("▲ As a host, " + views.Clean(snap.Host.Warning))
 	default:

@@ -119,7 +119,7 @@ func TestMoreTasksThanThereIsMemoryForAreNotStarted(t *testing.T) {
 	host.submit(light("small"))
 	host.submit(strings.Replace(light("w"), "id: out", "id: out, parallelism: 1000", 1))
 	got := host.after(time.Second).Trouble
-	if !strings.Contains(got, "over its memory budget") || !strings.Contains(got, "GOMEMLIMIT, which is 16 MiB") || !host.runs("small") {
+	if !strings.Contains(got, "past its memory budget") || !strings.Contains(got, "GOMEMLIMIT, which is 16 MiB") || !host.runs("small") {
 		t.Errorf("the trouble is %q", got)
 	}
 }

@@ -29,7 +29,7 @@ const planted = "PLANTED"
 const secretive = `{name: secretive, resources: %q,
 conf: {db.password: PLANTED-conf, url: "jdbc:mysql://db/app?password=PLANTED-url", topology.state.checkpoint.interval.ms: 100,
   topology.worker.childopts: -Djavax.net.ssl.keyStorePassword=PLANTED-option},
-spouts: [{id: numbers, kind: generate, conf: {api.token: PLANTED-own}, with: {rate: 50, fields: {secret: {choice: [ROW]}}}}],
+spouts: [{id: numbers, kind: generate, conf: {api.token: PLANTED-own}, with: {rate: 50, fields: {secret: {choice: [PLANTED-row]}}}}],
 bolts: [{id: count, kind: count, stateful: true, with: {by: [secret]}, inputs: [{from: numbers, grouping: fields, fields: [secret]}]}]}`
 
 const talkative = `{name: talkative, spouts: [{id: s, kind: shell, outputs: {default: [a]},

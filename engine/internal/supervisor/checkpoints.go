@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -40,7 +41,8 @@ type checkpoints struct {
 	// most bounds what is unpacked, and limit what one node holds.
 	most  int64
 	limit int
-	disk  *checkpointRate
+	// disk is nil for a store in memory.
+	disk *checkpointRate
 
 	// names are the parts that the store holds. It is nil before Load.
 	names map[string]bool
@@ -58,7 +60,11 @@ const (
 )
 
 func (p *Pool) newCheckpoints(id string, key *seal.Key) *checkpoints {
-	return &checkpoints{store: p.Store, id: id, key: key, most: p.Memory.Bytes(), limit: limits.SharedStateBytes, disk: &p.checkpointRate}
+	c := &checkpoints{store: p.Store, id: id, key: key, most: p.Memory.Bytes(), limit: math.MaxInt}
+	if p.Shared {
+		c.limit, c.disk = limits.SharedStateBytes, &p.checkpointRate
+	}
+	return c
 }
 
 func (c *checkpoints) dir() string { return records.Checkpoints.Path(c.id) }
@@ -264,6 +270,9 @@ const (
 )
 
 func (r *checkpointRate) spacing(id string, size int, now time.Time) time.Duration {
+	if r == nil {
+		return 0
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.busyUntil == nil {
