@@ -42,7 +42,7 @@ func TestEveryActionHasAnEntry(t *testing.T) {
 // dialog. Whatever a text takes from a variable stands as 7.
 func TestEveryTitleAndHintHasAnEntry(t *testing.T) {
 	m := missing{}
-	for _, dir := range []string{"../tui", "../views", "../cmd"} {
+	for _, dir := range []string{"../tui", "../views", "../cmd", "../engine/internal/nimbus", "../engine/internal/backend/storm"} {
 		err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
 				return err
@@ -64,6 +64,7 @@ func TestEveryTitleAndHintHasAnEntry(t *testing.T) {
 var shownFields = map[string][]string{
 	"Action": {"Label", "Help", "Disabled"}, "Hint": {"Label"}, "Option": {"Label"}, "Pane": {"Name", "Title"}, "Content": {"Title"},
 	"Picker": {"Title", "Placeholder"}, "Form": {"Title", "Verb"}, "Prompt": {"Title"}, "Question": {"Title"}, "Text": {"Title"}, "Section": {"Title"},
+	"Write": {"Summary"},
 }
 
 // shownArguments does the same for functions.
@@ -75,14 +76,25 @@ func (m missing) addNode(node ast.Node) bool {
 		m.addLiteral(node, node.Type)
 	case *ast.CallExpr:
 		name := types.ExprString(node.Fun)
-		if name == "lang.Textf" {
+		switch {
+		case name == "lang.Textf":
 			m.addText(node)
+		case name == "r.decide":
+			m.addFact(node.Args)
+		case name == "note" && types.ExprString(node.Args[0]) == "record":
+			m.addFact(node.Args[1:])
 		}
 		for _, i := range shownArguments[name] {
 			m.addText(node.Args[i])
 		}
 	}
 	return true
+}
+
+// addFact takes a step's label, format and arguments. Some come only on a shared or a real cluster.
+func (m missing) addFact(args []ast.Expr) {
+	m.addText(args[0])
+	m.addSample(formatted(args[1:]))
 }
 
 func (m missing) addLiteral(literal *ast.CompositeLit, of ast.Expr) {
@@ -111,12 +123,12 @@ func (m missing) addLiteral(literal *ast.CompositeLit, of ast.Expr) {
 }
 
 var (
-	verb  = regexp.MustCompile(`%[dsvq]`)
+	verb  = regexp.MustCompile(`%[.0-9]*[dsvqfg]`)
 	words = regexp.MustCompile(`^[^7].*[a-z]{2}|^7 [a-z]{2}`)
 )
 
 // elsewhere are the texts whose variable is itself translated, which other tests fill in, and a title that is all data.
-var elsewhere = []string{"Help: 7", "7 screen", "Switch to the 7 screen.", "This is done on the 7 screen: press `7`.", "Wrote the results of 7 to 7", "7 at 7"}
+var elsewhere = []string{"Help: 7", "7 screen", "Switch to the 7 screen.", "This is done on the 7 screen: press `7`.", "7 tasks in 7", "7 at 7"}
 
 func (m missing) addText(e ast.Expr) {
 	if call, isCall := e.(*ast.CallExpr); isCall {
@@ -129,7 +141,11 @@ func (m missing) addText(e ast.Expr) {
 			m.addText(call.Args[1])
 		}
 	}
-	if text := sample(e); words.MatchString(text) && !slices.Contains(elsewhere, text) {
+	m.addSample(sample(e))
+}
+
+func (m missing) addSample(text string) {
+	if words.MatchString(text) && !slices.Contains(elsewhere, text) {
 		m.add(text)
 	}
 }
@@ -142,9 +158,21 @@ func sample(e ast.Expr) string {
 	case *ast.BinaryExpr:
 		return sample(e.X) + sample(e.Y)
 	case *ast.CallExpr:
-		if name := types.ExprString(e.Fun); name == "fmt.Sprintf" || name == "lang.Textf" {
-			return verb.ReplaceAllString(sample(e.Args[0]), "7")
+		switch types.ExprString(e.Fun) {
+		case "fmt.Sprintf", "lang.Textf":
+			return formatted(e.Args)
+		case "rules.Plural", "views.Plural":
+			return "7 " + sample(e.Args[1]) + "s"
 		}
 	}
 	return "7"
+}
+
+// formatted returns the sample of a format and its arguments.
+func formatted(args []ast.Expr) string {
+	next := 0
+	return verb.ReplaceAllStringFunc(sample(args[0]), func(string) string {
+		next++
+		return sample(args[next])
+	})
 }

@@ -277,3 +277,17 @@
 "first by rack and host: most executors of this topology, then most free resources":
   "按机架和机器排在最前：本拓扑的 executor 最多，其次是空闲资源最多"
 "the first that did not lead to a dead end": "第一个不会导致无解的位置"
+
+# Only on a shared cluster, or on an Apache Storm
+"secrets": "机密"
+"masked for watchers; the real code is sealed to the keys of the host and the submitter":
+  "对旁观者遮盖；真实内容用托管方和提交者的密钥加密"
+"binary": "程序"
+"jar": "jar"
+"%d MiB, with %d resource(s), %d input file(s) and %d file(s) from --jar":
+  "%v MiB，含 %v 个资源、%v 个输入文件和来自 --jar 的 %v 个文件"
+"leader": "leader"
+"output": "输出"
+"nothing: %s": "没有：%v"
+"tasks %s": "task %v"
+"killed; Nimbus removes it in %s": "已 kill；Nimbus 将在 %v 后删除它"

@@ -23,6 +23,7 @@ func (s *submission) build(_ context.Context, record *cluster.Step) (err error) 
 	if s.built, err = s.options.Kinds.Resolve(s.request.Topology, s.request.Dir).Build(); err != nil {
 		return cluster.AsError(err, cluster.IllegalArgument)
 	}
+	record.Before, record.After = s.request.Topology.Masked(), s.built.Masked()
 	note(record, "built", "%s and %s", rules.Plural(len(s.built.Spouts), "spout"), rules.Plural(len(s.built.Bolts), "bolt"))
 	if s.request.Rules != rules.Storm {
 		s.warn(fmt.Sprintf("the topology asks for the %s rules, but Apache Storm checks, numbers and places it by its own", s.request.Rules))
