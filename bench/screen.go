@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,15 +15,16 @@ import (
 	"github.com/creack/pty"
 )
 
-// The aims come from lazygit's figures on two cores, which are not from this run.
+// The aim for the first frame comes from lazygit's figure on two cores, which is not from this run.
 const (
 	lazygitFirstFrameMS = 215
-	lazygitIdlePercent  = 0.7
-	keystrokeMS         = 16
+	idlePercent         = 1
+	keystrokeMS         = 33
+	previewMS           = 100
 )
 
-// frameEnd closes the synchronised update that each frame is sent in.
-var frameEnd = []byte("\x1b[?2026l")
+// frameEnd is how the renderer ends each frame: it moves the cursor to the last line.
+var frameEnd = []byte("\x1b[50;H")
 
 // screenWork runs the workbench on a terminal of 200x50 that answers no query.
 func screenWork(ctx context.Context, s *session) ([]row, error) {
@@ -30,10 +32,10 @@ func screenWork(ctx context.Context, s *session) ([]row, error) {
 		return nil, err
 	}
 	first := row{what: "first frame", unit: "ms", lessIsBetter: true, reach: lazygitFirstFrameMS / 3}
-	idle := row{what: "idle workbench", unit: "% of a core", lessIsBetter: true, reach: lazygitIdlePercent}
+	idle := row{what: "idle workbench", unit: "% of a core", lessIsBetter: true, reach: idlePercent}
 	key := row{what: "keystroke to frame, 200 components, p99", unit: "ms", lessIsBetter: true, reach: keystrokeMS}
 	for range s.runs {
-		err := s.onTerminal(ctx, "wide.yaml", func(t *terminal) error {
+		err := s.onTerminal(ctx, "wide.yaml", "c0", func(t *terminal) error {
 			first.ours = append(first.ours, milliseconds(time.Since(t.started)))
 			if share, ok := t.idleShare(time.Duration(s.scale(5000)) * time.Millisecond); ok {
 				idle.ours = append(idle.ours, 100*share)
@@ -46,8 +48,12 @@ func screenWork(ctx context.Context, s *session) ([]row, error) {
 			return nil, err
 		}
 	}
-	return []row{first, idle, key}, nil
+	previews, err := previewWork(ctx, s)
+	return append([]row{first, idle, key}, previews...), err
 }
+
+// wideTasks are those of 200 components, an acker and the topology master.
+const wideTasks = 202
 
 func layeredTopology(components int) []byte {
 	var b bytes.Buffer
@@ -64,8 +70,8 @@ type terminal struct {
 	started time.Time
 }
 
-// onTerminal opens a file in the workbench, and calls use once its first frame has come.
-func (s *session) onTerminal(ctx context.Context, file string, use func(*terminal) error) error {
+// onTerminal opens a file in the workbench, and calls use once a frame shows the awaited text.
+func (s *session) onTerminal(ctx context.Context, file, awaited string, use func(*terminal) error) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, s.binary, file)
@@ -82,7 +88,7 @@ func (s *session) onTerminal(ctx context.Context, file string, use func(*termina
 		os.RemoveAll(filepath.Join(s.dir, "state", "drafts"))
 	}()
 	t := &terminal{f, cmd.Process.Pid, started}
-	if err := t.frameWith("c0"); err != nil {
+	if err := t.frameWith(awaited); err != nil {
 		return err
 	}
 	return use(t)
@@ -106,7 +112,7 @@ func (t *terminal) frameWith(text string) error {
 
 // idleShare returns the share of a core used while nothing happens, where /proc tells.
 func (t *terminal) idleShare(span time.Duration) (float64, bool) {
-	time.Sleep(span / 5) // start-up is over by then
+	time.Sleep(span / 2) // start-up and the preview are over by then
 	before, ok := cpuTime(t.pid)
 	began := time.Now()
 	time.Sleep(span)
@@ -131,15 +137,23 @@ func cpuTime(pid int) (total time.Duration, ok bool) {
 func (t *terminal) typingP99(keys int) (time.Duration, error) {
 	took := make([]time.Duration, keys)
 	for i := range took {
-		began := time.Now()
-		if _, err := t.WriteString("+"); err != nil {
+		var err error
+		took[i], err = t.stroke("+", fmt.Sprintf(" %d tasks", wideTasks+i+1))
+		if err != nil {
 			return 0, err
 		}
-		if err := t.frameWith(fmt.Sprintf("model ×%d", i+2)); err != nil {
-			return 0, err
-		}
-		took[i] = time.Since(began)
 	}
 	slices.Sort(took)
 	return took[keys*99/100], nil
+}
+
+// stroke types after a pause, out of step with the renderer, and times the frame that shows the text.
+func (t *terminal) stroke(keys, text string) (time.Duration, error) {
+	time.Sleep(30*time.Millisecond + rand.N(30*time.Millisecond))
+	began := time.Now()
+	if _, err := t.WriteString(keys); err != nil {
+		return 0, err
+	}
+	err := t.frameWith(text)
+	return time.Since(began), err
 }

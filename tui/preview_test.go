@@ -115,3 +115,15 @@ func TestEqualProblemsFoldAndAPropertiesFileIsChosenFromInside(t *testing.T) {
 	d.See("${one} has no value", "+2 more like it").Gone("${two} has no value").Press("n", "right").See("${two} has no value")
 	d.Press("f").Pick("prod").Gone("has no value").Press("t").See("properties prod.properties")
 }
+
+func TestOneKeySwitchesDelivery(t *testing.T) {
+	d := openTaxed(t, tuitest.Config{}).Press("E").See("Delivery is at-least-once")
+	holds(t, d.Draft(), "delivery: at-least-once\n")
+	same(t, d.Press("E").See("Delivery is exact").Draft(), taxed)
+}
+
+func TestAWideStartScreenShowsTheSelectedExample(t *testing.T) {
+	t.Parallel()
+	d := tuitest.Start(t, tuitest.Config{Options: tui.Options{Width: 200, Height: 50}}).See("The way round")
+	d.Press("/").Type("top-songs").See("chart", "global", "kind: window")
+}

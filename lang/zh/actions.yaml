@@ -324,3 +324,8 @@
 "the draft is not a Flux file": "草稿不是 Flux 文件"
 "this component has no other stream": "该组件没有其他流"
 "the preview is not ready": "预览尚未完成"
+"switch delivery": "切换投递语义"
+"Switch the draft between exact results and Storm's at-least-once, to compare them under one fault.": "在精确结果与 Storm 的 at-least-once 之间切换草稿，以便在同一故障下比较两者。"
+"a Flux file cannot say; start with --delivery": "Flux 文件无法指定；请用 --delivery 启动"
+"--delivery has decided that": "已由 --delivery 决定"
+"set that in the draft, and go on": "写入草稿并继续"

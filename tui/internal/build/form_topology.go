@@ -12,6 +12,7 @@ func (b *Screen) editTopology(focus string) tea.Cmd {
 	t := b.s.Doc.Topology()
 	old := object(
 		entry("name", topology.String(t.Name)), entry("rules", topology.String(t.Rules)), entry("resources", topology.String(t.Resources)),
+		entry("delivery", topology.String(string(t.Delivery))),
 		entry("conf_files", topology.Strings(t.ConfFiles...)), entry("ignore", topology.Strings(t.Ignore...)),
 	)
 	return b.open(&form{
@@ -21,6 +22,10 @@ func (b *Screen) editTopology(focus string) tea.Cmd {
 			bd.field(document.Path{"rules"}, plainText, widget.Field{
 				Closed: true, Placeholder: "the cluster's own", Help: "How it is checked, numbered, placed and hashed.",
 				Choices: []widget.Choice{{}, {Value: "jstorm", Help: "as JStorm 2.1 does"}, {Value: "storm", Help: "as Apache Storm 2.8 does"}},
+			})
+			bd.field(document.Path{"delivery"}, plainText, widget.Field{
+				Closed: true, Placeholder: "exact", Help: "What the results are when something fails: by default, those of an undisturbed run.",
+				Choices: []widget.Choice{{}, {Value: string(topology.AtLeastOnce), Help: "as on Storm: replays count twice, and state ends with its worker"}},
 			})
 			bd.offerPaths(bd.field(document.Path{"resources"}, plainText, widget.Field{Help: "A folder shipped with the topology, relative to its file."}))
 			bd.field(document.Path{"conf_files"}, names, widget.Field{

@@ -11,6 +11,7 @@ import (
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
+	"stormtui/tui/internal/ui"
 	"stormtui/views"
 	"stormtui/views/graph"
 )
@@ -24,7 +25,7 @@ const (
 // graphView is the drawn graph and the window on it.
 type graphView struct {
 	pane.Graph
-	fitter graph.Fitter
+
 	// shown holds the model's nodes that are in the picture, in order. It is nil when it has to be worked out again.
 	shown []int
 	// neighbours hides all but the selection and what it is connected to.
@@ -71,13 +72,7 @@ func (b *Screen) fitGraph(width int, heights ...int) int {
 	case g.shown == nil:
 		b.describeGraph()
 	}
-	inner := make([]int, len(heights))
-	for i, h := range heights {
-		inner[i] = h - 2
-	}
-	g.Layout = g.fitter.Fit(width-4, inner...)
-	_, h := g.Layout.Size()
-	return h + 2
+	return g.Fit(width, heights...)
 }
 
 func (b *Screen) describeGraph() {
@@ -98,7 +93,7 @@ func (b *Screen) describeGraph() {
 			ShortWidth: countWidth + views.Width(strings.TrimRight(" "+graph.ShortLabel(*l.Input), " ")),
 		}
 	}
-	g.fitter.Set(nodes, edges)
+	g.Set(nodes, edges)
 }
 
 func (b *Screen) shownNodes() []int {
@@ -166,7 +161,7 @@ func (b *Screen) verdict() string {
 func (b *Screen) summary() string {
 	bolts := b.model.count(topology.Bolt)
 	return cmp.Or(views.Clean(b.s.Report.Topology.Name), "no name") + " · " + views.Plural(len(b.model.nodes)-bolts, "spout") + ", " +
-		views.Plural(bolts, "bolt") + " · " + b.s.Report.Rules + " rules"
+		views.Plural(bolts, "bolt") + " · " + b.s.Report.Rules + " rules" + ui.Unless(b.s.Report.Topology.Delivery == topology.AtLeastOnce, " · at-least-once")
 }
 
 func (b *Screen) nodeLook(i int) graph.NodeLook {

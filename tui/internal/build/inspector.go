@@ -227,6 +227,7 @@ func (b *Screen) topologyRows() []row {
 	return []row{
 		field("name", "name", topo.Name, "none"),
 		field("rules", "rules", topo.Rules, b.s.Report.Rules),
+		field("delivery", "delivery", string(topo.Delivery), string(cmp.Or(b.s.Report.Topology.Delivery, topology.Exact))),
 		field("resources", "resources", topo.Resources, "none"),
 		field("conf files", "conf_files", strings.Join(topo.ConfFiles, ", "), "none"),
 		field("ignore", "ignore", strings.Join(topo.Ignore, ", "), "no warnings"),

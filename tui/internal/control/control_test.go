@@ -3,6 +3,7 @@ package control_test
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -170,5 +171,13 @@ func TestNoKeyOfBuildChangesAClusterOnAnotherScreen(t *testing.T) {
 		if len(keys) == 0 || slices.ContainsFunc(keys, func(key string) bool { return slices.Contains(taken, key) }) {
 			t.Errorf("%s has the keys %q; Build has %q", label, keys, taken)
 		}
+	}
+}
+
+func TestASubmitToStormOffersAtLeastOnce(t *testing.T) {
+	d := connect(t, &remote{kind: cluster.Storm}).Press("a").Pick("bolt count").Press("enter", "W", "y", "s")
+	d.See("Submit with at-least-once delivery?").Press("y").See("Submit demo to storm://double?")
+	if !strings.Contains(d.Draft(), "delivery: at-least-once") {
+		t.Errorf("the draft is:\n%s", d.Draft())
 	}
 }

@@ -143,6 +143,7 @@ func (m *Model) Actions() []ui.Action {
 			Disabled: m.s.NoDraft(), Run: func() tea.Cmd { return m.saveAs(nil) },
 		},
 		{Keys: []string{"ctrl+o"}, Label: "open", Help: "Choose a topology or Flux file to open.", Run: func() tea.Cmd { return ChooseFile(m.s) }},
+		deliveryAction(m.s),
 		{Label: "new topology", Help: "Start an empty topology.", Run: func() tea.Cmd { return AskNew(m.s) }},
 	}
 }

@@ -11,6 +11,7 @@ import (
 // Graph is a window on a drawn graph that follows its selected node.
 type Graph struct {
 	Layout graph.Picture
+	fitter graph.Fitter
 	view   views.Rect
 	inner  views.Rect
 	// shown is what the window was last moved to show.
@@ -20,6 +21,20 @@ type Graph struct {
 type aim struct {
 	layout     graph.Picture
 	node, w, h int
+}
+
+// Set says what the graph is, for Fit.
+func (g *Graph) Set(nodes []graph.Node, edges []graph.Edge) { g.fitter.Set(nodes, edges) }
+
+// Fit chooses the Layout for a pane of that width and one of those heights, and returns the height that it needs.
+func (g *Graph) Fit(width int, heights ...int) int {
+	inner := make([]int, len(heights))
+	for i, h := range heights {
+		inner[i] = h - 2
+	}
+	g.Layout = g.fitter.Fit(width-4, inner...)
+	_, h := g.Layout.Size()
+	return h + 2
 }
 
 // Draw returns the part of the graph that fits inner, in the middle if all of it

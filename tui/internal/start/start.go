@@ -29,6 +29,8 @@ type Entry struct {
 	Open          tea.Cmd
 
 	section string
+	// file is the path or example:NAME that it opens, if it opens one.
+	file string
 	// remove, if set, takes it off the list.
 	remove tea.Cmd
 }
@@ -49,6 +51,8 @@ type Screen struct {
 	entries  []Entry
 	list     widget.List
 
+	glances map[string]*glance
+
 	// top is the first line in view, and lineRows the row on each line, or -1.
 	top      int
 	lineRows []int
@@ -57,7 +61,7 @@ type Screen struct {
 
 // New returns the screen. More sections, such as lessons, go before the examples.
 func New(keeper *drafts.Keeper, more ...Section) *Screen {
-	st := &Screen{keeper: keeper}
+	st := &Screen{keeper: keeper, glances: map[string]*glance{}}
 	st.sections = slices.Concat(
 		[]Section{{"Unsaved work", st.draftEntries}, {"Start", st.startEntries}, {"Recent", st.recentEntries}},
 		more, []Section{{"Examples", st.exampleEntries}},
@@ -73,7 +77,14 @@ type foundMsg struct {
 
 // Update implements ui.Screen.
 func (st *Screen) Update(msg tea.Msg) tea.Cmd {
+	cmd := st.update(msg)
+	return tea.Batch(cmd, st.glanceAt(st.entry().file))
+}
+
+func (st *Screen) update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
+	case *glance:
+		st.glances[msg.file] = msg
 	case ui.State:
 		first := st.s.Engine == nil
 		st.s = msg
@@ -82,6 +93,7 @@ func (st *Screen) Update(msg tea.Msg) tea.Cmd {
 		}
 	case ui.ShowMsg:
 		if msg == ui.StartScreen {
+			clear(st.glances) // the files may have changed
 			return st.change(func() error { return nil })
 		}
 	case foundMsg:
@@ -185,7 +197,7 @@ func (st *Screen) recentEntries() []Entry {
 	var entries []Entry
 	for _, path := range st.recent {
 		entries = append(entries, Entry{
-			Label: filepath.Base(path), Detail: "In " + st.folder(path), Open: draft.OpenFile(st.s, path),
+			file: path, Label: filepath.Base(path), Detail: "In " + st.folder(path), Open: draft.OpenFile(st.s, path),
 			remove: st.change(func() error { return st.keeper.Remember(func(m *drafts.Memory) { m.Forget(path) }) }),
 		})
 	}
@@ -195,7 +207,7 @@ func (st *Screen) recentEntries() []Entry {
 func (st *Screen) exampleEntries() []Entry {
 	var entries []Entry
 	for _, e := range app.Examples() {
-		entries = append(entries, Entry{Label: e.Name, Detail: e.About, Open: draft.OpenFile(st.s, app.ExamplePrefix+e.Name)})
+		entries = append(entries, Entry{file: app.ExamplePrefix + e.Name, Label: e.Name, Detail: e.About, Open: draft.OpenFile(st.s, app.ExamplePrefix+e.Name)})
 	}
 	return entries
 }

@@ -13,16 +13,30 @@ const widest = 110
 
 // View implements ui.Screen.
 func (st *Screen) View() string {
-	width, height := st.s.Width, st.s.Height
+	area := views.Rect{W: st.s.Width, H: st.s.Height}
+	if !st.split() {
+		return st.drawList(area.W, area.H)
+	}
+	left, right := area.CutLeft(min(widest, area.W*11/20))
+	return views.Beside(st.drawList(left.W, left.H), st.drawSide(right))
+}
+
+// split reports whether there is room for more than the list.
+func (st *Screen) split() bool { return st.s.Width >= 150 && st.s.Height >= 30 }
+
+func (st *Screen) drawList(width, height int) string {
 	t, w := st.s.Theme, min(width, widest)
 	lines := st.lines(w - 4)
 	about := st.about(w, height)
+	if st.split() { // the side has it
+		about = nil
+	}
 	full := height
 	height -= len(about)
 	title := masthead(t, w, max(height-len(st.entries)-2*len(st.sections), min(height-12, 2)))
 	h := min(max(len(lines), len(st.entries))+2, height-len(title))
 	x, y := (width-w)/2, (height-len(title)-h)/3
-	if st.list.Filter() != "" || st.list.Typing() {
+	if st.list.Filter() != "" || st.list.Typing() || st.split() {
 		h, y = height-len(title), 0
 	}
 	st.area = views.Rect{X: x, Y: y + len(title), W: w, H: h}.Inner()

@@ -6,12 +6,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"stormtui/engine/app"
-
 	tea "github.com/charmbracelet/bubbletea"
 
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
+	"stormtui/engine/document"
+	"stormtui/engine/topology"
 	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
@@ -44,6 +47,8 @@ type (
 		attempt  *attempt
 		stepwise bool
 	}
+	// beginMsg starts over, once the draft has been changed.
+	beginMsg struct{ stepwise, inactive bool }
 	// replaceMsg kills a topology, and removedMsg then submits in its place.
 	replaceMsg struct {
 		attempt *attempt
@@ -80,6 +85,11 @@ type ResubmittedMsg string
 
 // begin submits the draft, once that is confirmed on a cluster that others share.
 func begin(s ui.State, stepwise, inactive bool) tea.Cmd {
+	if id := needsAtLeastOnce(s); id != "" {
+		body := "Apache Storm delivers at least once, and this draft asks for exact results. There, a failure can make " + id + " repeat or lose rows."
+		again := draft.SetDelivery(topology.AtLeastOnce, ui.Send(beginMsg{stepwise, inactive}))
+		return ui.Open(widget.Confirm("Submit with at-least-once delivery?", body, "set that in the draft, and go on", again))
+	}
 	return prepare(s, inactive, func(a *attempt) tea.Cmd {
 		name, start := a.request.Topology.Name, ui.Send(startMsg{a, stepwise})
 		switch title := "Submit " + name + " to " + s.Snapshot.Address + "?"; s.Snapshot.Kind {
@@ -270,4 +280,18 @@ func remove(ctx context.Context, on cluster.Cluster, target cluster.Target) erro
 		case <-time.After(pause):
 		}
 	}
+}
+
+// needsAtLeastOnce returns a component whose exact results the cluster could not keep, if the draft can be changed to say so.
+func needsAtLeastOnce(s ui.State) (id string) {
+	t := s.Report.Topology
+	if s.Snapshot.Kind != cluster.Storm || t.Delivery == topology.AtLeastOnce || s.Engine.Delivery() != "" || s.Doc.Format() == document.Flux {
+		return ""
+	}
+	for role, c := range t.Components() {
+		if plan := s.Engine.Plan(c, role); plan.Keeps != 0 && plan.Storm.As == component.OwnBinary {
+			return c.ID
+		}
+	}
+	return ""
 }

@@ -52,6 +52,8 @@ func (m *Screen) Update(msg tea.Msg) tea.Cmd {
 	switch msg := msg.(type) {
 	case ui.State:
 		m.s = msg
+	case beginMsg:
+		return begin(m.s, msg.stepwise, msg.inactive)
 	case startMsg:
 		return m.start(msg.attempt, msg.stepwise)
 	case adoptMsg:

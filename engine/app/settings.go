@@ -9,3 +9,6 @@ func (e *Engine) WithFlux(flux FluxSettings) (*Engine, error) {
 	settings.Flux = flux
 	return New(settings)
 }
+
+// Delivery returns the guarantee that overrides each file's, if any does.
+func (e *Engine) Delivery() string { return e.settings.Delivery }
