@@ -17,13 +17,15 @@ type runResult struct {
 	ID         string                 `json:"id,omitempty"`
 	Seconds    float64                `json:"seconds"`
 	Virtual    bool                   `json:"virtual"`
+	Complete   bool                   `json:"complete"`
+	Delivery   topology.Delivery      `json:"delivery,omitempty"`
 	Components []app.ComponentSummary `json:"components"`
 	Warnings   []string               `json:"warnings,omitempty"`
 	Error      *cluster.Error         `json:"error,omitempty"`
 }
 
 func (a *program) runCommand() *cobra.Command {
-	var x app.Execution
+	x := app.Execution{Strict: true}
 	c := &cobra.Command{
 		Use:   "run FILE",
 		Short: "Run a topology in this process until its input ends",
@@ -83,9 +85,11 @@ func (a *program) run(ctx context.Context, file string, x app.Execution) (app.Ou
 	out, err := e.Execute(ctx, req, x)
 	switch {
 	case errors.Is(err, context.Canceled):
-		err = failed{errors.New("stopped before everything was flushed")}
+		err = cluster.Errorf(cluster.Cancelled, "stopped before everything was flushed")
 	case err != nil:
 		err = failed{err}
+	case out.Interrupted && out.Topology.Metrics.Unread:
+		err = cluster.Errorf(cluster.Cancelled, "interrupted before the input had ended, so the results cover only the rows that were read")
 	}
 	return out, err
 }
@@ -94,7 +98,10 @@ func (a *program) printRun(out app.Outcome, virtual bool, err error) {
 	summary := app.Summarize(out.Topology)
 	warnings := append(out.Submission.Warnings, caveats(out.Topology, summary)...)
 	if a.json {
-		a.printJSON(runResult{err == nil, out.Submission.ID, summary.Elapsed.Seconds(), virtual, summary.Components, warnings, refusal(err)})
+		a.printJSON(runResult{
+			OK: err == nil, ID: out.Submission.ID, Seconds: summary.Elapsed.Seconds(), Virtual: virtual,
+			Complete: summary.Complete, Delivery: summary.Delivery, Components: summary.Components, Warnings: warnings, Error: refusal(err),
+		})
 	} else if out.Topology != nil {
 		a.warn("%s", summaryText(out.Topology, summary, virtual))
 	}

@@ -41,8 +41,9 @@ type ComponentSummary = app.ComponentSummary
 // returns once its input has ended and everything is flushed. When ctx ends, the
 // spouts stop and what is under way is drained and flushed; that is no error.
 //
-// Run fails if t is refused, output is lost, tuples are given up, or workers
-// keep dying. The Summary then holds whatever is known.
+// Run fails if t is refused, output or state is lost, rows are rejected or late and
+// nothing handles them, tuples are given up, or workers keep dying. The Summary then
+// holds whatever is known.
 func Run(ctx context.Context, t *topology.Topology, o Options) (Summary, error) {
 	e, err := app.New(app.Settings{
 		Registry: o.Registry, Seed: o.Seed,
@@ -51,5 +52,5 @@ func Run(ctx context.Context, t *topology.Topology, o Options) (Summary, error) 
 	if err != nil {
 		return Summary{}, err
 	}
-	return e.Run(context.WithoutCancel(ctx), t, o.Dir, app.Execution{Virtual: o.Virtual, For: o.For, Drain: ctx.Done()})
+	return e.Run(context.WithoutCancel(ctx), t, o.Dir, app.Execution{Virtual: o.Virtual, For: o.For, Strict: true, Drain: ctx.Done()})
 }

@@ -20,6 +20,8 @@ type Execution struct {
 	// For drains the topology after that long, and Drain when it is closed.
 	For   time.Duration
 	Drain <-chan struct{}
+	// Strict makes rejected and late rows that nothing handles fail the run at its end.
+	Strict bool
 	// Watch, if set, sees the topology as it runs.
 	Watch func(t *cluster.Topology, draining bool)
 }
@@ -29,6 +31,8 @@ type Outcome struct {
 	Submission cluster.Progress
 	// Topology is the last view of it, and nil if it was refused.
 	Topology *cluster.Topology
+	// Interrupted is set when it was Drain that ended the run.
+	Interrupted bool
 }
 
 // fruitlessRestarts is how often workers may die, with no tuple completed in
@@ -68,7 +72,7 @@ func (e *Engine) Execute(ctx context.Context, req cluster.Request, x Execution) 
 	r := runner{Execution: x, cluster: c, name: req.Topology.Name}
 	r.inputless = len(req.Topology.Spouts)+len(req.Topology.StateSpouts) == 0
 	err = r.follow(ctx)
-	out.Topology = r.last
+	out.Topology, out.Interrupted = r.last, r.interrupted
 	return out, err
 }
 
@@ -103,8 +107,8 @@ type runner struct {
 	name    string
 	last    *cluster.Topology
 	// elapsed is the virtual time run so far.
-	elapsed  time.Duration
-	draining bool
+	elapsed               time.Duration
+	draining, interrupted bool
 	// inputless is set when there is no spout, so that only For can give it a length.
 	inputless bool
 	// acked is the spouts' total when it last grew, and restarts the count then.
@@ -143,7 +147,8 @@ func (r *runner) follow(ctx context.Context) error {
 		case <-timeUp:
 			err = r.drain(ctx)
 		case <-r.Drain:
-			r.Drain, err = nil, r.drain(ctx)
+			r.Drain, r.interrupted = nil, !r.draining
+			err = r.drain(ctx)
 		case <-changed:
 		}
 		if err != nil {
@@ -211,6 +216,8 @@ func (r *runner) look() (done bool, err error) {
 		return true, fmt.Errorf("tuples given up after their retries: %d", givenUp)
 	case m.Finished && r.draining && acked == 0 && m.Restarts > 0:
 		return true, fmt.Errorf("workers died, and no tuple was ever completed%s", lastError(t))
+	case m.Finished && m.Dropped != "" && r.Strict:
+		return true, errors.New(m.Dropped)
 	case m.Finished:
 		return true, nil
 	case m.Restarts-r.restarts >= fruitlessRestarts:

@@ -15,6 +15,12 @@ import (
 type Summary struct {
 	// Elapsed is on the run's own clock.
 	Elapsed time.Duration
+	// Complete is set when all input was read, and not when the run was ended before.
+	Complete bool
+	// Delivery is the guarantee that the run had. Where exact was asked for and
+	// could not be kept, Inexact says why, in a sentence for each component.
+	Delivery topology.Delivery
+	Inexact  []string
 	// Components are the topology's own, spouts first.
 	Components []ComponentSummary
 	// Findings are the checker's, whether or not the topology was refused.
@@ -34,6 +40,8 @@ type ComponentSummary struct {
 	// Replayed tuples were emitted again, and GivenUp ones ran out of retries.
 	Replayed int64 `json:"replayed"`
 	GivenUp  int64 `json:"given_up"`
+	// Duplicates are replayed tuples that it had already applied.
+	Duplicates int64 `json:"duplicates"`
 }
 
 // Run checks and executes a topology that was built in Go, and sums the run up.
@@ -59,6 +67,7 @@ func Summarize(t *cluster.Topology) Summary {
 		return s
 	}
 	s.Elapsed = cmp.Or(t.Metrics.FinishedAfter, t.Metrics.Uptime)
+	s.Complete, s.Delivery, s.Inexact = t.Metrics.Complete, t.Metrics.Delivery, t.Metrics.Inexact
 	measured := make(map[string]*cluster.ComponentMetrics, len(t.Metrics.Components))
 	for i := range t.Metrics.Components {
 		measured[t.Metrics.Components[i].ID] = &t.Metrics.Components[i]
@@ -68,7 +77,7 @@ func Summarize(t *cluster.Topology) Summary {
 			s.Components = append(s.Components, ComponentSummary{
 				ID: c.ID, Emitted: m.Emitted, Executed: m.Executed, Acked: m.Acked, Failed: m.Failed,
 				Rejected: m.Counters[component.Rejected], Late: m.Counters[component.Late],
-				Replayed: m.Counters[component.Replayed], GivenUp: m.Counters[component.GivenUp],
+				Replayed: m.Counters[component.Replayed], GivenUp: m.Counters[component.GivenUp], Duplicates: m.Counters[component.Duplicates],
 			})
 		}
 	}

@@ -17,6 +17,7 @@ type Metrics struct {
 	Finished bool `json:"finished,omitempty"`
 	// FinishedAfter is the Uptime at which that happened.
 	FinishedAfter time.Duration `json:"finished_after,omitempty"`
+	Verdict
 	// Restarts counts workers that died, and Failure is set when output was lost.
 	Restarts int    `json:"restarts,omitempty"`
 	Failure  string `json:"failure,omitempty"`

@@ -119,4 +119,6 @@ const (
 	GivenUp  = "given_up"
 	// Duplicates counts replayed tuples that a bolt had already applied.
 	Duplicates = "duplicates"
+	// Lost counts tuples that a bolt failed and that no spout will replay.
+	Lost = "lost"
 )

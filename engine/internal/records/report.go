@@ -24,15 +24,24 @@ type Report struct {
 }
 
 type figures struct {
-	At            time.Time          `json:"at"`
-	Uptime        time.Duration      `json:"uptime"`
-	Finished      bool               `json:"finished,omitempty"`
-	FinishedAfter time.Duration      `json:"finished_after,omitempty"`
-	Restarts      int                `json:"restarts,omitempty"`
-	Failure       string             `json:"failure,omitempty"`
-	Components    []componentFigures `json:"components"`
-	Edges         []edgeFigures      `json:"edges"`
-	Logs          []logLine          `json:"logs,omitempty"`
+	At            time.Time     `json:"at"`
+	Uptime        time.Duration `json:"uptime"`
+	Finished      bool          `json:"finished,omitempty"`
+	FinishedAfter time.Duration `json:"finished_after,omitempty"`
+	verdict
+	Restarts   int                `json:"restarts,omitempty"`
+	Failure    string             `json:"failure,omitempty"`
+	Components []componentFigures `json:"components"`
+	Edges      []edgeFigures      `json:"edges"`
+	Logs       []logLine          `json:"logs,omitempty"`
+}
+
+type verdict struct {
+	Complete bool              `json:"complete,omitempty"`
+	Unread   bool              `json:"unread,omitempty"`
+	Dropped  string            `json:"dropped,omitempty"`
+	Delivery topology.Delivery `json:"delivery,omitempty"`
+	Inexact  []string          `json:"inexact,omitempty"`
 }
 
 type counts struct {
@@ -123,7 +132,7 @@ func (r *Report) Outdated(m *cluster.Metrics) bool {
 	if r != nil {
 		stored = r.Figures
 	}
-	return stored.Finished != m.Finished || stored.Failure != m.Failure
+	return stored.Finished != m.Finished || stored.Failure != m.Failure || len(stored.Inexact) != len(m.Inexact)
 }
 
 // ReportOf returns the record of m.
@@ -146,7 +155,7 @@ func ReportOf(m *cluster.Metrics) Report {
 	logs := m.Logs[max(len(m.Logs)-reportedLogs, 0):]
 	return Report{&figures{
 		At: m.At, Uptime: m.Uptime, Finished: m.Finished, FinishedAfter: m.FinishedAfter,
-		Restarts: m.Restarts, Failure: m.Failure,
+		Restarts: m.Restarts, Failure: m.Failure, verdict: verdict(m.Verdict),
 		Components: convert(m.Components, component),
 		Edges:      convert(m.Edges, edge),
 		Logs:       convert(logs, func(l cluster.LogLine) logLine { return logLine(l) }),
@@ -171,7 +180,7 @@ func (r *Report) Metrics() *cluster.Metrics {
 	f := r.Figures
 	return &cluster.Metrics{
 		At: f.At, Uptime: f.Uptime, Finished: f.Finished, FinishedAfter: f.FinishedAfter,
-		Restarts: f.Restarts, Failure: f.Failure,
+		Restarts: f.Restarts, Failure: f.Failure, Verdict: cluster.Verdict(f.verdict),
 		Components: convert(f.Components, component),
 		Edges:      convert(f.Edges, edge),
 		Logs:       convert(f.Logs, func(l logLine) cluster.LogLine { return cluster.LogLine(l) }),

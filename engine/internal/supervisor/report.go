@@ -80,6 +80,7 @@ func (r *run) metrics() *cluster.Metrics {
 	}
 	masked := *now
 	masked.Failure = r.mask(now.Failure)
+	masked.Dropped = r.mask(now.Dropped)
 	if before != nil && slices.Equal(now.Logs, before.Logs) {
 		masked.Logs = r.masked.Logs
 	} else {

@@ -65,29 +65,36 @@ func planModel(r *component.Reader, class string, standIn component.Plan) compon
 	return component.Plan{
 		UnknownFields: len(r.Component.Outputs) == 0,
 		Model:         true,
-		NewSpout:      func() component.Spout { return modelSpout{standIn.NewSpout(), label} },
-		NewBolt:       func() component.Bolt { return modelBolt{standIn.NewBolt().(component.StatefulBolt), label} },
+		Keeps:         standIn.Keeps,
+		Ending:        standIn.Ending,
+		NewSpout:      func() component.Spout { return modelSpout{standIn.NewSpout().(pacedSpout), label} },
+		NewBolt:       func() component.Bolt { return modelBolt{standIn.NewBolt(), label} },
 	}
 }
 
-type modelSpout struct {
+type pacedSpout interface {
 	component.Spout
+	component.Pacer
+}
+
+type modelSpout struct {
+	pacedSpout
 	label string
 }
 
 func (m modelSpout) Open(ctx component.Context, out *component.SpoutCollector) error {
 	logOnce(ctx, m.label)
-	return m.Spout.Open(ctx, out)
+	return m.pacedSpout.Open(ctx, out)
 }
 
 type modelBolt struct {
-	component.StatefulBolt
+	component.Bolt
 	label string
 }
 
 func (m modelBolt) Prepare(ctx component.Context, out *component.Collector) error {
 	logOnce(ctx, m.label)
-	return m.StatefulBolt.Prepare(ctx, out)
+	return m.Bolt.Prepare(ctx, out)
 }
 
 // logOnce speaks for all of a component's tasks.

@@ -2,7 +2,7 @@
 package model
 
 import (
-	"encoding/json"
+	"strconv"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/kinds/generate"
@@ -65,7 +65,11 @@ func readModelBolt(r *component.Reader) component.Plan {
 	if m.fail+m.drop > 1+1e-9 {
 		r.Refuse("drop", nil, "fail and drop come to %.4g together, which is more than 1", m.fail+m.drop)
 	}
-	return component.Plan{Model: true, NewBolt: func() component.Bolt { return &m }}
+	plan := component.Plan{Model: true, NewBolt: func() component.Bolt { return &m }}
+	if r.Component.Stateful {
+		plan.Keeps = component.KeepsState
+	}
+	return plan
 }
 
 func readFanouts(r *component.Reader) map[string]float64 {
@@ -90,8 +94,9 @@ type modelBolt struct {
 	streams            []modelStream
 	draw               generate.Draw
 	anchor             [1]*component.Tuple
-	// handled is its whole state.
-	handled int64
+	handled            *handled
+	// seeded is set once draw has been seeded for the tuple in hand.
+	seeded bool
 }
 
 type modelStream struct {
@@ -101,8 +106,8 @@ type modelStream struct {
 	madeUp []generate.Generator
 }
 
-func (m *modelBolt) Prepare(ctx component.Context, out *component.Collector) error {
-	m.Ctx, m.Out, m.draw = ctx, out, generate.Draw{Ctx: ctx, Random: ctx.Rand()}
+func (m *modelBolt) Prepare(ctx component.Context, out *component.Collector) (err error) {
+	m.Ctx, m.Out, m.draw.Ctx = ctx, out, ctx
 	for _, o := range kit.OpenOutlets(ctx) {
 		s := modelStream{Outlet: o, fanout: m.fanout, picker: kit.Picker{Names: o.Fields}}
 		if own, given := m.fanouts[o.ID]; given {
@@ -113,7 +118,11 @@ func (m *modelBolt) Prepare(ctx component.Context, out *component.Collector) err
 		}
 		m.streams = append(m.streams, s)
 	}
-	return nil
+	m.handled = new(handled)
+	if ctx.Component().Stateful {
+		m.handled, err = component.StateOf(ctx, m.handled)
+	}
+	return err
 }
 
 func (m *modelBolt) Execute(t *component.Tuple) error {
@@ -121,7 +130,7 @@ func (m *modelBolt) Execute(t *component.Tuple) error {
 		return nil
 	}
 	if m.fail+m.drop > 0 {
-		switch luck := m.draw.Random.Float64(); {
+		switch luck := m.Ctx.Rand().Float64(); {
 		case luck < m.fail:
 			m.Out.Fail(t)
 			return nil
@@ -129,25 +138,35 @@ func (m *modelBolt) Execute(t *component.Tuple) error {
 			return nil
 		}
 	}
+	m.seeded = false
 	for i := range m.streams {
 		copies := int(m.streams[i].fanout)
-		if part := m.streams[i].fanout - float64(copies); part > 0 && m.draw.Random.Float64() < part {
+		if part := m.streams[i].fanout - float64(copies); part > 0 && m.drawFor(t).Random.Float64() < part {
 			copies++
 		}
 		for range copies {
 			m.emitOn(&m.streams[i], t)
 		}
 	}
-	m.handled++
+	*m.handled++
 	m.Out.Ack(t)
 	return nil
+}
+
+// drawFor makes what is emitted for a tuple the same on every replay. Whether it fails is drawn anew.
+func (m *modelBolt) drawFor(t *component.Tuple) *generate.Draw {
+	if !m.seeded {
+		m.seeded = true
+		m.draw.Reseed(m.Ctx.SeedOf(t))
+	}
+	return &m.draw
 }
 
 func (m *modelBolt) emitOn(s *modelStream, t *component.Tuple) {
 	values := s.picker.Pick(t)
 	for i, place := range s.picker.Places {
 		if place.Field < 0 {
-			values[i] = s.madeUp[i](&m.draw)
+			values[i] = s.madeUp[i](m.drawFor(t))
 		}
 	}
 	m.anchor[0] = t
@@ -156,12 +175,24 @@ func (m *modelBolt) emitOn(s *modelStream, t *component.Tuple) {
 	}
 }
 
-func (m *modelBolt) SaveState() ([]byte, error) {
-	return json.Marshal(kit.SavedState{Format: kit.StateFormat, Handled: m.handled})
+// handled is a stateful model's whole state: how many tuples it has acked.
+type handled int64
+
+func (h *handled) Size() int64 { return 8 }
+
+func (h *handled) Save(put func(key []topology.Value, data []byte)) error {
+	put(nil, strconv.AppendInt(nil, int64(*h), 10))
+	return nil
 }
 
-func (m *modelBolt) InitState(saved []byte) error {
+func (h *handled) Load(_ []topology.Value, data []byte) error {
+	n, err := strconv.ParseInt(string(data), 10, 64)
+	*h += handled(n)
+	return err
+}
+
+func (h *handled) LoadBlob(saved []byte) error {
 	state, err := kit.LoadState(saved)
-	m.handled = state.Handled
+	*h += handled(state.Handled)
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"stormtui/engine/component"
 	"stormtui/engine/internal/port"
 )
 
@@ -91,7 +92,7 @@ func (t *boltTask) fail(ref *port.Ref, why string) {
 		}
 		if ref.Root == 0 && t.bolts.releasing == nil {
 			t.exec.rt.verdict.disturb()
-			t.Count(lostCounter, 1)
+			t.Count(component.Lost, 1)
 		}
 		eachTree(ref.Tree, ref.More, func(tree port.Tree) { t.failTree(tree, ref.Children, why) })
 	}

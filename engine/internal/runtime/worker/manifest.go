@@ -144,6 +144,7 @@ func (r *Runtime) restore(m *manifest, parts map[string][]byte) error {
 		if n == nil || !r.restoreMessages(n, o) {
 			return errDamaged
 		}
+		o.Rest(0) // until a task asks for it: its file may be gone
 		if o.Once && n.feedsState {
 			r.verdict.doubt(o.Component, "cannot read its input again, so rows may have been repeated or skipped when the host changed")
 		}

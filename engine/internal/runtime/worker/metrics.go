@@ -58,7 +58,7 @@ func (r *Runtime) Metrics() *cluster.Metrics {
 	if m.Finished {
 		m.FinishedAfter = r.end.finishedAt
 	}
-	r.judge(lay, &cluster.Verdict{})
+	r.judge(lay, &m.Verdict)
 	m.Logs, m.Failure = r.journal.read()
 	for i, n := range lay.nodes {
 		m.Components[i] = r.measure(n, now)

@@ -17,8 +17,6 @@ const maxLanes = 64
 const (
 	overflowed = "overflowed"
 	abandoned  = "abandoned"
-	// lostCounter is for failed tuples that no spout will replay.
-	lostCounter = "lost"
 )
 
 // outbox holds what an executor has sent and not yet handed over.

@@ -20,7 +20,9 @@ type part struct {
 
 func (t *spoutTask) Part(spec port.PartSpec) port.Part {
 	t.exec.checkpointed, t.positioned = t.exec.rt.checkpointer != nil, true
-	return &part{t.exec.rt.origins.Open(t.component, spec), t.exec.rt}
+	o := t.exec.rt.origins.Open(t.component, spec)
+	o.Wake()
+	return &part{o, t.exec.rt}
 }
 
 func (p *part) Settled() int64 {
