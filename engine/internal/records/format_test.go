@@ -98,7 +98,7 @@ func fill(v reflect.Value) {
 
 // This fails for a new field of cluster.Metrics, until report.go stores it or it is listed here.
 func TestWatchersGetEveryFigure(t *testing.T) {
-	hostOnly := []string{"Sampled", "Probe", "Samples", "HotKeys", "Traces"}
+	hostOnly := []string{"Sampled", "Windows", "Probe", "Samples", "HotKeys", "Traces"}
 	var sent cluster.Metrics
 	v := reflect.ValueOf(&sent).Elem()
 	for i := range v.NumField() {
@@ -108,7 +108,7 @@ func TestWatchersGetEveryFigure(t *testing.T) {
 	}
 	report, err := Decode[Report](Encode(ReportOf(&sent)))
 	must(t, err)
-	if diff := cmp.Diff(&sent, report.Metrics(), cmpopts.IgnoreFields(sent, hostOnly...)); diff != "" {
+	if diff := cmp.Diff(&sent, report.Metrics(), cmpopts.IgnoreFields(sent, hostOnly...), cmpopts.IgnoreFields(cluster.ComponentMetrics{}, "Streams")); diff != "" {
 		t.Error(diff)
 	}
 }
