@@ -36,21 +36,26 @@ func (e *Engine) Export(doc document.Document, format string) (text []byte, lost
 	} else {
 		req, _ = e.request(doc.Topology(), req.Rules, req.Dir)
 	}
+	resolved := e.kinds.Resolve(req.Topology, req.Dir)
+	// All else is shown as it is written, but these formats cannot leave a grouping unsaid.
+	shown := req.Topology.Clone()
+	for i := range shown.Bolts {
+		shown.Bolts[i].Inputs = resolved.Bolts[i].Inputs
+	}
 	switch format {
 	case "json":
-		text, lost = export.JSON(req.Topology)
+		text, lost = export.JSON(shown)
 	case "dot":
-		text, lost = export.DOT(req.Topology)
+		text, lost = export.DOT(shown)
 	case "mermaid":
-		text, lost = export.Mermaid(req.Topology)
+		text, lost = export.Mermaid(shown)
 	default:
 		if unread != nil {
 			return nil, nil, unread
 		}
-		t := e.kinds.Resolve(req.Topology, req.Dir)
-		t.Conf = submitted(req.Layers)
-		t.ConfFiles = nil
-		text, lost = flux.Export(t)
+		resolved.Conf = submitted(req.Layers)
+		resolved.ConfFiles = nil
+		text, lost = flux.Export(resolved)
 	}
 	return text, lost, nil
 }

@@ -142,6 +142,8 @@ type Plan struct {
 	// Key returns the fields that the bolt wants an input grouped by, and none if
 	// one task must see all of it. It is nil if any task can take any tuple.
 	Key func(in topology.Input) []string
+	// Match says which values are one key. A fields grouping sends those to one task.
+	Match topology.Match
 	// Mergeable is set when two tasks may share a key, if a later bolt merges their results.
 	Mergeable bool
 	// AcksEarly is set for a window that acks its oldest tuples before they would stall a spout.

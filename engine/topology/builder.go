@@ -97,8 +97,10 @@ func (d *Declarer) DeclareStream(s Stream) *Declarer {
 }
 
 // Subscribe adds any input, in place of an earlier one from the same stream. An
-// empty Stream means the default stream, and an empty Grouping means Shuffle.
+// empty Stream means the default stream, and an empty Grouping means the bolt's
+// key if its kind has one, and otherwise Shuffle.
 func (d *Declarer) Subscribe(in Input) *Declarer {
+	in.Implied = in.Implied || in.Grouping == ""
 	in.Stream, in.Grouping = cmp.Or(in.Stream, DefaultStream), cmp.Or(in.Grouping, Shuffle)
 	d.component.Inputs = append(d.component.Inputs, in)
 	return d

@@ -3,8 +3,6 @@ package topology
 import (
 	"encoding/binary"
 	"math"
-
-	"stormtui/engine/internal/limits"
 )
 
 // The first byte of a packed value. Checkpoints hold these, so none may change.
@@ -104,7 +102,7 @@ func (u *unpacker) varint() int64 {
 
 func (u *unpacker) value(depth int) Value {
 	// A value from a Go component may be deeper than any from a file.
-	const deepest = 100 * limits.Nesting
+	const deepest = 10_000
 	if u.rest == "" || depth > deepest {
 		u.damaged = true
 		return Value{}

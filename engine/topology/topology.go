@@ -89,6 +89,9 @@ type Input struct {
 	From     string   `json:"from"`
 	Stream   string   `json:"stream"`
 	Grouping Grouping `json:"grouping"`
+	// Implied is set when no grouping was given. Grouping is then Shuffle, which
+	// gives way to the bolt's key, if its kind has one, when the topology is resolved.
+	Implied bool `json:"implied,omitempty"`
 	// Fields is the key of a fields or partial_key grouping.
 	Fields []string `json:"fields,omitempty"`
 	// A custom grouping has an expression, a registered Go name or a Java class.

@@ -1,6 +1,12 @@
 package check_test
 
-const clean = "nothing"
+const (
+	clean        = "nothing"
+	atLeastOnce  = "delivery: at-least-once"
+	ticker       = "{id: a, conf: {topology.tick.tuple.freq.secs: 15}, outputs: {default: [word]}, inputs: [in]}"
+	threeWindows = "{id: a, kind: window, with: {length: 12s}, inputs: [in]}, {id: b, kind: window, with: {length: 12s}, inputs: [a]}, " +
+		"{id: c, kind: window, with: {length: 12s}, inputs: [b]}"
+)
 
 // Each case gives exactly the findings listed, so no cause has an echo. A blank
 // storm means the same as jstorm. The findings, or those of them that about
@@ -195,8 +201,35 @@ var cases = map[string]struct {
 		jstorm: "error window-exceeds-timeout", mentions: "out topology.message.timeout.secs 30",
 	},
 	"long built-in window": {
-		sketch: sketch{bolts: "{id: out, kind: window, with: {length: 1m}, inputs: [{from: in}]}"},
+		sketch: sketch{bolts: "{id: out, kind: window, with: {length: 1m}, inputs: [{from: in}]}", more: atLeastOnce},
 		jstorm: "error window-exceeds-timeout",
+	},
+	"built-in windows that hold no acks": {
+		sketch: sketch{conf: "topology.max.spout.pending: 5", bolts: "{id: a, kind: window, with: {length: 1h}, inputs: [in]}, {id: b, kind: window, with: {length: 99}, inputs: [a]}"},
+		jstorm: clean,
+	},
+	"windows in a row": {
+		sketch: sketch{bolts: threeWindows, more: atLeastOnce},
+		jstorm: "warning hold-exceeds-timeout", mentions: "36s 12s 30",
+	},
+	"windows in a row that hold no acks": {
+		sketch: sketch{bolts: threeWindows},
+		jstorm: clean,
+	},
+	"a tick and then a user's window": {
+		sketch: sketch{bolts: ticker + ", {id: b, conf: {topology.bolts.window.length.duration.ms: 20000}, inputs: [a]}"},
+		jstorm: "warning hold-exceeds-timeout", mentions: "35s 15s 20s",
+	},
+	"a count that ends the trees between two holds": {
+		sketch: sketch{bolts: ticker + ", {id: n, kind: count, inputs: [a]}, {id: b, conf: {topology.bolts.window.length.duration.ms: 20000}, inputs: [n]}"},
+		jstorm: clean,
+	},
+	"a join of endless inputs": {
+		sketch: sketch{
+			spouts: "{id: a, kind: generate, with: {fields: [k]}}, {id: b, kind: generate, with: {fields: [k]}}",
+			bolts:  "{id: out, kind: join, with: {on: k}, inputs: [a, b]}",
+		},
+		jstorm: "warning join-unbounded", mentions: "out length",
 	},
 	"long window with timeouts off": {
 		sketch: sketch{conf: "topology.enable.message.timeouts: false", bolts: "{id: out, conf: {topology.bolts.window.length.duration.ms: 60000}, inputs: [{from: in}]}"},
@@ -271,7 +304,7 @@ var cases = map[string]struct {
 		jstorm: "warning stateful-cycle", mentions: "out back keeper",
 	},
 	"shuffled count": {
-		sketch: sketch{bolts: "{id: out, kind: count, parallelism: 2, with: {by: [word]}, inputs: [{from: in}]}"},
+		sketch: sketch{bolts: "{id: out, kind: count, parallelism: 2, with: {by: [word]}, inputs: [{from: in, grouping: shuffle}]}"},
 		jstorm: "warning state-not-keyed", mentions: "out word shuffle",
 	},
 	"count grouped on another key": {

@@ -21,8 +21,13 @@ func (c *checker) checkFlow() {
 			c.reportLoop(group)
 		}
 	}
+	endless := map[*node]bool{}
+	flood(endless, slices.DeleteFunc(slices.Clone(c.spouts), func(n *node) bool { return n.plan.Ending != component.Endless })...)
 	for _, n := range c.nodes {
 		c.checkConsumed(n)
+		if n.plan.TablesFirst {
+			c.checkTables(n, endless)
+		}
 		if n.size.Tasks > 1 && len(n.inputs) > 0 {
 			c.checkKeyed(n)
 			c.checkIdle(n)
@@ -105,6 +110,16 @@ func (c *checker) checkConsumed(n *node) {
 	}
 }
 
+// checkTables looks at a bolt that keeps its inputs whole, unless they meet a finite table.
+func (c *checker) checkTables(n *node, endless map[*node]bool) {
+	if len(n.inputs) == 0 || slices.ContainsFunc(n.inputs, func(e edge) bool { return !endless[e.from] }) {
+		return
+	}
+	f := c.report(joinUnbounded, n, n.path("with"), "%s has no length, and none of its inputs ends: it keeps every tuple, and emits those without a partner only when it is stopped", n.name()).
+		hint("set length to how long a tuple should wait for partners")
+	f.fix("set length to 10s", document.Set(n.path("with", "length"), topology.String("10s")))
+}
+
 // stateKey returns the fields by which a bolt keeps the state of one input.
 func stateKey(e edge) []string {
 	if e.to.plan.Key == nil {
@@ -126,6 +141,9 @@ func within(fields, all []string) bool {
 }
 
 func (c *checker) checkKeyed(n *node) {
+	if n.plan.Match == topology.MatchText {
+		return // a join checks its inputs together
+	}
 	for _, e := range n.inputs {
 		key, what := stateKey(e), "is stateful"
 		if len(key) > 0 {

@@ -47,6 +47,9 @@ func (e edge) path(keys ...string) document.Path {
 	return e.to.path("inputs").Index(e.index).Key(keys...)
 }
 
+// written is e as the file has it, before a bolt's key became its grouping.
+func (e edge) written() topology.Input { return e.to.written.Inputs[e.index] }
+
 func (n *node) declares(stream string) bool {
 	_, ok := n.written.Output(stream)
 	return ok

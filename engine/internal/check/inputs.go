@@ -50,6 +50,13 @@ func setGrouping(e edge, g topology.Grouping) document.Edit {
 // checkGrouping checks what needs no knowledge of the source.
 func (c *checker) checkGrouping(e edge) {
 	n := e.to
+	if written := e.written(); written.Implied && e.Grouping != topology.Shuffle {
+		if len(written.Fields) > 0 && !slices.Equal(written.Fields, e.Fields) {
+			c.report(fieldsIgnored, n, e.path("fields"), "%s names the fields %s, but no grouping, so it reads %s by its own key", n.name(), listed(written.Fields, plain), plain(e.From)).
+				hint("say grouping: fields, or drop the fields").fix("use fields grouping", setGrouping(e, topology.Fields))
+		}
+		return
+	}
 	for _, i := range repeats(e.Fields) {
 		path := e.path("fields", strconv.Itoa(i))
 		c.report(duplicateField, n, path, "%s groups %s on the field %q twice", n.name(), plain(e.From), e.Fields[i]).
@@ -188,11 +195,12 @@ func (c *checker) reportUnknownStream(e edge, source *topology.Component) {
 }
 
 func (c *checker) checkKey(e edge, stream topology.Stream) {
-	if !e.Grouping.Keyed() {
+	// An implied key is the kind's, which reports what is wrong with it.
+	if !e.Grouping.Keyed() || e.written().Implied {
 		return
 	}
 	for i, field := range e.Fields {
-		if slices.Contains(stream.Fields, field) {
+		if _, found := topology.Locate(stream.Fields, field); found {
 			continue
 		}
 		offer := "has no fields"

@@ -46,13 +46,16 @@ func (c *checker) checkTiming() {
 	}
 	for _, n := range c.bolts {
 		if v, own := n.written.Conf.Lookup(rules.TickFreq); own {
-			c.checkTick(setting{Entry: topology.Entry{Key: rules.TickFreq, Value: v}, node: n}, expiring)
+			c.checkTick(setting{Entry: topology.Entry{Key: rules.TickFreq, Value: v}, node: n}, expiring && !keepsState(n))
 		}
-		if windowed(n) && !n.plan.EventTime {
+		if c.holdsWindows(n) {
 			c.checkWindowTimeout(n)
 			c.checkWindowPending(n)
 			c.checkWindowRate(n, inFlight)
 		}
+	}
+	if expiring {
+		c.checkHoldsAlongPaths()
 	}
 }
 

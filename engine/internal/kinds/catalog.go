@@ -42,6 +42,7 @@ func builtIn() []component.Kind {
 		aggregate.Count(),
 		aggregate.Window(),
 		aggregate.Join(),
+		aggregate.Dedupe(),
 		file.Write(),
 		shell.Kind(topology.Bolt),
 		java.Bolt(),

@@ -28,6 +28,13 @@ func boltOnSales(bolt string) string {
 	return "spouts: [{id: in, kind: file, with: {path: sales.csv}}]\nbolts: [{id: it, inputs: [{from: in}], " + bolt + "}]"
 }
 
+func joinOnSales(settings, left, right string) string {
+	return fmt.Sprintf(`spouts: [{id: in, kind: file, with: {path: sales.csv}}]
+bolts:
+  - {id: copy, kind: filter, with: {expr: "true"}, inputs: [in]}
+  - {id: it, kind: join, parallelism: 2, with: {on: [item, price], %s}, inputs: [{from: in, %s}, {from: copy, %s}]}`, settings, left, right)
+}
+
 func TestEachMistakeGetsOneProblem(t *testing.T) {
 	dir := folder(t, map[string]string{"sales.csv": sales, "bare.csv": "1,2\n3,4\n", "a.jsonl": `{"price":1}`})
 	must(t, os.Link(filepath.Join(dir, "sales.csv"), filepath.Join(dir, "link.csv")))
@@ -50,9 +57,21 @@ func TestEachMistakeGetsOneProblem(t *testing.T) {
 		{boltOnSales("kind: split"), "setting-missing", "bolts.0.with.field", "single field", false},
 		{boltOnSales("kind: count, with: {by: item}, outputs: {default: [a]}"), "outputs-mismatch", "bolts.0.outputs.default", "item, count", true},
 		{boltOnSales("kind: window, with: {length: 5, aggregates: {s: sum(prices)}}"), "unknown-field", "bolts.0.with.aggregates.s", "prices", true},
-		{boltOnSales("kind: window, with: {length: 5, aggregates: [median(price)]}"), "setting-invalid", "bolts.0.with.aggregates.0", "median", false},
-		{boltOnSales("kind: window, with: {length: 5, time: price}"), "setting-invalid", "bolts.0.with.time", "durations", false},
-		{boltOnSales("kind: window, with: {length: 5}, stateful: true"), "stateful-unsupported", "bolts.0.stateful", "window", true},
+		{boltOnSales("kind: window, with: {length: 5, aggregates: [mode(price)]}"), "setting-invalid", "bolts.0.with.aggregates.0", "median(F)", false},
+		{boltOnSales("kind: window, with: {length: 5, aggregates: {s: sum(2 * prise)}}"), "unknown-field", "bolts.0.with.aggregates.s", "prise", true},
+		{boltOnSales("kind: window, with: {length: 5, aggregates: {s: sum(price *)}}"), "expr-invalid", "bolts.0.with.aggregates.s", "price *", false},
+		{boltOnSales("kind: window, with: {length: 5, aggregates: {p: percentile(price, 95)}}"), "setting-invalid", "bolts.0.with.aggregates.p", "quotes", false},
+		{boltOnSales("kind: window, with: {length: 5, aggregates: ['percentile(price, 1)']}"), "setting-invalid", "bolts.0.with.aggregates.0", "1% or 100", false},
+		{boltOnSales("kind: window"), "setting-missing", "bolts.0.with.length", "gap", false},
+		{boltOnSales("kind: window, with: {length: 1m, gap: 1m}"), "setting-invalid", "bolts.0.with.gap", "no length", false},
+		{boltOnSales("kind: window, with: {length: 1mo, slide: 1d}"), "setting-invalid", "bolts.0.with.slide", "months", false},
+		{boltOnSales("kind: window, with: {length: 1d, timezone: Paris}"), "setting-invalid", "bolts.0.with.timezone", "Europe/Paris", false},
+		{joinOnSales("", "grouping: fields, fields: [price, item]", ""), "join-not-keyed", "bolts.1.inputs.0.grouping", "never meet", true},
+		{joinOnSales("", "grouping: global", "grouping: shuffle"), "join-not-keyed", "bolts.1.inputs.0.grouping", "never meet", true},
+		{joinOnSales("type: right", "", "grouping: all"), "join-not-keyed", "bolts.1.inputs.1.grouping", "same rows", true},
+		{joinOnSales("time: price", "grouping: shuffle", "grouping: all"), "setting-missing", "bolts.1.with.time", "no length", true},
+		{boltOnSales("kind: window, with: {length: 5, slide: 1s, time: price}"), "setting-invalid", "bolts.0.with.time", "durations", false},
+		{boltOnSales("kind: filter, with: {expr: 'true'}, stateful: true"), "stateful-unsupported", "bolts.0.stateful", "filter", true},
 		{boltOnSales("kind: parse, with: {field: item, pattern: '(?P<a>'}"), "setting-invalid", "bolts.0.with.pattern", "missing closing", false},
 		{boltOnSales("kind: parse, with: {field: item, pattern: '(?P<size>.)', types: {sise: int}}"), "setting-invalid", "bolts.0.with.types.sise", "size", true},
 		{boltOnSales("kind: join, with: {on: item}"), "inputs-invalid", "bolts.0.inputs", "two inputs", false},

@@ -12,6 +12,7 @@ import (
 type resolver struct {
 	*Catalog
 	dir   string
+	conf  topology.Map
 	graph kit.Graph
 	nodes map[*topology.Component]*node
 	// order has each component after its sources, loops apart.
@@ -30,6 +31,7 @@ type node struct {
 	// wants are the fields that its settings ask of its input.
 	wants  []string
 	passes bool
+	key    func(topology.Input) []string
 	sides  []topology.Stream
 }
 
@@ -37,11 +39,11 @@ func (n *node) hasSide(stream string) bool {
 	return slices.ContainsFunc(n.sides, func(s topology.Stream) bool { return s.ID == stream })
 }
 
-// Resolve returns a copy of t with each kind's outputs, own conf and
+// Resolve returns a copy of t with each kind's outputs, own conf, groupings and
 // graph-dependent defaults filled in. It reads file headers under dir and runs nothing.
 func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
 	t = t.Clone()
-	r := resolver{Catalog: c, dir: dir, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
+	r := resolver{Catalog: c, dir: dir, conf: t.Conf, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
 	for role, comp := range t.Components() {
 		r.nodes[comp] = &node{component: comp, written: *comp, role: role}
 		for _, in := range comp.Inputs {
@@ -63,8 +65,24 @@ func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
 	}
 	for _, n := range slices.Backward(r.order) {
 		r.imply(n)
+		n.group()
 	}
 	return t
+}
+
+// group sends each input that has no grouping written by the bolt's key, so that
+// results do not depend on the number of tasks.
+func (n *node) group() {
+	for i := range n.component.Inputs {
+		in := &n.component.Inputs[i]
+		if in.Implied && n.key != nil && !kit.IsSystem(in.Stream) {
+			in.Grouping, in.Fields = topology.Fields, n.key(*in)
+			if len(in.Fields) == 0 {
+				in.Grouping, in.Fields = topology.Global, nil
+			}
+		}
+		in.Implied = false
+	}
 }
 
 func (r *resolver) visit(n *node) {
@@ -94,12 +112,12 @@ func (r *resolver) fill(n *node) {
 		source := r.nodes[r.graph[in.From]]
 		return source != nil && !source.done
 	})
-	settings := &component.Reader{Component: c, Dir: r.dir, Inputs: ready}
+	settings := &component.Reader{Component: c, Dir: r.dir, Inputs: ready, TopologyConf: r.conf}
 	b := k.read(settings)
 	n.wants = settings.Wants()
 	n.passes = b.PassesFields
 	n.done = !b.UnknownFields || len(ready) == count
-	n.sides = b.SideStreams
+	n.sides, n.key = b.SideStreams, b.Key
 	if b.Conf != nil {
 		c.Conf = b.Conf.Merge(c.Conf)
 	}

@@ -63,7 +63,7 @@ bolts:
 
 func TestEventTimeCountsLateTuples(t *testing.T) {
 	const events = "t\n1000\n11000\n9000\n16000\n2000\n12000\nNA\n"
-	r := through("a.csv", events, "kind: window, with: {time: t, length: 10s, lag: 5s}").run(t)
+	r := through("a.csv", events, "kind: window, with: {time: t, length: 10s, lag: 5s, on_error: skip}").run(t)
 	r.printed(t, "0 10000 2", "10000 20000 3")
 	r.counted(t, "it", component.Late, 1)
 	r.counted(t, "it", component.Rejected, 1)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"stormtui/engine/cluster"
@@ -81,12 +82,27 @@ func whyStateStays(t *topology.Topology, bolt *topology.Component, plan componen
 		return "each task's state is one blob, which cannot be split by key; kill the topology and submit it again"
 	}
 	for _, in := range bolt.Inputs {
+		// A join of one task may be grouped in any way, and the checker lets it be.
+		if plan.Match == topology.MatchText && in.Stream != topology.CheckpointStream && !groupedAlike(plan, in, bolt.Inputs[0]) {
+			return "its inputs are not grouped alike on its key, so partners would not meet"
+		}
 		chosen := in.Grouping == topology.All || in.Grouping == topology.Direct || in.Grouping == topology.Custom
 		if byKey && chosen && in.Stream != topology.CheckpointStream {
 			return fmt.Sprintf("it takes %s by %s grouping, so no key says where its state belongs", in.From, in.Grouping)
 		}
 	}
 	return ""
+}
+
+// groupedAlike reports whether two inputs send equal keys to the same task.
+func groupedAlike(plan component.Plan, a, b topology.Input) bool {
+	if a.Grouping != b.Grouping || a.Grouping != topology.Fields {
+		return a.Grouping == topology.Global && b.Grouping == topology.Global
+	}
+	return slices.EqualFunc(a.Fields, b.Fields, func(f, g string) bool {
+		i := slices.Index(plan.Key(a), f)
+		return i >= 0 && i == slices.Index(plan.Key(b), g)
+	})
 }
 
 // joined returns the request laid over a rebalance that still waits.

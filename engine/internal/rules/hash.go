@@ -14,12 +14,17 @@ import (
 // Hash returns Java's hashCode of the list of the values at indexes: the hash
 // of a fields grouping in both engines.
 func Hash(values []topology.Value, indexes []int) int32 {
+	return HashMatching(values, indexes, topology.MatchJava)
+}
+
+// HashMatching is Hash, but the same for all the values that match.
+func HashMatching(values []topology.Value, indexes []int, match topology.Match) int32 {
 	h := int32(1)
 	for _, i := range indexes {
-		if s, ok := values[i].AsString(); ok {
+		if s, ok := values[i].AsString(); ok && match != topology.MatchText {
 			h = 31*h + hashString(s)
 		} else {
-			h = 31*h + hashValue(values[i])
+			h = 31*h + hashValue(match.Key(values[i]))
 		}
 	}
 	return h

@@ -69,6 +69,7 @@ const (
 // The keys of a windowed bolt.
 const (
 	WindowPrefix      = "topology.bolts.window."
+	LateStream        = "topology.bolts.late.tuple.stream"
 	WindowLengthCount = WindowPrefix + "length.count"
 	WindowLengthMs    = WindowPrefix + "length.duration.ms"
 	WindowSlideCount  = WindowPrefix + "sliding.interval.count"

@@ -204,6 +204,8 @@ func (v *vetting) input(c *topology.Component, in topology.Input) {
 	switch {
 	case from.UnknownOutputs && v.kinds.Plan(from, role).Storm.As == component.JavaClass:
 		v.refuse("%s has subscribers but no outputs, and Storm will not ask its class for them; declare its outputs, or %s", from.ID, useFlux)
+	case declared && in.Grouping.Keyed() && slices.ContainsFunc(in.Fields, func(f string) bool { return !slices.Contains(stream.Fields, f) }):
+		v.refuse("%s groups %s on a name inside a field, and Storm groups on whole fields; make a field of it with a map bolt, or use global grouping", c.ID, in.From)
 	case declared && stream.Direct != (in.Grouping == topology.Direct):
 		v.refuse("%s's grouping and %s's stream %q disagree on being direct, so the first emit would crash the worker; make both direct, or neither", c.ID, from.ID, in.Stream)
 	}

@@ -97,7 +97,7 @@ func (w writer) component(c topology.Component) (f fields) {
 		f.put("outputs", outputsValue(c.Outputs))
 	}
 	f.texts("ignore", c.Ignore)
-	putList(&f, "inputs", c.Inputs, w.input)
+	putList(&f, "inputs", c.Inputs, func(in topology.Input) fields { return w.input(c, in) })
 	return f
 }
 
@@ -113,10 +113,14 @@ func outputsValue(streams []topology.Stream) topology.Value {
 	return topology.Object(topology.Map(f))
 }
 
-func (w writer) input(in topology.Input) (f fields) {
+func (w writer) input(c topology.Component, in topology.Input) (f fields) {
 	f.put("from", topology.String(in.From))
 	f.text("stream", in.Stream, w.usual(topology.DefaultStream))
-	if in.Grouping != "" {
+	switch {
+	case in.Implied || in.Grouping == "":
+	case mayHaveKey(c.Kind):
+		f.put("grouping", topology.String(string(in.Grouping)))
+	default:
 		f.text("grouping", string(in.Grouping), w.usual(string(topology.Shuffle)))
 	}
 	f.texts("fields", in.Fields)

@@ -116,10 +116,15 @@ func (r reader) component(n yamltree.Node) topology.Component {
 	}
 	c.UnknownOutputs = c.Kind == javaKind && n.Get("outputs").Kind() == yamltree.Null
 	for _, item := range r.Items(n.Get("inputs")) {
-		c.Inputs = append(c.Inputs, r.input(item))
+		in := r.input(item)
+		in.Implied = in.Implied && mayHaveKey(c.Kind)
+		c.Inputs = append(c.Inputs, in)
 	}
 	return c
 }
+
+// mayHaveKey reports whether a grouping left out can mean anything but shuffle to a kind.
+func mayHaveKey(kind string) bool { return kind != "" && kind != defaultKind && kind != javaKind }
 
 func (r reader) outputs(n yamltree.Node) []topology.Stream {
 	if n.Kind() == yamltree.Scalar || n.Len() > 0 {
@@ -147,13 +152,14 @@ var groupings = func() (names []string) {
 
 func (r reader) input(n yamltree.Node) topology.Input {
 	if n.Kind() == yamltree.Scalar {
-		return topology.Input{From: r.Texts(n)[0], Stream: topology.DefaultStream, Grouping: topology.Shuffle}
+		return topology.Input{From: r.Texts(n)[0], Stream: topology.DefaultStream, Grouping: topology.Shuffle, Implied: true}
 	}
 	r.Keys(n, "an input", inputKeys, inputSynonyms)
 	return topology.Input{
 		From:     r.Text(n.Get("from"), ""),
 		Stream:   r.Text(n.Get("stream"), topology.DefaultStream),
 		Grouping: topology.Grouping(r.choice(n.Get("grouping"), "grouping", groupings, string(topology.Shuffle))),
+		Implied:  r.Text(n.Get("grouping"), "") == "",
 		Fields:   r.Texts(n.Get("fields")),
 		Expr:     r.Text(n.Get("expr"), ""),
 		Name:     r.Text(n.Get("name"), ""),

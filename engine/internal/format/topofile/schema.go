@@ -104,7 +104,7 @@ func componentSchema(kinds []catalog.Kind, role topology.Role) *schema {
 }
 
 func inputSchema() *schema {
-	grouping := &schema{Description: "Which tasks get each tuple", Default: topology.String(string(topology.Shuffle))}
+	grouping := &schema{Description: "Which tasks get each tuple; if absent, by the bolt's key, or else shuffle"}
 	for _, g := range catalog.Groupings() {
 		grouping.AnyOf = append(grouping.AnyOf, &schema{Enum: []string{string(g.Name)}, Description: g.Help})
 	}

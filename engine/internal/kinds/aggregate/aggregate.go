@@ -2,7 +2,9 @@ package aggregate
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,28 +12,75 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/internal/coerce"
 	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/internal/kinds/number"
 	"stormtui/engine/topology"
 )
 
-// operations maps each spelling of an aggregate to its name.
-var operations = map[string]string{
-	"count": "count", "sum": "sum", "min": "min", "max": "max", "mean": "mean", "avg": "mean", "average": "mean",
-	"top": "top", "top-n": "top", "top_n": "top", "topn": "top",
+// operation is a sort of aggregate.
+type operation struct {
+	name    string
+	aliases []string
+	// needs has what each argument must be.
+	needs  []need
+	column func(*aggregate) column
+	// ordered is set if it goes by the order of rows.
+	ordered bool
 }
+
+var operations = []*operation{
+	{name: "count", needs: []need{presence}, column: newCounts},
+	{name: "sum", needs: []need{numeric}, column: newSums},
+	{name: "mean", aliases: []string{"avg", "average"}, needs: []need{numeric}, column: newMeans},
+	{name: "min", needs: []need{rank}, column: extreme(-1, 0)},
+	{name: "max", needs: []need{rank}, column: extreme(1, 0)},
+	{name: "first", needs: []need{anything}, column: extreme(-1, -1), ordered: true},
+	{name: "last", needs: []need{anything}, column: extreme(1, -1), ordered: true},
+	{name: "arg_min", aliases: []string{"argmin", "arg-min", "min_by"}, needs: []need{anything, rank}, column: extreme(-1, 1)},
+	{name: "arg_max", aliases: []string{"argmax", "arg-max", "max_by"}, needs: []need{anything, rank}, column: extreme(1, 1)},
+	{name: "distinct", aliases: []string{"count_distinct", "count-distinct"}, needs: []need{anything}, column: newDistinct},
+	{name: "top", aliases: []string{"top-n", "top_n", "topn"}, needs: []need{anything, numeric}, column: newTop},
+	{name: "percentile", needs: []need{numeric}, column: newPercentiles},
+	{name: "quantile", needs: []need{numeric}, column: newPercentiles},
+	{name: "median", needs: []need{numeric}, column: newPercentiles},
+}
+
+const aggregateForms = "count, sum(F), mean(F), min(F), max(F), first(F), last(F), arg_min(F, BY), arg_max(F, BY), distinct(F), " +
+	"median(F), percentile(F, P), top(F, N)"
+
+// shortPercentile is p95, for percentile with 95.
+var shortPercentile = regexp.MustCompile(`^p(\d\d?|100)$`)
+
+func operationNamed(name string) *operation {
+	if shortPercentile.MatchString(name) {
+		return &operation{name: name, needs: []need{numeric}, column: newPercentiles}
+	}
+	for _, o := range operations {
+		if o.name == name || slices.Contains(o.aliases, name) {
+			return o
+		}
+	}
+	return nil
+}
+
+func isOperation(name string) bool { return operationNamed(name) != nil }
 
 // aggregate is one figure that a window emits for each key.
 type aggregate struct {
-	name, operation string
-	// fields are what it reads: nothing for a count of tuples, and for top its field and any weight.
-	fields []string
-	n      int
-	// at is where its fields are among those that the window picks.
-	at int
+	name      string
+	operation *operation
+	// arguments are fields or expressions, and at is where the first is among all of the window's.
+	arguments []string
+	at        int
+	// most is top's N, and fraction a percentile's place from 0 to 1.
+	most     int
+	fraction topology.Value
 }
 
+// readAggregates leaves the operation of a wrong one nil.
 func readAggregates(r *component.Reader) []aggregate {
 	written := r.Value("aggregates")
 	var all []aggregate
+	arguments := 0
 	for i, e := range kit.NamedItems(written) {
 		at := []string{strconv.Itoa(i)}
 		if written.Type() == topology.MapType {
@@ -40,19 +89,18 @@ func readAggregates(r *component.Reader) []aggregate {
 			at = nil
 		}
 		a, err := parseAggregate(e)
+		if text := e.Value.String(); err != nil && strings.Count(text, "(") > strings.Count(text, ")") {
+			r.Refuse("aggregates", at, "%.40s has no closing bracket; inside {} or [] a comma ends it, so put it in quotes", text)
+			return append(all, aggregate{})
+		}
 		if err != nil {
 			r.Refuse("aggregates", at, "%v", err)
 		}
-		for _, field := range a.fields {
-			var replace func(string) component.Edit
-			if text, ok := e.Value.AsString(); ok {
-				replace = func(other string) component.Edit {
-					i := strings.LastIndex(text, field)
-					return r.Set("aggregates", topology.String(text[:i]+other+text[i+len(field):]), at...)
-				}
-			}
-			r.NeedField(field, r.Inputs, r.At("aggregates", at...), replace)
+		for _, argument := range a.arguments {
+			checkArgument(r, argument, e.Value, at)
 		}
+		a.at = arguments
+		arguments += len(a.arguments)
 		all = append(all, a)
 	}
 	return all
@@ -60,159 +108,93 @@ func readAggregates(r *component.Reader) []aggregate {
 
 // parseAggregate takes total: sum(price), sum: price, and in a list sum(price), which it names sum_price.
 func parseAggregate(e topology.Entry) (a aggregate, err error) {
-	known := func(name string) bool { return operations[name] != "" }
-	c, ok := kit.ParseCall(e.Value, known)
-	if known(e.Key) && (!ok || len(c.Args)+len(c.Named) == 0 && c.Name != e.Key && e.Key != "count") {
-		c, ok = kit.ParseCall(topology.Object(topology.Map{e}), known)
+	c, ok := kit.ParseCall(e.Value, isOperation)
+	if isOperation(e.Key) && (!ok || len(c.Args)+len(c.Named) == 0 && c.Name != e.Key && !isCount(e.Key, c.Name)) {
+		c, ok = kit.ParseCall(topology.Object(topology.Map{e}), isOperation)
 	}
 	if single, _ := e.Value.AsMap(); !ok && e.Key == "" && len(single) == 1 {
 		return parseAggregate(single[0])
 	}
-	a = aggregate{name: e.Key, operation: operations[c.Name]}
-	if !ok {
-		return a, fmt.Errorf("%.40s is not an aggregate; there are: count, sum(F), min(F), max(F), mean(F), top(F, N)", e.Value)
+	a = aggregate{name: e.Key, operation: operationNamed(c.Name)}
+	if text := e.Value.String(); !ok || strings.Count(text, "(") > strings.Count(text, ")") && len(c.Args) == 0 {
+		return aggregate{name: e.Key}, fmt.Errorf("%.40s is not an aggregate; there are: %s", e.Value, aggregateForms)
 	}
-	if a.operation == "top" {
-		err = a.parseTop(&c)
-	} else if field := c.Take("field", "of"); !coerce.IsBlank(field) && field.String() != "*" {
-		a.fields = []string{field.String()}
-	}
-	if len(a.fields) == 0 && a.operation != "count" {
-		err = fmt.Errorf("%s needs a field, as in %s(price)", c.Name, c.Name)
-	}
+	err = a.parseArguments(&c)
 	if a.name == "" {
-		a.name = strings.Join(append([]string{a.operation}, a.fields[:min(1, len(a.fields))]...), "_")
+		a.name = strings.Join(append([]string{a.operation.name}, a.arguments[:min(1, len(a.arguments))]...), "_")
 	}
 	return a, cmp.Or(err, c.Leftover())
 }
 
-// parseTop takes the field and the number in either order, then any weight.
-func (a *aggregate) parseTop(c *kit.Call) error {
+// isCount tells p1: count, a count with that name, from sum: count, the sum of a field.
+func isCount(key, value string) bool {
+	return key == "count" || value == "count" && !slices.Contains([]string{"sum", "mean", "avg", "average", "min", "max", "top"}, key)
+}
+
+func (a *aggregate) take(c *kit.Call, names ...string) bool {
+	v := c.Take(names...)
+	if coerce.IsBlank(v) || v.String() == "*" {
+		return false
+	}
+	a.arguments = append(a.arguments, v.String())
+	return true
+}
+
+func (a *aggregate) parseArguments(c *kit.Call) error {
+	name := a.operation.name
+	if name == "top" {
+		numberLast(c)
+	}
+	if !a.take(c, "field", "of") && name != "count" {
+		return fmt.Errorf("%s needs a field, as in %s(price)", c.Name, c.Name)
+	}
+	switch {
+	case name == "count" && len(a.arguments) > 0:
+		if first, rest, cut := strings.Cut(a.arguments[0], " "); cut && strings.EqualFold(first, "distinct") {
+			a.operation, a.arguments[0] = operationNamed("distinct"), strings.TrimSpace(rest)
+		}
+	case name == "top":
+		most, err := c.Whole(10, 1, 100_000, "n", "size", "limit", "k")
+		a.most = int(most)
+		a.take(c, "by", "sum", "weight")
+		return err
+	case name == "arg_min" || name == "arg_max":
+		if !a.take(c, "by") {
+			return fmt.Errorf("%s needs what to give and what to go by, as in %s(bidder, price)", c.Name, c.Name)
+		}
+	case name == "median":
+		a.fraction = topology.Float(0.5)
+	case name == "percentile" || name == "quantile":
+		return a.parseFraction(c.Take("p", "q", "at"))
+	case shortPercentile.MatchString(name):
+		return a.parseFraction(topology.String(name[1:] + "%"))
+	}
+	return nil
+}
+
+// numberLast lets top take the field and the number in either order.
+func numberLast(c *kit.Call) {
 	if len(c.Args) > 1 && c.Args[0].Type() == topology.IntType {
 		c.Args = slices.Concat(c.Args[1:2], c.Args[:1], c.Args[2:])
 	}
 	if len(c.Args) == 1 && c.Args[0].Type() == topology.IntType {
 		c.Args, c.Named = nil, c.Named.With("n", c.Args[0])
 	}
-	field := c.Take("field", "of")
-	n, err := c.Whole(10, 1, 100_000, "n", "size", "limit", "k")
-	for _, v := range []topology.Value{field, c.Take("by", "sum", "weight")} {
-		if !v.IsNull() {
-			a.fields = append(a.fields, v.String())
-		}
-	}
-	a.n = int(n)
-	return err
 }
 
-// check makes the values that a needs numbers, in place.
-func (a *aggregate) check(values []topology.Value) (err error) {
-	last := len(a.fields) - 1
-	if last < 0 || coerce.IsBlank(values[a.at+last]) {
-		return nil
-	}
-	switch v := &values[a.at+last]; {
-	case a.operation == "sum" || a.operation == "mean" || last == 1:
-		*v, err = addend(a.fields[last], *v)
-	case a.operation == "min" || a.operation == "max":
-		if n, ok := coerce.Number(*v); ok {
-			*v = n
-		}
-	}
-	return err
-}
-
-// partial is an aggregate over some tuples; partials merge. Blank values are left out.
-type partial struct {
-	count int64
-	value topology.Value
-	top   *ranking
-}
-
-type ranking struct {
-	index  keyIndex
-	totals []topology.Value
-}
-
-func (r *ranking) add(key []topology.Value, amount topology.Value) {
-	if i := r.index.find(key); i < len(r.totals) {
-		r.totals[i] = plus(r.totals[i], amount)
-	} else {
-		r.totals = append(r.totals, amount)
-	}
-}
-
-func (a *aggregate) add(p *partial, values []topology.Value) {
+// parseFraction takes 95, 95% and 0.95 for the same thing.
+func (a *aggregate) parseFraction(written topology.Value) error {
+	text, percent := strings.CutSuffix(written.String(), "%")
+	p, ok := number.Parse(text)
+	f, _ := p.AsFloat()
 	switch {
-	case len(a.fields) == 0:
-		p.count++
-	case coerce.IsBlank(values[a.at]):
-	case a.operation == "top":
-		amount := topology.Int(1)
-		if len(a.fields) > 1 {
-			amount, _ = addend("", values[a.at+1]) // check has seen it
-		}
-		p.ranking().add(values[a.at:a.at+1], amount)
-	default:
-		a.merge(p, &partial{count: 1, value: values[a.at]})
+	case !ok || f < 0 || f > 100:
+		return fmt.Errorf("%s needs a number from 0 to 100, as in percentile(ms, 95)", a.operation.name)
+	case f == 1 && !percent && a.operation.name != "quantile":
+		return errors.New("1 may be the first percentile or the last; write 1% or 100")
+	case percent || f > 1:
+		p = number.Divide(p, topology.Int(100))
 	}
-}
-
-func (p *partial) ranking() *ranking {
-	if p.top == nil {
-		p.top = &ranking{}
-	}
-	return p.top
-}
-
-func (a *aggregate) merge(p, other *partial) {
-	if other.top != nil {
-		for i, total := range other.top.totals {
-			p.ranking().add(other.top.index.key(i), total)
-		}
-	}
-	switch {
-	case other.count == 0 || a.operation == "count":
-	case p.count == 0,
-		a.operation == "min" && compare(other.value, p.value) < 0,
-		a.operation == "max" && compare(other.value, p.value) > 0:
-		p.value = kit.Detach(other.value)
-	case a.operation == "sum" || a.operation == "mean":
-		p.value = plus(p.value, other.value)
-	}
-	p.count += other.count
-}
-
-func (a *aggregate) result(p *partial) topology.Value {
-	switch {
-	case a.operation == "top":
-		return a.topOf(p.ranking())
-	case a.operation == "count", a.operation == "sum" && p.count == 0:
-		return topology.Int(p.count)
-	case a.operation == "mean" && p.count > 0:
-		sum, _ := p.value.AsFloat()
-		return topology.Float(sum / float64(p.count))
-	}
-	return p.value
-}
-
-// topOf breaks ties by value, so that the result does not depend on the order of arrival.
-func (a *aggregate) topOf(r *ranking) topology.Value {
-	measure := "count"
-	if len(a.fields) > 1 {
-		measure = a.fields[1]
-	}
-	if measure == a.fields[0] {
-		measure += "_total"
-	}
-	var items []topology.Value
-	for _, i := range largest(len(r.totals), a.n, func(x, y int) int {
-		if order := compare(r.totals[y], r.totals[x]); order != 0 {
-			return order
-		}
-		return compare(r.index.key(x)[0], r.index.key(y)[0])
-	}) {
-		items = append(items, topology.Object(topology.Map{{Key: a.fields[0], Value: r.index.key(i)[0]}, {Key: measure, Value: r.totals[i]}}))
-	}
-	return topology.List(items...)
+	a.fraction = p
+	return nil
 }

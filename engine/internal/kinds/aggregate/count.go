@@ -2,16 +2,14 @@
 package aggregate
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"stormtui/engine/component"
-	"stormtui/engine/internal/coerce"
 	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/internal/kinds/number"
 	"stormtui/engine/topology"
 )
 
@@ -38,22 +36,25 @@ func readCount(r *component.Reader) component.Plan {
 		r.Refuse("every", nil, "emit: final emits only at the end")
 	}
 	by, sum := r.Fields("by"), r.Field("sum")
-	b := component.Plan{Keeps: component.KeepsState, Mergeable: true, NewBolt: func() component.Bolt { return &c }}
+	b := component.Plan{Keeps: component.KeepsState, Mergeable: true, Match: topology.MatchNumbers, NewBolt: func() component.Bolt { return &c }}
 	if mode == "final" {
 		b.Storm.Refusal = r.Subject() + " emits only when its input ends, which on Storm it never does; set every in place of emit: final"
 	}
 	if by == nil {
-		if by = defaultKey(r.Inputs, sum); by == nil {
+		by = defaultKey(r.Inputs, sum)
+		if by == nil {
 			b.UnknownFields = true
 		} else {
 			b.With = topology.Map{{Key: "by", Value: topology.Strings(by...)}}
 		}
 	}
 	b.Key = component.KeyOf(by)
-	c.by, c.input = by, kit.Picker{Names: by}
-	if c.sums = sum != ""; c.sums {
+	c.by, c.input, c.sums = by, kit.Picker{Names: by}, sum != ""
+	if c.sums {
 		c.input.Names = append(slices.Clip(by), sum)
 	}
+	// In any order, a key's running counts are 1, 2, 3; its running sums differ.
+	b.InOrder, b.PassesOrder = c.sums && !c.gathers && !c.delta, !c.gathers
 	b.Fields = append(slices.Clip(by), "count")
 	return b
 }
@@ -79,87 +80,61 @@ type countBolt struct {
 	// gathers is set when counts are emitted later, and not one for each input.
 	sums, delta, gathers bool
 
-	input   kit.Picker
-	index   keyIndex
-	tallies []tally
-	// changed lists the tallies not yet emitted.
-	changed []int32
-	armed   bool
-	row     []topology.Value
+	input kit.Picker
+	state *tallies
+	alarm alarm
+	row   []topology.Value
 }
 
-type tally struct {
-	// total is since the start, or under delta since it was last emitted.
-	total   topology.Value
-	changed bool
-}
-
-func (c *countBolt) Prepare(ctx component.Context, out *component.Collector) error {
+func (c *countBolt) Prepare(ctx component.Context, out *component.Collector) (err error) {
 	c.row = kit.ScratchRow(len(c.by) + 1)
-	return c.Init(ctx, out, append(slices.Clip(c.by), "count"))
+	c.state, err = component.StateOf(ctx, &tallies{keys: keyIndex{width: len(c.by)}, summing: c.sums, gathers: c.gathers, delta: c.delta})
+	if err != nil {
+		return err
+	}
+	if !ctx.Exact() && c.gathers && !c.delta {
+		// Totals are all emitted again, since later ones may have been rolled back.
+		for n := range c.state.keys.all {
+			c.state.mark(n)
+		}
+	}
+	if err := c.Init(ctx, out, append(slices.Clip(c.by), "count")); err != nil {
+		return err
+	}
+	c.arm(c.every)
+	return nil
 }
 
 func (c *countBolt) Execute(t *component.Tuple) error {
 	if !c.Begin(t) {
 		if c.every > 0 {
-			c.emitChanged()
+			c.ring()
 		}
 		return nil
 	}
 	values, amount := c.input.Pick(t), topology.Int(1)
 	if c.sums {
 		var err error
-		if amount, err = addend(c.input.Names[len(c.by)], values[len(c.by)]); err != nil {
+		amount, err = toNumber(c.input.Names[len(c.by)], values[len(c.by)])
+		if err != nil {
 			return c.Reject(t, err)
+		}
+		if amount.IsNull() {
+			amount = topology.Int(0)
 		}
 	}
 	key := values[:len(c.by)]
 	switch {
 	case c.gathers:
-		c.mark(c.add(key, amount))
+		c.state.mark(c.state.add(key, amount))
+		c.arm(c.every)
 	case c.delta:
 		c.emitRow(t, key, amount)
 	default:
-		c.emitRow(t, key, c.tallies[c.add(key, amount)].total)
+		c.emitRow(t, key, c.state.total(c.state.add(key, amount)))
 	}
 	c.Out.Ack(t)
 	return nil
-}
-
-// addend returns a field's value as a number; a missing one adds nothing.
-func addend(field string, v topology.Value) (topology.Value, error) {
-	if coerce.IsBlank(v) {
-		return topology.Int(0), nil
-	}
-	n, ok := coerce.Number(v)
-	if !ok {
-		return n, fmt.Errorf("%s is not a number", field)
-	}
-	return n, nil
-}
-
-func (c *countBolt) add(key []topology.Value, amount topology.Value) int {
-	i := c.index.find(key)
-	if i == len(c.tallies) {
-		c.tallies = append(c.tallies, tally{total: amount})
-	} else {
-		c.tallies[i].total = plus(c.tallies[i].total, amount)
-	}
-	return i
-}
-
-func (c *countBolt) mark(i int) {
-	if c.tallies[i].changed {
-		return
-	}
-	c.tallies[i].changed, c.changed = true, append(c.changed, int32(i))
-	if c.every > 0 && !c.armed {
-		c.armed = true
-		c.Ctx.After(c.every, func() {
-			c.armed = false
-			c.emitChanged()
-		})
-	}
 }
 
 func (c *countBolt) emitRow(anchor *component.Tuple, key []topology.Value, total topology.Value) {
@@ -170,77 +145,64 @@ func (c *countBolt) emitRow(anchor *component.Tuple, key []topology.Value, total
 	c.Emit(anchor, c.row...)
 }
 
-func (c *countBolt) emitChanged() {
-	for _, i := range c.changed {
-		t := &c.tallies[i]
-		c.emitRow(nil, c.index.key(int(i)), t.total)
-		if t.changed = false; c.delta {
-			t.total = topology.Int(0)
-		}
+func (c *countBolt) arm(after time.Duration) {
+	if c.every > 0 && !c.alarm.set && len(c.state.changed) > 0 {
+		c.alarm.after(c.Ctx, after, c.ring)
 	}
-	c.changed = c.changed[:0]
+}
+
+func (c *countBolt) ring() {
+	c.emitChanged()
+	c.arm(retry)
+}
+
+// emitChanged reports false if it has stopped for lack of room.
+func (c *countBolt) emitChanged() (done bool) {
+	for len(c.state.changed) > 0 {
+		if c.Ctx.Crowded() {
+			return false
+		}
+		n, total := c.state.takeChanged()
+		c.Emit(nil, append(c.state.keys.appendKey(c.row[:0], n), total)...)
+	}
+	return true
 }
 
 // Flush also logs the largest counts if no bolt reads them, so that they are seen somewhere.
 func (c *countBolt) Flush() error {
-	c.emitChanged()
+	c.state.sortChanged()
+	if !c.emitChanged() {
+		return component.ErrMore
+	}
+	c.ReportUnmatched()
 	id := c.Ctx.Component().ID
 	read := slices.ContainsFunc(c.Ctx.Topology().Bolts, func(b topology.Component) bool {
 		return slices.ContainsFunc(b.Inputs, func(in topology.Input) bool { return in.From == id && !kit.IsSystem(in.Stream) })
 	})
-	if !read && !c.delta && len(c.tallies) > 0 {
+	if !read && !c.delta && c.state.keys.count() > 0 {
 		c.Ctx.Log().Info(c.summary())
 	}
 	return nil
 }
 
 func (c *countBolt) summary() string {
+	s, byKey := c.state, c.state.keys.order()
+	largest := leaders[int32]{most: 8, order: func(m, n int32) int {
+		if order := number.Compare(s.total(n), s.total(m)); order != 0 {
+			return order
+		}
+		return byKey(m, n)
+	}}
+	for n := range s.keys.all {
+		largest.offer(n)
+	}
 	var top []string
-	for _, i := range largest(len(c.tallies), 8, func(a, b int) int { return compare(c.tallies[b].total, c.tallies[a].total) }) {
+	for _, n := range largest.sorted() {
 		var words []string
-		for _, v := range append(c.index.key(i), c.tallies[i].total) {
+		for _, v := range append(s.keys.appendKey(nil, n), s.total(n)) {
 			words = append(words, fmt.Sprintf("%.40s", v))
 		}
 		top = append(top, strings.Join(words, " "))
 	}
-	return fmt.Sprintf("largest of %d counts: %s", len(c.tallies), strings.Join(top, ", "))
-}
-
-// largest returns the first most of the numbers below n, in the given order.
-func largest(n, most int, order func(a, b int) int) []int {
-	var top []int
-	for i := range n {
-		if len(top) == most && order(i, top[most-1]) >= 0 {
-			continue
-		}
-		at, _ := slices.BinarySearchFunc(top, i, func(a, b int) int { return cmp.Or(order(a, b), a-b) })
-		top = slices.Insert(top, at, i)
-		top = top[:min(len(top), most)]
-	}
-	return top
-}
-
-// SaveState writes a row for each key: its values, its total, and whether that is yet to be emitted.
-func (c *countBolt) SaveState() ([]byte, error) {
-	state := kit.SavedState{Format: kit.StateFormat, Rows: make([][]topology.Value, len(c.tallies))}
-	for i, t := range c.tallies {
-		state.Rows[i] = append(c.index.key(i), t.total, topology.Bool(t.changed))
-	}
-	return json.Marshal(state)
-}
-
-func (c *countBolt) InitState(saved []byte) error {
-	state, err := kit.LoadState(saved)
-	c.index, c.tallies, c.changed = keyIndex{}, nil, nil
-	for _, row := range state.Rows {
-		if len(row) != len(c.by)+2 {
-			return fmt.Errorf("the checkpoint is of a count with another key than %v", c.by)
-		}
-		i := c.add(row[:len(c.by)], row[len(c.by)])
-		// Totals are all emitted again, since later ones may have been rolled back.
-		if changed, _ := row[len(row)-1].AsBool(); c.gathers && (changed || !c.delta) {
-			c.mark(i)
-		}
-	}
-	return err
+	return fmt.Sprintf("largest of %d counts: %s", s.keys.count(), strings.Join(top, ", "))
 }

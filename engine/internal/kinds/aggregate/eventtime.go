@@ -1,66 +1,73 @@
 package aggregate
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
-	"math"
-	"slices"
 	"time"
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/coerce"
-	"stormtui/engine/internal/kinds/formula"
 	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/internal/kinds/times"
 	"stormtui/engine/topology"
-)
-
-const (
-	// beforeAll and afterAll lie beyond any window, and leave room for arithmetic.
-	beforeAll, afterAll = math.MinInt64 / 2, math.MaxInt64 / 2
-	// idleBeats is how many seconds a silent sender holds the watermark back.
-	idleBeats = 5
 )
 
 func eventTimeSettings() []component.Setting {
 	return []component.Setting{
 		{Name: "time", Type: component.Field, Help: "the field with the event's time; the clock's if absent", Example: "time"},
-		{Name: "lag", Type: component.Duration, Help: "how far out of order events may come before they are late", Example: "10s"},
+		{Name: "lag", Type: component.Duration, Help: "how far out of order events may come; if absent, a finite input may be in any order", Example: "10s"},
 		{Name: "time_format", Type: component.Text, Help: "of that field, where it is not plain: a layout, or s, ms, us or ns", Example: `"%d/%m/%Y %H:%M"`},
+		{Name: "timezone", Aliases: []string{"time_zone", "tz"}, Type: component.Text, Default: topology.String("UTC"),
+			Help: "the zone of times that name none, and of a window's days, weeks and months", Example: "Asia/Shanghai"},
 	}
 }
 
-// eventTime reads tuples' times and keeps the watermark: the time, in
-// milliseconds, before which no more are expected.
+// readZone returns nil if none is written.
+func readZone(r *component.Reader) *time.Location {
+	if !r.Has("timezone") {
+		return nil
+	}
+	zone, err := times.Zone(r.Text("timezone"))
+	if err != nil {
+		r.Refuse("timezone", nil, "%v", err)
+	}
+	return zone
+}
+
+// eventTime reads the times of tuples. The engine makes watermarks of them.
 type eventTime struct {
 	field kit.Picker
-	times kit.TimeReader
-	lag   int64
-	// numeric is set when times come as numbers.
-	numeric bool
+	// format has read nothing. The readers that learn from tuples are in the state.
+	format times.Reader
+	lag    *time.Duration
 
-	ctx       component.Context
-	watermark int64
-	senders   []sender
-	// ordered is set when each sender keeps the order of a single source. If
-	// not, the watermark trails by a beat, as Storm's does, to let tuples overtake.
-	ordered bool
-	trailed int64
-	beating bool
-	// advanced is called when the watermark moves between tuples.
-	advanced func()
+	// The engine asks for a tuple's time before it is executed, and neighbours often have the same.
+	lastReader *times.Reader
+	lastValue  topology.Value
+	lastTime   int64
 }
 
-type sender struct {
-	task    int
-	highest int64
-	silent  int
+// inheritedConf returns those of the topology's keys for event time that a window has no setting for.
+func inheritedConf(r *component.Reader, timed bool) (conf topology.Map) {
+	for _, e := range r.TopologyConf {
+		if e.Key == lateStreamKey || e.Key == lagKey && !r.Has("lag") || e.Key == timeFieldKey && !r.Has("time") && timed {
+			conf = append(conf, e)
+		}
+	}
+	return conf
 }
 
-// readEventTime returns nil for a bolt that goes by the clock.
-func readEventTime(r *component.Reader) *eventTime {
-	field, lag := r.Field("time"), r.Duration("lag")
-	times, err := kit.NewTimeReader(r.Text("time_format"))
+// readEventTime returns nil for a bolt that goes by the clock. As with a window's length, conf wins over settings.
+func readEventTime(r *component.Reader, conf topology.Map, zone *time.Location) *eventTime {
+	format, err := times.NewReader(r.Text("time_format"), "time_format", zone)
 	if err != nil {
 		r.Refuse("time_format", nil, "%v", err)
+	}
+	field, lag := r.Field("time"), r.Duration("lag")
+	if name, ok := conf.Get(timeFieldKey).AsString(); ok && name != "" {
+		field = name
+		r.NeedField(field, r.Inputs, component.Place{"conf", timeFieldKey}, nil)
 	}
 	if field == "" {
 		if lag > 0 {
@@ -68,130 +75,114 @@ func readEventTime(r *component.Reader) *eventTime {
 		}
 		return nil
 	}
-	return &eventTime{field: kit.Picker{Names: []string{field}}, times: times, lag: lag.Milliseconds(), watermark: beforeAll, trailed: beforeAll}
-}
-
-func (e *eventTime) prepare(ctx component.Context, advanced func()) {
-	e.ctx, e.advanced, e.ordered = ctx, advanced, true
-	g := kit.NewGraph(ctx.Topology())
-	for _, in := range g.Inputs(ctx.Component()) {
-		for _, task := range ctx.Tasks(in.From) {
-			if i, found := e.find(task); !found {
-				e.senders = slices.Insert(e.senders, i, sender{task: task, highest: beforeAll})
-			}
-		}
-		e.ordered = e.ordered && keepsOrder(ctx, g, in.From)
+	e := &eventTime{field: kit.Picker{Names: []string{field}}, format: format}
+	if r.Has("lag") {
+		e.lag = &lag
 	}
-}
-
-// keepsOrder reports whether a component is fed by a single chain of single tasks.
-func keepsOrder(ctx component.Context, g kit.Graph, id string) bool {
-	for range len(g) {
-		if g[id] == nil {
-			return true
-		}
-		inputs := g.Inputs(g[id])
-		if len(inputs) != 1 || len(ctx.Tasks(inputs[0].From)) > 1 {
-			return len(inputs) == 0
-		}
-		id = inputs[0].From
+	if ms, ok := coerce.Int(conf.Get(lagKey)); ok && ms >= 0 && ms < 1<<42 {
+		e.lag = new(time.Duration(ms) * time.Millisecond)
 	}
-	return false
+	return e
 }
 
-func (e *eventTime) find(task int) (int, bool) {
-	return slices.BinarySearchFunc(e.senders, task, func(s sender, task int) int { return s.task - task })
+// describe completes the plan of a bolt, which goes by the clock if e is nil.
+func (e *eventTime) describe(plan *component.Plan, b *kit.Bolt, r *component.Reader) {
+	name, _ := plan.Conf.Merge(r.Component.Conf).Get(lateStreamKey).AsString()
+	plan.SideStreams = append(plan.SideStreams, b.LateStream(r, cmp.Or(name, component.Late)))
+	if e != nil {
+		plan.EventTime, plan.Lag = true, e.lag
+	}
 }
 
 // read returns the time of t.
-func (e *eventTime) read(t *component.Tuple) (int64, error) {
+func (e *eventTime) read(t *component.Tuple, reader *times.Reader) (int64, error) {
 	v := e.field.Pick(t)[0]
-	at, err := e.times.Read(v)
+	if reader == e.lastReader && v.Equal(e.lastValue) {
+		return e.lastTime, nil
+	}
+	at, err := reader.Read(v)
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", e.field.Names[0], err)
 	}
-	e.numeric = v.Type() != topology.StringType && !e.times.Fixed
-	return at.UnixMilli(), nil
+	e.lastReader, e.lastValue, e.lastTime = reader, v, at
+	return at, nil
 }
 
-// observe moves the watermark for a tuple that task sent.
-func (e *eventTime) observe(task int, at int64) {
-	if i, found := e.find(task); found {
-		e.senders[i].highest, e.senders[i].silent = max(e.senders[i].highest, at), 0
+// timeOf is EventTimer.TimeOf.
+func (e *eventTime) timeOf(t *component.Tuple, reader *times.Reader) (int64, bool) {
+	if e == nil || t.Task < 0 {
+		return 0, false
 	}
-	if e.ordered {
-		e.watermark = max(e.watermark, e.reached())
-	}
-	if !e.beating {
-		e.beating = true
-		e.ctx.After(time.Second, e.beat)
-	}
+	at, err := e.read(t, reader)
+	return at, err == nil
 }
 
-// reached is the watermark that the senders have got to, the idle ones aside.
-func (e *eventTime) reached() int64 {
-	lowest, highest := int64(afterAll), int64(beforeAll)
-	for _, s := range e.senders {
-		if highest = max(highest, s.highest); s.silent < idleBeats {
-			lowest = min(lowest, s.highest)
+// place returns the time of t, and the watermark that it is judged by.
+func (e *eventTime) place(ctx component.Context, t *component.Tuple, p *progress, side int) (at, watermark int64, err error) {
+	if e == nil {
+		return p.now(ctx), p.advanced, nil
+	}
+	at, err = e.read(t, &p.times[side])
+	return at, max(ctx.Watermark().At, p.advanced), err
+}
+
+// now never goes back, though a clock may.
+func (p *progress) now(ctx component.Context) int64 { return max(ctx.Now().UnixMilli(), p.advanced) }
+
+// lateness says why a tuple with that time is late, and what would have let it in.
+func lateness(ctx component.Context, t *component.Tuple, at int64) error {
+	w := ctx.Watermark()
+	mover := "the time " + times.Text(time.UnixMilli(w.Highest)).String()
+	if w.Values != nil {
+		mover = kit.Describe(w.Fields, w.Values)
+	}
+	row := kit.Describe(t.Source.Fields, t.Values)
+	if w.Highest <= at {
+		return errors.New(row + " came after its window had been emitted")
+	}
+	return fmt.Errorf("%s came after %s, which moved the watermark past it; lag: %s would have been enough", row, mover, spell(w.Highest-at))
+}
+
+// spell writes milliseconds as a setting would have them.
+func spell(ms int64) string {
+	for _, u := range []struct {
+		size int64
+		name string
+	}{{day, "d"}, {hour, "h"}, {60_000, "m"}, {1000, "s"}} {
+		// Two digits are close enough, and rounding up keeps it true.
+		if ms%u.size == 0 || ms >= 10*u.size {
+			return fmt.Sprint((ms+u.size-1)/u.size, u.name)
 		}
 	}
-	return min(lowest, highest) - e.lag
+	return fmt.Sprint(ms, "ms")
 }
 
-// beat counts a silence only while another sender talks, so that a pause of the
-// whole stream does not let one sender run ahead of the rest.
-func (e *eventTime) beat() {
-	talking := slices.ContainsFunc(e.senders, func(s sender) bool { return s.silent == 0 && s.highest > beforeAll })
-	for i := range e.senders {
-		if s := &e.senders[i]; talking || s.highest == beforeAll {
-			s.silent++
-		}
+// alarm keeps at most one timer set.
+type alarm struct{ set bool }
+
+func (a *alarm) after(ctx component.Context, d time.Duration, f func()) {
+	if a.set {
+		return
 	}
-	e.watermark, e.trailed = max(e.watermark, e.trailed), e.reached()
-	if e.ordered {
-		e.watermark = max(e.watermark, e.trailed)
-	}
-	e.advanced()
-	unheard := slices.ContainsFunc(e.senders, func(s sender) bool { return s.highest == beforeAll && s.silent < idleBeats })
-	if e.beating = talking || unheard || e.trailed > e.watermark; e.beating {
-		e.ctx.After(time.Second, e.beat)
-	}
+	a.set = true
+	ctx.After(d, func() {
+		a.set = false
+		f()
+	})
 }
 
-// value returns a time in the form in which times come.
-func (e *eventTime) value(ms int64) topology.Value {
-	switch {
-	case !e.numeric:
-		return formula.Time(time.UnixMilli(ms))
-	case e.times.Unit <= time.Millisecond:
-		return topology.Int(ms * int64(time.Millisecond/e.times.Unit))
-	case ms%1000 == 0:
-		return topology.Int(ms / 1000)
-	}
-	return topology.Float(float64(ms) / 1000)
+// retry is how soon a timer that found no room for its results goes on.
+const retry = time.Millisecond
+
+// ringAt is after, for a time in milliseconds. One that has passed is a retry.
+func (a *alarm) ringAt(ctx component.Context, at int64, f func()) {
+	a.after(ctx, max(time.UnixMilli(at).Sub(ctx.Now()), retry), f)
 }
 
-// extent is a number of tuples, or of milliseconds.
-type extent struct {
-	size  int64
-	timed bool
-}
-
-// readExtent returns the zero extent for a setting that is absent or wrong.
-func readExtent(r *component.Reader, name string) extent {
-	v := r.Value(name)
-	if inner, ok := v.AsMap(); ok && len(inner) == 1 {
-		v = inner[0].Value // as in window: {length: 10s}
+// more turns "not done" into what Flush and Advance return.
+func more(done bool) error {
+	if done {
+		return nil
 	}
-	if n, ok := coerce.Int(v); ok && n >= 1 && n <= math.MaxInt32 {
-		return extent{size: n}
-	}
-	if d, ok := coerce.Duration(v); ok && d >= time.Millisecond {
-		return extent{d.Milliseconds(), true}
-	}
-	if !v.IsNull() {
-		r.Invalid(name, "a count of tuples, or a duration of 1ms or more")
-	}
-	return extent{}
+	return component.ErrMore
 }

@@ -10,15 +10,17 @@ import (
 	"stormtui/engine/topology"
 )
 
+const joinKind = "join"
+
 // Join describes the join bolt.
 func Join() component.Kind {
 	return component.Kind{
-		Name: "join", Role: topology.Bolt, Help: "pairs the tuples of two inputs that have the same key and come close together",
-		Emits: "both sides' fields; a name that clashes gets its source's id before it",
+		Name: joinKind, Role: topology.Bolt, Help: "pairs the tuples of two inputs that have the same key",
+		Emits: "both sides' fields; a name that clashes gets its source's id before it", CanBeStateful: true,
 		Takes: kit.BoltSettings(slices.Concat([]component.Setting{
 			// YAML 1.1 tools rewrite a bare "on" as "true".
 			{Name: "on", Aliases: []string{"true", "by"}, Type: component.FieldList, Help: "the key, or a map from each source to its key; if absent, what the inputs are grouped on", Example: "[order_id]"},
-			{Name: "length", Aliases: []string{"window", "within"}, Type: component.Extent, Default: topology.String("10s"), Help: "how long a tuple waits for partners, or how many each side keeps", Example: "1m"},
+			{Name: "length", Aliases: []string{"window", "within"}, Type: component.Extent, Help: "how long a tuple waits for partners, or how many each side keeps; to the end if absent", Example: "1m"},
 			{Name: "type", Aliases: []string{"how"}, Type: component.Choice, Choices: []string{"inner", "left", "right", "outer"}, Default: topology.String("inner"),
 				Help: "which side's tuples are emitted, with nulls, when they find no partner; left is the first input", Example: "left"},
 		}, eventTimeSettings())...),
@@ -26,17 +28,34 @@ func Join() component.Kind {
 	}
 }
 
-func readJoin(r *component.Reader) component.Plan {
-	j := &joinBolt{Bolt: kit.ReadBolt(r), length: readExtent(r, "length"), events: readEventTime(r)}
+// readJoinSettings leaves out event time where it would change nothing.
+func readJoinSettings(r *component.Reader) *joinBolt {
+	j := &joinBolt{Bolt: kit.ReadBolt(r), length: readExtent(r, "length"), events: readEventTime(r, r.Component.Conf, readZone(r))}
 	how := r.Choice("type", map[string]string{"full": "outer"})
 	j.sides[0].outer, j.sides[1].outer = how == "left" || how == "outer", how == "right" || how == "outer"
-	if j.events != nil && !j.length.timed && j.length.size > 0 {
+	switch {
+	case j.length.unit == months:
+		r.Refuse("length", nil, "months differ in length; give days")
+	case j.events == nil:
+	case !r.Has("length"):
+		r.Report(topology.Warning, component.CodeSettingMissing, r.At("time"), "%s has time but no length, so partners may be any time apart", r.Subject()).
+			WithHint("say how far apart they may be, or remove time").WithFix("set length to 10s", r.Set("length", topology.String("10s")))
+		j.events = nil
+	case !j.length.timed() && j.length.size > 0:
 		r.Refuse("time", nil, "event time needs length as a duration, such as 1m")
 	}
+	return j
+}
+
+func readJoin(r *component.Reader) component.Plan {
+	j := readJoinSettings(r)
+	unbounded := !r.Has("length")
 	b := component.Plan{
-		UnknownFields: true, Keeps: component.KeepsState, AcksEarly: true, EventTime: j.events != nil,
+		UnknownFields: true, Keeps: component.KeepsState, AcksEarly: true, Match: topology.MatchText,
+		InOrder: !unbounded && !j.length.timed(), PassesOrder: unbounded, TablesFirst: unbounded,
 		NewBolt: func() component.Bolt { return j },
 	}
+	j.events.describe(&b, &j.Bolt, r)
 	all := kit.Graph(nil).Inputs(r.Component)
 	if len(all) != 2 {
 		way := "subscribe it to both of the streams to join"
@@ -70,6 +89,7 @@ func readJoin(r *component.Reader) component.Plan {
 		}
 		return keys[1]
 	}
+	checkPartnersMeet(r, all, keys, [2]bool{j.sides[0].outer, j.sides[1].outer})
 	b.Fields, _ = joinFields(all, keys)
 	b.UnknownFields, b.PassesFields = !all[0].Known || !all[1].Known, true
 	return b

@@ -1,6 +1,9 @@
 package aggregate
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,12 +19,54 @@ func TestKeyIndexTellsAllTextsApart(t *testing.T) {
 			keys = append(keys, strings.Repeat("\x00", at)+"x"+strings.Repeat("\x00", n-at-1))
 		}
 	}
-	var index keyIndex
-	for range 2 {
+	index := keyIndex{width: 1}
+	for pass := range 2 {
 		for want, key := range keys {
-			if got := index.find([]topology.Value{topology.String(key)}); got != want || index.key(got)[0].String() != key {
+			got, added := index.find([]topology.Value{topology.String(key)})
+			if int(got) != want || added != (pass == 0) || index.appendKey(nil, got)[0].String() != key {
 				t.Fatalf("%q has number %d, want %d", key, got, want)
 			}
 		}
+	}
+}
+
+func TestKeyIndexGivesANumberBackAsItCame(t *testing.T) {
+	forms := []topology.Value{topology.Int(-12), topology.Long(-12), topology.Float(-12)}
+	for _, first := range forms {
+		index := keyIndex{width: 2}
+		index.find([]topology.Value{topology.String("a"), first})
+		for _, later := range forms {
+			n, added := index.find([]topology.Value{topology.String("a"), later})
+			if got := index.appendKey(nil, n)[1]; added || !got.Equal(first) || got.IsLong() != first.IsLong() {
+				t.Errorf("after %s, %s is new (%v) or comes back as %s", first, later, added, got)
+			}
+		}
+	}
+}
+
+func TestKeyIndexFollowsAMapThroughRemovals(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	index, numbers := keyIndex{width: 1}, map[string]int32{}
+	for range 50_000 {
+		n := random.IntN(300)
+		key := []topology.Value{topology.Int(int64(n)), topology.String(fmt.Sprint(n)), topology.String(fmt.Sprintf("%040d", n))}[random.IntN(3):][:1]
+		name := string(key[0].AppendJSON(nil))
+		got, added := index.find(key)
+		if want, known := numbers[name]; added == known || known && got != want || !index.appendKey(nil, got)[0].Equal(key[0]) {
+			t.Fatalf("%s has number %d (added: %v), and had %d (known: %v)", name, got, added, want, known)
+		}
+		numbers[name] = got
+		if random.IntN(2) == 0 {
+			index.remove(got)
+			delete(numbers, name)
+		}
+	}
+	if index.count() != len(numbers) || index.size() > 64<<10 {
+		t.Errorf("%d keys in %d bytes, want %d keys", index.count(), index.size(), len(numbers))
+	}
+	all := slices.Collect(index.all)
+	index.sort(all)
+	if !slices.IsSortedFunc(all, func(m, n int32) int { return compareKeys(index.appendKey(nil, m)[0], index.appendKey(nil, n)[0]) }) {
+		t.Error("the keys are not in order")
 	}
 }

@@ -2,45 +2,149 @@ package aggregate
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
+	"unsafe"
+
+	"github.com/tidwall/btree"
 
 	"stormtui/engine/internal/coerce"
+	"stormtui/engine/internal/kinds/number"
 	"stormtui/engine/topology"
 )
 
-// asKey makes 12.0 the same key as 12.
-func asKey(v topology.Value) topology.Value {
-	if v.Type() == topology.FloatType {
-		if n, whole := coerce.Int(v); whole {
-			return topology.Int(n)
-		}
+// compareKeys is a total order: numbers by size, and after them the rest as text.
+func compareKeys(a, b topology.Value) int {
+	if order := number.Compare(a, b); order != 0 {
+		return order
+	}
+	return cmp.Compare(a.Type(), b.Type())
+}
+
+// compare is compareKeys, but puts 10:00:00Z before 10:00:00.5Z.
+func compare(a, b topology.Value) int {
+	if order := number.Compare(withoutZ(a), withoutZ(b)); order != 0 {
+		return order
+	}
+	return compareKeys(a, b)
+}
+
+func withoutZ(v topology.Value) topology.Value {
+	const date = len("2006-01-02")
+	if s, _ := v.AsString(); len(s) > date && s[date] == 'T' {
+		return topology.String(strings.TrimSuffix(s, "Z"))
 	}
 	return v
 }
 
-// plus adds two numbers. Integers stay integers until they overflow.
-func plus(a, b topology.Value) topology.Value {
-	x, wholeA := a.AsInt()
-	y, wholeB := b.AsInt()
-	if sum := x + y; wholeA && wholeB && (sum > x) == (y > 0) {
-		return topology.Int(sum)
+// comparePacked compares two packed rows, up to their first width values.
+func comparePacked(a, b string, width int) int {
+	for ; width > 0 && a != "" && b != ""; width-- {
+		var v, w topology.Value
+		v, a, _ = topology.Unpack(a)
+		w, b, _ = topology.Unpack(b)
+		if order := compareKeys(v, w); order != 0 {
+			return order
+		}
 	}
-	f, _ := a.AsFloat()
-	g, _ := b.AsFloat()
-	return topology.Float(f + g)
+	return 0
 }
 
-// compare orders numbers by size, and anything else as text.
-func compare(a, b topology.Value) int {
-	x, wholeA := a.AsInt()
-	y, wholeB := b.AsInt()
-	if wholeA && wholeB {
-		return cmp.Compare(x, y)
+// appendPacked appends a row. Packed, it is small, and keeps no chunk of the input alive.
+func appendPacked(dst []byte, row []topology.Value) []byte {
+	for _, v := range row {
+		dst = v.AppendPacked(dst)
 	}
-	f, numberA := a.AsFloat()
-	g, numberB := b.AsFloat()
-	if numberA && numberB {
-		return cmp.Compare(f, g)
+	return dst
+}
+
+// appendUnpacked undoes appendPacked.
+func appendUnpacked(row []topology.Value, packed string) []topology.Value {
+	for {
+		v, rest, ok := topology.Unpack(packed)
+		if !ok {
+			return row
+		}
+		row, packed = append(row, v), rest
 	}
-	return strings.Compare(a.String(), b.String())
+}
+
+func unpackFirst(packed string) topology.Value {
+	v, _, _ := topology.Unpack(packed)
+	return v
+}
+
+// toNumber returns a value to be added up: null if it is blank, and 1 or 0 for true or false.
+func toNumber(name string, v topology.Value) (topology.Value, error) {
+	if n, ok := number.Of(v); ok {
+		return n, nil
+	}
+	switch truth, isBool := v.AsBool(); {
+	case truth:
+		return topology.Int(1), nil
+	case isBool:
+		return topology.Int(0), nil
+	case coerce.IsBlank(v):
+		return topology.Value{}, nil
+	}
+	return v, fmt.Errorf("%s is %.40s, which is not a number", name, topology.Mask(name, v).AppendJSON(nil))
+}
+
+// weigh returns the bytes that v points to.
+func weigh(v topology.Value) (bytes int64) {
+	switch v.Type() {
+	case topology.StringType, topology.BigIntType:
+		return int64(len(v.String()))
+	case topology.ListType:
+		items, _ := v.AsList()
+		for _, item := range items {
+			bytes += weigh(item)
+		}
+		return bytes + bytesOf(items)
+	case topology.MapType:
+		entries, _ := v.AsMap()
+		for _, e := range entries {
+			bytes += int64(len(e.Key)) + weigh(e.Value)
+		}
+		return bytes + bytesOf(entries)
+	default:
+		return 0
+	}
+}
+
+func bytesOf[T any](items []T) int64 {
+	var item T
+	return int64(cap(items)) * int64(unsafe.Sizeof(item))
+}
+
+// at returns item n, and first lengthens the slice if it is too short.
+func at[T any](items *[]T, n int32) *T {
+	for len(*items) <= int(n) {
+		var zero T
+		*items = append(*items, zero)
+	}
+	return &(*items)[n]
+}
+
+func pop(numbers *[]int32) (n int32, ok bool) {
+	last := len(*numbers) - 1
+	if last < 0 {
+		return 0, false
+	}
+	n = (*numbers)[last]
+	*numbers = (*numbers)[:last]
+	return n, true
+}
+
+// tree is an ordered set. Rows may come in any order, so a sorted slice would not do.
+type tree[T any] struct{ *btree.BTreeG[T] }
+
+func newTree[T any](less func(a, b T) bool) tree[T] {
+	return tree[T]{btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})}
+}
+
+// size allows for nodes that are half full.
+func (t tree[T]) size() int64 {
+	var item T
+	return 2 * int64(t.Len()) * int64(unsafe.Sizeof(item))
 }

@@ -1,264 +1,197 @@
 package aggregate
 
 import (
-	"cmp"
-	"slices"
+	"fmt"
 	"time"
 
 	"stormtui/engine/component"
-	"stormtui/engine/internal/kinds/formula"
 	"stormtui/engine/internal/kinds/kit"
+	"stormtui/engine/internal/kinds/times"
 	"stormtui/engine/topology"
 )
 
-// windowBolt places each tuple on an axis: its number among the task's tuples,
-// or its time in milliseconds. Windows end at the multiples of the slide, and
-// are made of panes, so it keeps aggregates and not tuples.
+// partlyLateRows counts the rows that missed some of their windows, and are in the rest.
+const partlyLateRows = "partly_late"
+
 type windowBolt struct {
 	kit.Bolt
-	by, fields    []string
-	aggregates    []aggregate
-	length, slide extent
-	// events is nil unless it goes by event time.
-	events *eventTime
+	windowSettings
+	fields []string
 
-	input  kit.Picker
-	holder holder
-	// panes are in order, and each is paneSize long.
-	panes    []*pane
-	paneSize int64
-	// closed is the end of the last window that was emitted.
-	closed int64
-	// seen counts the tuples, and fresh is set when some are in no emitted window.
-	seen  int64
-	fresh bool
-	armed bool
-}
+	state  *windowState
+	input  *rowReader
+	holder *holder
+	alarm  alarm
+	// sorts is set when rows wait in the state's queue, and finite when all inputs end.
+	sorts, finite bool
+	warned        bool
 
-// pane holds a partial of each aggregate for each of its keys.
-type pane struct {
-	start    int64
-	index    keyIndex
-	partials []partial
-}
-
-func (p *pane) find(key []topology.Value, width int) (int, []partial) {
-	i := p.index.find(key)
-	if len(p.partials) < (i+1)*width {
-		p.partials = append(p.partials, make([]partial, width)...)
+	row    row
+	result []topology.Value
+	// bounds are the last window's, which are also those of the next key's row.
+	bounds struct {
+		start, end int64
+		from, to   topology.Value
 	}
-	return i, p.partials[i*width:][:width]
 }
 
-func (w *windowBolt) Prepare(ctx component.Context, out *component.Collector) error {
-	w.holder = newHolder(ctx, out, w.events == nil && w.length.timed && w.slide.timed)
-	w.closed, w.paneSize = beforeAll, 1
-	if !w.mixed() {
-		w.paneSize = gcd(w.length.size, w.slide.size)
+func (w *windowBolt) Prepare(ctx component.Context, out *component.Collector) (err error) {
+	w.holder = newHolder(ctx, out, w.byClock())
+	w.sorts = w.events != nil && w.counted()
+	w.finite = ctx.Finite(ctx.Component().ID)
+	w.input, err = newRowReader(&w.Bolt, ctx, w.by, w.aggregates)
+	if err != nil {
+		return err
 	}
-	if w.events != nil {
-		w.events.prepare(ctx, func() { w.closeUpTo(w.events.watermark) })
+	w.state, err = component.StateOf(ctx, newWindowState(&w.windowSettings, w.holder))
+	if err != nil {
+		return err
 	}
-	return w.Init(ctx, out, w.fields)
+	if err := w.Init(ctx, out, w.fields); err != nil {
+		return err
+	}
+	w.arm()
+	return nil
 }
 
-func gcd(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return a
+func (w *windowBolt) TimeOf(t *component.Tuple) (int64, bool) {
+	return w.events.timeOf(t, &w.state.times[0])
 }
 
-// floorTo rounds n down to a multiple of step.
-func floorTo(n, step int64) int64 { return n - (n%step+step)%step }
-
-// mixed reports a length in tuples with a slide in time, or the other way round.
-func (w *windowBolt) mixed() bool { return w.length.timed != w.slide.timed }
-
-// endAfter returns the first end of a window beyond a place.
-func (w *windowBolt) endAfter(at int64) int64 { return floorTo(at, w.slide.size) + w.slide.size }
-
-func (w *windowBolt) Execute(t *component.Tuple) (err error) {
+func (w *windowBolt) Execute(t *component.Tuple) error {
 	if !w.Begin(t) {
 		return nil
 	}
-	at := w.seen
-	if w.events != nil {
-		at, err = w.events.read(t)
-	} else if w.length.timed {
-		at = max(w.Ctx.Now().UnixMilli(), w.closed)
-	}
-	values := w.input.Pick(t)
-	for i := range w.aggregates {
-		err = cmp.Or(err, w.aggregates[i].check(values))
-	}
-	switch {
-	case err != nil:
+	at, watermark, err := w.events.place(w.Ctx, t, &w.state.progress, 0)
+	if err != nil {
 		return w.Reject(t, err)
-	case w.events != nil && w.endAfter(at) <= w.events.watermark:
-		w.Ctx.Count(component.Late, 1)
-		w.events.observe(t.Task, at)
-		w.Out.Ack(t)
-		return nil
 	}
-	w.holder.hold(t, at, w.add(at, values))
-	w.advance(t.Task, at)
-	w.holder.trim()
+	values, err := w.input.read(t)
+	if err != nil {
+		return w.Reject(t, err)
+	}
+	h := w.holder.hold(t)
+	outcome := counted
+	switch {
+	case !w.sorts:
+		outcome = w.add(at, values, h, watermark)
+	case at < watermark:
+		outcome = late
+	default:
+		w.state.queue.add(at, values, h)
+	}
+	if outcome != counted {
+		w.report(t, at, h, outcome)
+	}
+	w.holder.settle(w.Out, t)
+	w.arm()
 	return nil
 }
 
-func (w *windowBolt) paneAt(at int64) (int, bool) {
-	return slices.BinarySearchFunc(w.panes, floorTo(at, w.paneSize), func(p *pane, start int64) int { return cmp.Compare(p.start, start) })
+func (w *windowBolt) add(at int64, values []topology.Value, h *held, watermark int64) fate {
+	w.state.seen++
+	w.row = row{key: values[:len(w.by)], arguments: values[len(w.by):], at: at, order: at, held: h}
+	if w.events == nil {
+		w.row.order = w.state.seen
+	}
+	return w.state.windows.add(&w.row, watermark, w)
 }
 
-// add returns the number of the tuple's key in its pane.
-func (w *windowBolt) add(at int64, values []topology.Value) int {
-	i, found := w.paneAt(at)
-	if !found {
-		w.panes = slices.Insert(w.panes, i, &pane{start: floorTo(at, w.paneSize)})
-	}
-	key, partials := w.panes[i].find(values[:len(w.by)], len(w.aggregates))
-	for i := range w.aggregates {
-		w.aggregates[i].add(&partials[i], values)
-	}
-	w.seen, w.fresh = w.seen+1, true
-	return key
-}
-
-// advance emits the windows that a tuple closes, or leaves that to a timer.
-func (w *windowBolt) advance(task int, at int64) {
-	switch {
-	case w.events != nil:
-		w.events.observe(task, at)
-		w.closeUpTo(w.events.watermark)
-	case w.slide.timed:
-		if w.mixed() {
-			w.evict(w.seen - w.length.size)
+// report deals with a tuple that is not simply counted.
+func (w *windowBolt) report(t *component.Tuple, at int64, h *held, outcome fate) {
+	if outcome == partlyLate {
+		w.Ctx.Count(partlyLateRows, 1)
+		if !w.warned {
+			w.warned = true
+			w.Ctx.Log().Warn(fmt.Sprintf("a row counts only in those of its windows that were still open: %v", lateness(w.Ctx, t, at)))
 		}
-		w.arm()
-	case !w.mixed():
-		w.closeUpTo(w.seen)
-	case w.seen%w.slide.size == 0:
-		w.emitLatest()
-	}
-}
-
-func (w *windowBolt) arm() {
-	if w.armed || len(w.panes) == 0 {
 		return
 	}
-	w.armed = true
-	now := w.Ctx.Now()
-	w.Ctx.After(time.UnixMilli(w.endAfter(now.UnixMilli())).Sub(now), func() {
-		if w.armed = false; w.mixed() {
-			w.emitLatest()
-			return
+	if outcome == late {
+		setAside(&w.Bolt, t, at, h)
+	}
+	w.holder.release(h)
+}
+
+// setAside reports a late tuple, of which h is nil or the held copy.
+func setAside(b *kit.Bolt, t *component.Tuple, at int64, h *held) {
+	if h != nil {
+		t = h.tuple
+	}
+	b.Late(t, lateness(b.Ctx, t, at))
+}
+
+// arm sets the timer of windows that go by the clock.
+func (w *windowBolt) arm() {
+	if w.events != nil || w.alarm.set {
+		return
+	}
+	if due, ok := w.state.windows.due(w.state.now(w.Ctx)); ok {
+		w.alarm.ringAt(w.Ctx, due, w.ring)
+	}
+}
+
+func (w *windowBolt) ring() {
+	w.state.advanced = w.state.now(w.Ctx)
+	w.state.windows.advance(w.state.advanced, w)
+	w.arm()
+}
+
+func (w *windowBolt) Advance(watermark int64) error {
+	w.state.advanced = max(w.state.advanced, watermark)
+	if !w.dequeue(watermark) || !w.state.windows.advance(watermark, w) {
+		return component.ErrMore
+	}
+	// A count window that is not full at the end has rows of any age.
+	if !w.sorts || !w.finite {
+		w.Ctx.Promise(w.state.windows.earliest(watermark))
+	}
+	return nil
+}
+
+func (w *windowBolt) dequeue(watermark int64) (done bool) {
+	return w.state.queue.release(watermark, w.crowded, func(at int64, values []topology.Value, h *held) {
+		if w.add(at, values, h, at) == between {
+			w.holder.release(h)
 		}
-		w.closeUpTo(w.Ctx.Now().UnixMilli())
-		w.arm()
 	})
 }
 
-// closeUpTo emits the windows that end by limit and hold anything.
-func (w *windowBolt) closeUpTo(limit int64) {
-	for len(w.panes) > 0 {
-		end := w.endAfter(max(w.closed, w.panes[0].start))
-		if end > limit {
-			return
-		}
-		w.emitWindow(end-w.length.size, end)
-		w.closed = end
-		w.evict(end + w.slide.size - w.length.size)
-	}
-}
-
-// emitLatest emits the window that ends now.
-func (w *windowBolt) emitLatest() {
-	end := w.seen
-	if w.length.timed {
-		end = w.Ctx.Now().UnixMilli() + 1
-	}
-	w.emitWindow(end-w.length.size, end)
-	w.evict(end - w.length.size)
-}
-
-func (w *windowBolt) evict(before int64) {
-	i := 0
-	for i < len(w.panes) && w.panes[i].start < before {
-		w.panes[i] = nil
-		i++
-	}
-	if w.panes = w.panes[i:]; i > 0 {
-		w.holder.releaseBefore(before)
-	}
-}
-
-// emitWindow anchors each key's row to that key's tuples.
-func (w *windowBolt) emitWindow(start, end int64) {
-	w.fresh = false
-	whole, keysOf := w.merge(start, end)
-	anchors := make([][]*component.Tuple, whole.index.size)
-	for _, e := range w.holder.queue {
-		if e.tuple != nil && e.at >= start && e.at < end {
-			i, _ := w.paneAt(e.at)
-			key := keysOf[i][e.key]
-			anchors[key] = append(anchors[key], e.tuple)
-		}
-	}
-	from, to := w.bound(start), w.bound(end)
-	for i := range whole.index.size {
-		row := append(whole.index.key(i), from, to)
-		for j := range w.aggregates {
-			row = append(row, w.aggregates[j].result(&whole.partials[i*len(w.aggregates)+j]))
-		}
-		w.EmitAnchored(anchors[i], row)
-	}
-}
-
-// merge also returns, for each pane, its keys' numbers in the whole.
-func (w *windowBolt) merge(start, end int64) (whole pane, keysOf [][]int) {
-	width := len(w.aggregates)
-	for _, p := range w.panes {
-		if p.start >= end {
-			break
-		}
-		var keys []int
-		for i := 0; i < p.index.size && p.start >= start; i++ {
-			key, partials := whole.find(p.index.key(i), width)
-			for j := range w.aggregates {
-				w.aggregates[j].merge(&partials[j], &p.partials[i*width+j])
-			}
-			keys = append(keys, key)
-		}
-		keysOf = append(keysOf, keys)
-	}
-	return whole, keysOf
-}
-
-func (w *windowBolt) bound(at int64) topology.Value {
-	switch {
-	case w.events != nil:
-		return w.events.value(at)
-	case w.length.timed:
-		return formula.Time(time.UnixMilli(at))
-	}
-	return topology.Int(min(max(at, 0), w.seen))
-}
-
-// Flush emits what is open, though it is not full. Tuples that replays bring
-// afterwards are not late: they make further rows for the same windows.
+// Flush emits what is open, though it is not full. Without exact delivery, tuples
+// that replays bring afterwards make further rows for the same windows.
 func (w *windowBolt) Flush() error {
-	switch closed := w.closed; {
-	case w.length.timed && w.slide.timed:
-		w.closeUpTo(afterAll)
-		w.closed = closed
-	case !w.fresh:
-	case w.mixed():
-		w.emitLatest()
-	default:
-		end := w.endAfter(w.seen)
-		w.emitWindow(end-w.length.size, end)
+	w.ReportUnmatched()
+	return more(w.dequeue(component.AfterAll) && w.state.windows.flush(w.state.now(w.Ctx), w))
+}
+
+func (w *windowBolt) crowded() bool { return w.Ctx.Crowded() }
+
+// emit anchors a key's row to those of that key's tuples that are held.
+func (w *windowBolt) emit(key []topology.Value, start, end int64, cell int32) {
+	if b := &w.bounds; b.start != start || b.end != end || b.from.IsNull() {
+		b.start, b.end, b.from, b.to = start, end, w.bound(start), w.bound(end)
 	}
-	w.evict(afterAll)
-	return nil
+	w.result = append(append(w.result[:0], key...), w.bounds.from, w.bounds.to)
+	w.result = w.state.cells.appendResults(w.result, cell)
+	if anchors := w.state.cells.anchors(cell); anchors != nil {
+		w.EmitAnchored(anchors, w.result)
+	} else {
+		w.Emit(nil, w.result...)
+	}
+}
+
+// bound is a tuple's number, or a time in the form in which times come. Text has the zone's offset.
+func (w *windowBolt) bound(at int64) topology.Value {
+	if w.gap == 0 && !w.length.timed() {
+		return topology.Int(at)
+	}
+	v := w.state.times[0].Value(at)
+	if w.zone == nil || v.Type() != topology.StringType {
+		return v
+	}
+	t := time.UnixMilli(at).In(w.zone)
+	if _, offset := t.Zone(); offset%60 != 0 {
+		return times.Text(t) // RFC 3339 cannot state an offset of before standard time
+	}
+	return topology.String(t.Format(time.RFC3339Nano))
 }

@@ -56,9 +56,9 @@ func (b *Bolt) emitRejected(anchor *component.Tuple, row topology.Value, cause e
 	}
 }
 
-// Late counts a tuple that has missed its window, and sends it on the late stream. It does not ack it.
-func (b *Bolt) Late(t *component.Tuple) {
-	b.Ctx.Count(component.Late, 1)
+// Late counts and shows a tuple that has missed its window, and sends it on the late stream. It does not ack it.
+func (b *Bolt) Late(t *component.Tuple, cause error) {
+	b.Ctx.Late(cause)
 	if b.late != nil {
 		b.emitOn(b.late, b.anchors(t), b.lateFields.Pick(t))
 	}

@@ -120,7 +120,35 @@ func (r *route) prepareShuffle(e *executor) {
 
 // indexOf returns the task that a fields grouping sends a key to. The key is at those positions of values.
 func (e *edge) indexOf(set *rules.Set, values []topology.Value, positions []int) int {
-	return set.Modulus(rules.Hash(values, positions), len(e.to.targets))
+	return set.Modulus(rules.HashMatching(values, positions, e.to.plan.Match), len(e.to.targets))
+}
+
+// locateKey finds the grouping's fields among those of its stream.
+func (e *edge) locateKey(fields []string) {
+	for _, name := range e.input.Fields {
+		place, _ := topology.Locate(fields, name)
+		e.key, e.places = append(e.key, place.Field), append(e.places, place)
+	}
+	if !slices.ContainsFunc(e.places, func(p topology.Place) bool { return p.Inside != "" }) {
+		e.places = nil
+	}
+}
+
+// keyOf returns values that hold a tuple's key, and its positions among them.
+func (e *edge) keyOf(tuple []topology.Value) (values []topology.Value, positions []int) {
+	if e.places == nil {
+		return tuple, e.key
+	}
+	return e.keyInside(tuple)
+}
+
+func (e *edge) keyInside(tuple []topology.Value) (values []topology.Value, positions []int) {
+	values, positions = make([]topology.Value, len(e.places)), make([]int, len(e.places))
+	for i, place := range e.places {
+		values[i], _ = place.In(tuple)
+		positions[i] = i
+	}
+	return values, positions
 }
 
 // choose returns the one target of a tuple, or nil if the grouping has no such thing.
@@ -134,13 +162,15 @@ func (r *route) choose(t *task, values []topology.Value) *target {
 		}
 		return &r.among[r.next]
 	case byKey:
-		return &r.among[r.edge.indexOf(t.exec.rt.cfg.Rules, values, r.edge.key)]
+		key, positions := r.edge.keyOf(values)
+		return &r.among[r.edge.indexOf(t.exec.rt.cfg.Rules, key, positions)]
 	case byLoad:
 		return r.balancer.choose(t.exec.now, &r.next)
 	case atRandom:
 		return &r.among[t.exec.ids.below(len(r.among))]
 	case byPartialKey:
-		first, second := rules.PartialKey(values, r.edge.key, len(r.among))
+		key, positions := r.edge.keyOf(values)
+		first, second := rules.PartialKey(key, positions, len(r.among))
 		if r.uses[second] < r.uses[first] {
 			first = second
 		}

@@ -146,7 +146,8 @@ func (e *executor) rightTask(source *component.Source, values []topology.Value, 
 	case input == nil:
 		return other
 	case input.input.Grouping == topology.Fields && len(input.key) > 0:
-		return input.indexOf(e.rt.cfg.Rules, values, input.key)
+		key, positions := input.keyOf(values)
+		return input.indexOf(e.rt.cfg.Rules, key, positions)
 	case input.input.Grouping == topology.Fields || input.input.Grouping == topology.Global:
 		return 0
 	default:

@@ -112,6 +112,8 @@ type edge struct {
 	to    *node
 	// key holds the positions of the grouping's fields, -1 for one that is missing.
 	key []int
+	// places is nil unless one of them is a dotted name, which reaches inside that field.
+	places []topology.Place
 	// back is set on the edge that closes a loop.
 	back bool
 	*traffic
@@ -221,9 +223,7 @@ func (l *layout) addEdges(spec *topology.Component, old *layout) {
 			e.traffic = before.traffic
 		}
 		if in.Grouping.Keyed() {
-			for _, field := range in.Fields {
-				e.key = append(e.key, slices.Index(s.source.Fields, field))
-			}
+			e.locateKey(s.source.Fields)
 		}
 		s.edges, l.edges, l.edgeOf[e.id] = append(s.edges, e), append(l.edges, e), e
 	}

@@ -126,7 +126,7 @@ func (r *Runtime) Route(id cluster.Edge, key []topology.Value) (cluster.KeyRoute
 			"%s seeds two draws among %d tasks, indexes %d and %d: each sender picks whichever of tasks %d and %d it has used less",
 			shown, len(tasks), a, b, tasks[a], tasks[b])}, nil
 	}
-	hash := rules.Hash(key, positions)
+	hash := rules.HashMatching(key, positions, e.to.plan.Match)
 	index := r.cfg.Rules.Modulus(hash, len(tasks))
 	formula := "floorMod(%d, %d)"
 	if r.cfg.Rules.Modulus(-1, 3) == 1 {

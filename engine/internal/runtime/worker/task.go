@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"log/slog"
@@ -130,7 +131,11 @@ func (t *task) ReportError(err error) {
 func (t *task) Reject(err error) {
 	t.dropRow(component.Rejected, err, t.exec.node.reads(component.Rejected))
 }
-func (t *task) Late(err error) { t.dropRow(component.Late, err, t.exec.node.reads(component.Late)) }
+func (t *task) Late(err error) {
+	n := t.exec.node
+	renamed, _ := n.spec.Conf.Get(rules.LateStream).AsString()
+	t.dropRow(component.Late, err, n.reads(cmp.Or(renamed, component.Late)))
+}
 
 func (t *task) Count(name string, n int) {
 	t.record.count(name, n)
