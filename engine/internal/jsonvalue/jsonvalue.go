@@ -173,8 +173,29 @@ func (p *Parser) digits() bool {
 	return at > start
 }
 
+// smallInteger takes the commonest number: a few digits, and the end of the value.
+func (p *Parser) smallInteger() (n int64, ok bool) {
+	const alwaysFits = 18
+	rest := p.text[p.at:min(len(p.text), p.at+alwaysFits+1)]
+	for i := range len(rest) {
+		if digit := rest[i] - '0'; digit <= 9 {
+			n = 10*n + int64(digit)
+			continue
+		}
+		if b := rest[i]; i == 0 || i > 1 && rest[0] == '0' || b != ',' && b != '}' && b != ']' {
+			break
+		}
+		p.at += i
+		return n, true
+	}
+	return 0, false
+}
+
 func (p *Parser) number() (topology.Value, error) {
 	start := p.at
+	if n, ok := p.smallInteger(); ok {
+		return topology.Int(n), nil
+	}
 	p.word("-")
 	ok := p.word("0") || p.digits()
 	whole := p.at

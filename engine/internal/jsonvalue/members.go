@@ -7,7 +7,7 @@ import (
 )
 
 // Open starts to read the object in text one member at a time, with no map made
-// for it. Follow each call of Key with one of Value or Skip.
+// for it. Follow each key with one of Value or Skip.
 func (p *Parser) Open(text string) error {
 	p.reset(text)
 	p.members = 0
@@ -18,30 +18,42 @@ func (p *Parser) Open(text string) error {
 }
 
 // Key returns the next key, or reports the end of the object and of the text.
-// likely is a key that needs no escapes, or "". It is found faster than others are.
-func (p *Parser) Key(likely string) (key string, more bool, err error) {
+// lead is all that it has passed, from the comma to the colon.
+func (p *Parser) Key() (key, lead string, more bool, err error) {
+	start := p.at
 	if p.take('}') {
-		return "", false, p.end()
+		return "", "", false, p.end()
 	}
 	if p.members > 0 && !p.take(',') {
-		return "", false, p.expected("a comma or }")
+		return "", "", false, p.expected("a comma or }")
 	}
 	p.members++
-	p.peek()
-	rest, n := p.text[p.at:], len(likely)
-	if len(rest) > n+2 && rest[0] == '"' && rest[n+1] == '"' && rest[n+2] == ':' && rest[1:n+1] == likely {
-		p.at += n + 3
-		return likely, true, nil
+	if key, err = p.key(); err != nil {
+		return "", "", false, err
 	}
-	key, err = p.key()
-	return key, err == nil, err
+	return key, p.text[start:p.at], true, nil
 }
 
-// IsPlain reports whether JSON writes key as it is, so that it may be given to Key.
-func IsPlain(key string) bool { return plainLength(key) == len(key) }
+// Lead is Key, far faster, if what comes next is a lead that Key has returned at this place in another object.
+func (p *Parser) Lead(lead string) bool {
+	if lead == "" || !strings.HasPrefix(p.text[p.at:], lead) {
+		return false
+	}
+	p.at += len(lead)
+	p.members++
+	return true
+}
 
 // Value returns the value of the last key.
-func (p *Parser) Value() (topology.Value, error) { return p.value(1) }
+func (p *Parser) Value() (topology.Value, error) {
+	if rest := p.text[p.at:]; rest != "" && rest[0] == '"' {
+		if n := 1 + plainLength(rest[1:]); n < len(rest) && rest[n] == '"' {
+			p.at += n + 1
+			return topology.String(rest[1:n]), nil
+		}
+	}
+	return p.value(1)
+}
 
 // Skip passes the value of the last key, without checking it.
 func (p *Parser) Skip() {
@@ -70,19 +82,14 @@ func (p *Parser) Skip() {
 
 // closingQuote returns the place of the first quote, from at, that is not escaped.
 func closingQuote(text string, at int) int {
-	for {
-		i := strings.IndexByte(text[at:], '"')
-		if i < 0 {
-			return len(text)
-		}
-		at += i
-		slashes := 0
-		for text[at-slashes-1] == '\\' {
-			slashes++
-		}
-		if slashes%2 == 0 {
+	for ; at < len(text); at++ {
+		at += plainLength(text[at:])
+		if at == len(text) || text[at] == '"' {
 			return at
 		}
-		at++
+		if text[at] == '\\' {
+			at++
+		}
 	}
+	return len(text)
 }

@@ -83,7 +83,8 @@ func (d *csvDecoder) nextRecord() error {
 
 // isHeader reports the header again, as where files were put end to end.
 func (d *csvDecoder) isHeader(cells []string) bool {
-	return len(d.header) > 1 && strings.TrimPrefix(cells[0], "\ufeff") == d.header[0] && slices.Equal(filled(cells[1:]), d.header[1:])
+	return len(d.header) > 1 && len(cells) > 1 && cells[1] == d.header[1] &&
+		strings.TrimPrefix(cells[0], "\ufeff") == d.header[0] && slices.Equal(filled(cells[1:]), d.header[1:])
 }
 
 // isTotal reports a row that has a word for a sum, and after it only numbers.

@@ -26,49 +26,6 @@ type jsonDecoder struct {
 	types  []typed.Type
 }
 
-// keys numbers the keys of objects. Those of one object mostly come in the order of the last.
-type keys struct {
-	names  []string
-	number map[string]int
-	// likely has, for each place in an object, the key that was last there.
-	likely []likelyKey
-}
-
-type likelyKey struct {
-	name   string
-	number int
-}
-
-func (k *keys) add(name string) int {
-	if k.number == nil {
-		k.number = map[string]int{}
-	}
-	name = strings.Clone(name)
-	k.number[name] = len(k.names)
-	k.names = append(k.names, name)
-	return len(k.names) - 1
-}
-
-// next returns the key at a place in the parser's object with its number, which is -1 if it has none.
-func (k *keys) next(p *jsonvalue.Parser, place int) (key likelyKey, more bool, err error) {
-	if place == len(k.likely) {
-		k.likely = append(k.likely, likelyKey{number: -1})
-	}
-	likely := &k.likely[place]
-	key.name, more, err = p.Key(likely.name)
-	if !more || key.name == likely.name && likely.number >= 0 {
-		return *likely, more, err
-	}
-	number, known := k.number[key.name]
-	if !known {
-		return likelyKey{key.name, -1}, true, nil
-	}
-	if jsonvalue.IsPlain(key.name) {
-		*likely = likelyKey{k.names[number], number}
-	}
-	return likelyKey{key.name, number}, true, nil
-}
-
 // begin takes as columns every key of the sample, in order of appearance.
 func (d *jsonDecoder) begin() ([]string, error) {
 	for _, name := range d.Columns {
@@ -149,9 +106,11 @@ func (d *jsonDecoder) hasOnly(text string, known *keys) bool {
 		return false
 	}
 	for place := 0; ; place++ {
-		key, more, err := known.next(&d.parser, place)
-		if !more || key.number < 0 {
-			return !more && err == nil
+		if !known.isAsBefore(&d.parser, place) {
+			number, more, err := known.next(&d.parser, place)
+			if !more || number < 0 {
+				return !more && err == nil
+			}
 		}
 		d.parser.Skip()
 	}
@@ -191,16 +150,20 @@ func (d *jsonDecoder) fillKnown(text string, dst []topology.Value) bool {
 		return false
 	}
 	for place := 0; ; place++ {
-		key, more, err := d.keys.next(&d.parser, place)
-		if !more {
+		var number int
+		if d.keys.isAsBefore(&d.parser, place) {
+			number = d.keys.before[place].number
+		} else if next, more, err := d.keys.next(&d.parser, place); more {
+			number = next
+		} else {
 			return err == nil
 		}
 		v, err := d.parser.Value()
 		switch {
-		case err != nil, key.number < 0 && d.Strict:
+		case err != nil, number < 0 && d.Strict:
 			return false
-		case key.number >= 0 && key.number < len(dst):
-			dst[key.number] = v
+		case number >= 0 && number < len(dst):
+			dst[number] = v
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package rows
 
 import (
+	"encoding/binary"
 	"errors"
+	"math/bits"
 	"strings"
+	"unsafe"
 
 	"stormtui/engine/internal/limits"
 )
@@ -29,6 +32,10 @@ func (c *records) next() error {
 	line, err := c.lines.next()
 	c.first, c.start = line, c.lines.line
 	c.more = c.more[:0]
+	if err == nil && strings.IndexByte(line, '"') < 0 {
+		c.cells = cutPlain(c.cells[:0], line, c.delimiter)
+		return nil
+	}
 	cells := c.cells[:0]
 	for more := true; more && err == nil; {
 		for line != "" && line[0] == ' ' && c.delimiter != ' ' {
@@ -38,9 +45,9 @@ func (c *records) next() error {
 		if line != "" && line[0] == '"' {
 			cell, line, more, err = c.quoted(line[1:])
 		} else if i := strings.IndexByte(line, c.delimiter); i >= 0 {
-			cell, line = trim(line[:i]), line[i+1:]
+			cell, line = strings.TrimSpace(line[:i]), line[i+1:]
 		} else {
-			cell, more = trim(line), false
+			cell, more = strings.TrimSpace(line), false
 		}
 		cells = append(cells, cell)
 	}
@@ -49,6 +56,34 @@ func (c *records) next() error {
 		c.keepFirstLine()
 	}
 	return err
+}
+
+// cutPlain appends the cells of a line that has no quotes. It looks for the delimiter in eight bytes at a time.
+func cutPlain(cells []string, line string, delimiter byte) []string {
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	start, at := 0, 0
+	for text := unsafe.Slice(unsafe.StringData(line), len(line)); at+8 <= len(text); at += 8 {
+		x := binary.LittleEndian.Uint64(text[at:at+8]) ^ ones*uint64(delimiter)
+		// Only a byte of x that is zero leaves its high bit clear here.
+		for found := ^((x&lows + lows) | x | lows); found != 0; found &= found - 1 {
+			end := at + bits.TrailingZeros64(found)/8
+			cells = append(cells, line[start:end])
+			start = end + 1
+		}
+	}
+	for ; at < len(line); at++ {
+		if line[at] == delimiter {
+			cells = append(cells, line[start:at])
+			start = at + 1
+		}
+	}
+	cells = append(cells, line[start:])
+	for i, cell := range cells {
+		if mayNeedTrim(cell) {
+			cells[i] = strings.TrimSpace(cell)
+		}
+	}
+	return cells
 }
 
 // keepFirstLine has the record's other lines read again.
@@ -65,12 +100,9 @@ func (c *records) text() string {
 	return c.first + "\n" + strings.Join(c.more, "\n")
 }
 
-// trim is strings.TrimSpace, less the call for a cell that has printable ASCII at both ends.
-func trim(cell string) string {
-	if cell == "" || cell[0]-'!' <= '~'-'!' && cell[len(cell)-1]-'!' <= '~'-'!' {
-		return cell
-	}
-	return strings.TrimSpace(cell)
+// mayNeedTrim reports false for a cell that has printable ASCII at both ends.
+func mayNeedTrim(cell string) bool {
+	return cell != "" && (cell[0]-'!' > '~'-'!' || cell[len(cell)-1]-'!' > '~'-'!')
 }
 
 func (c *records) quoted(line string) (cell, rest string, more bool, err error) {

@@ -247,3 +247,25 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+// FuzzKeys holds the reading of one member at a time to the parsing of a whole object, whatever row came before.
+func FuzzKeys(f *testing.F) {
+	f.Add(`{"a":1,"b":"x"}`, `{"a":01,"b":"x"}`)
+	f.Add(`{"a": [1,{"b":"}"}], "b":"\\"}`, `{"b":-0.5,"\u0061":9223372036854775808,"b":"\""}`)
+	f.Add(`{"a":1,"b":2}`, `{"a":1,"b":2}}`)
+	f.Fuzz(func(t *testing.T, first, second string) {
+		d := jsonDecoder{reader: &reader{}}
+		d.keys.add("a")
+		d.keys.add("b")
+		for _, text := range []string{first, second, second} {
+			row := make([]topology.Value, 2)
+			want, err := d.object(text)
+			if ok := d.fillKnown(text, row); ok != (err == nil) || ok && (!row[0].Equal(want.Get("a")) || !row[1].Equal(want.Get("b"))) {
+				t.Fatalf("%q gave %v, %t; want %v, %v", text, row, ok, want, err)
+			}
+			if only := len(want.Without("a").Without("b")) == 0; err == nil && d.hasOnly(text, &d.keys) != only {
+				t.Fatalf("%q has only a and b: %t", text, only)
+			}
+		}
+	})
+}
