@@ -25,6 +25,9 @@ func TestFieldsThroughBolts(t *testing.T) {
 		{"a dotted name in an expression", "a.jsonl", people, "kind: filter, with: {expr: user.id > 0}, outputs: [n]", []string{"5", "7"}},
 		{"a column with a dot", "a.csv", "user.id\n4\n", "kind: map, with: {fields: {n: user.id + 1}}", []string{"5"}},
 		{"a name under outputs keeps its meaning", "a.csv", "city\nRome\nRome\n", "kind: count, with: {emit: final}, outputs: [total, city]", []string{"2 Rome"}},
+		{"outputs reach inside", "a.jsonl", people, "kind: filter, with: {expr: n > 5}, outputs: [user.id, n]", []string{" 6", "1 7"}},
+		{"a new name with a dot", "a.csv", "city\nRome\n", "kind: count, outputs: [city, city.count]", []string{"Rome 1"}},
+		{"parse keeps a row with nothing to parse", "a.csv", "id,text\n1,\n", "kind: parse, with: {keep: true, field: text, pattern: '(?P<x>.)'}", []string{"1  "}},
 		{"every digit", "a.jsonl", `{"n":18446744073709551615}`, "kind: map, with: {fields: {n: n + 1}}", []string{"18446744073709551616"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -39,6 +42,7 @@ func TestADottedNameThatNeverMatchesIsReported(t *testing.T) {
 	for _, c := range [][2]string{
 		{"a.jsonl", "kind: filter, parallelism: 2, with: {expr: user.idd == 1}"},
 		{"a.jsonl", "kind: split, with: {field: user.idd}"},
+		{"a.jsonl", "kind: filter, with: {expr: n > 0}, outputs: [user.idd]"},
 		{"a.txt", "kind: parse, with: {preset: json, fields: [n, user.idd]}"},
 	} {
 		r := through(c[0], people, c[1]).try(t)

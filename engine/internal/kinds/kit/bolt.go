@@ -24,6 +24,7 @@ type Bolt struct {
 	Out      *component.Collector
 	outlets  []*Outlet
 	plain    bool
+	fields   []string
 	anchor   [1]*component.Tuple
 
 	// rejected and late are nil unless a bolt reads them.
@@ -55,7 +56,8 @@ func (b *Bolt) Init(ctx component.Context, out *component.Collector, fields []st
 	if b.plain, err = fitOutlets(b.outlets, fields); err != nil {
 		return err
 	}
-	return b.watchSettings()
+	b.fields = fields
+	return b.startWatching()
 }
 
 // Cleanup has nothing to do in most bolts.
@@ -95,6 +97,9 @@ func (b *Bolt) anchors(t *component.Tuple) []*component.Tuple {
 
 // EmitAnchored is Emit with any number of anchors.
 func (b *Bolt) EmitAnchored(anchors []*component.Tuple, values []topology.Value) {
+	if len(b.dotted) > 0 {
+		b.look(b.fields, values)
+	}
 	for _, o := range b.outlets {
 		b.emitOn(o, anchors, values)
 	}

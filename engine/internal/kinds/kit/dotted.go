@@ -34,8 +34,16 @@ func (b *Bolt) Watch(names ...string) {
 	}
 }
 
-func (b *Bolt) watchSettings() error {
+// startWatching watches the names in the bolt's settings, and those under its outputs that reach inside.
+func (b *Bolt) startWatching() error {
 	b.Watch(b.settings.Wants()...)
+	for _, o := range b.outlets {
+		for i, place := range o.from {
+			if place.Inside != "" {
+				b.Watch(o.Fields[i])
+			}
+		}
+	}
 	if len(b.dotted) == 0 {
 		return nil
 	}
@@ -92,7 +100,8 @@ func (b *Bolt) ReportUnmatched() {
 // ReportUnmatched. It adds a Flush only where one is needed, since each delays the end of a run.
 func (b *Bolt) Reporting(whole component.Bolt) component.Bolt {
 	b.Watch(b.settings.Wants()...)
-	if len(b.dotted) == 0 {
+	hasDots := func(s topology.Stream) bool { return strings.Contains(strings.Join(s.Fields, ""), ".") }
+	if len(b.dotted) == 0 && !slices.ContainsFunc(b.settings.Component.Outputs, hasDots) {
 		return whole
 	}
 	return reporter{whole, b}

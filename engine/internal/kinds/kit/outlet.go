@@ -11,20 +11,34 @@ import (
 // Fit says where a declared stream's fields are among a kind's own. A name that
 // the kind has keeps its meaning. If there are as many as it has, the others
 // rename what is left, in order: [total, city] makes a count's total of its count.
-func Fit(own, declared []string) (from []int, ok bool) {
-	from, ok = FitByName(own, declared)
-	if ok || len(own) != len(declared) {
-		return from, ok
-	}
-	for i, name := range own {
-		if !slices.Contains(declared, name) {
-			from[max(0, slices.Index(from, -1))] = i
+// A dotted name reaches inside, unless it could be such a new name.
+func Fit(own, declared []string) (from []topology.Place, ok bool) {
+	renames := len(own) == len(declared)
+	used := make([]bool, len(own))
+	for _, name := range declared {
+		place, found := topology.Locate(own, name)
+		if found && renames && place.Inside != "" && slices.Contains(declared, own[place.Field]) {
+			place, found = topology.Place{Field: -1}, false
 		}
+		if found {
+			used[place.Field] = true
+		}
+		from = append(from, place)
 	}
-	return from, !slices.Contains(from, -1)
+	for i := range from {
+		if from[i].Field >= 0 {
+			continue
+		}
+		if !renames {
+			return nil, false
+		}
+		from[i].Field = slices.Index(used, false)
+		used[from[i].Field] = true
+	}
+	return from, true
 }
 
-// FitByName is Fit with no renaming.
+// FitByName returns the position of each declared field among own, and whether all are there.
 func FitByName(own, declared []string) (from []int, ok bool) {
 	from = make([]int, len(declared))
 	for i, name := range declared {
@@ -37,7 +51,7 @@ func FitByName(own, declared []string) (from []int, ok bool) {
 type Outlet struct {
 	topology.Stream
 	// from is where each of its fields is among the kind's own.
-	from   []int
+	from   []topology.Place
 	values []topology.Value
 	// direct holds the tasks of each direct subscriber, which take turns.
 	direct [][]int
@@ -74,7 +88,10 @@ func fitOutlets(outlets []*Outlet, own []string) (plain bool, err error) {
 		if o.from, ok = Fit(own, o.Fields); !ok {
 			return false, fmt.Errorf("stream %q has fields %v, but its tuples have %v", o.ID, o.Fields, own)
 		}
-		plain = len(outlets) == 1 && o.ID == topology.DefaultStream && !o.Direct && len(o.from) == len(own) && slices.IsSorted(o.from)
+		plain = len(outlets) == 1 && o.ID == topology.DefaultStream && !o.Direct && len(o.from) == len(own)
+		for i, place := range o.from {
+			plain = plain && place == topology.Place{Field: i}
+		}
 	}
 	return plain, nil
 }
@@ -94,7 +111,7 @@ func takeOutlet(outlets *[]*Outlet, side topology.Stream) (*Outlet, error) {
 // Pick returns the stream's values from among the kind's own, in a slice that the next call reuses.
 func (o *Outlet) Pick(own []topology.Value) []topology.Value {
 	for i, from := range o.from {
-		o.values[i] = own[from]
+		o.values[i], _ = from.In(own)
 	}
 	return o.values
 }

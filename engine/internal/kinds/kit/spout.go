@@ -1,11 +1,10 @@
 package kit
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
+	"slices"
 	"time"
 
 	"stormtui/engine/component"
@@ -59,8 +58,6 @@ type Supply struct {
 	Parts []component.PartSpec
 	// Open is called by the first task to start.
 	Open func() (Source, error)
-	// Readers is set by a source that has only one task's share, and enters no part.
-	Readers int
 }
 
 func ReadSpout(r *component.Reader) Spout {
@@ -123,23 +120,18 @@ func (s *Spout) Open(ctx component.Context, out *component.SpoutCollector) error
 	}
 	s.row = ScratchRow(len(part.Fields))
 	tasks := len(ctx.Tasks(ctx.Component().ID))
-	s.DivideRate(cmp.Or(part.Readers, tasks))
+	s.DivideRate(tasks)
 	s.stride = 1
-	key := "feed " + ctx.Component().ID
-	var own *component.PartSpec
-	if part.Readers > 0 {
-		key += fmt.Sprintf(" %d/%d", ctx.TaskIndex(), part.Readers)
-		own = &component.PartSpec{Name: key, Once: true}
-		s.Part(own)
-	} else if !ctx.SharesProcess() {
+	// What can be read only once is read by one task, which emits all of it.
+	if !ctx.SharesProcess() && !slices.ContainsFunc(part.Parts, func(spec component.PartSpec) bool { return spec.Once }) {
 		s.stride = int64(tasks)
 	}
 	for i := range part.Parts {
 		s.Part(&part.Parts[i])
 	}
-	shared, err := ctx.Shared(key, func(bool) (io.Closer, error) {
+	shared, err := ctx.Shared("feed "+ctx.Component().ID, func(bool) (io.Closer, error) {
 		source, err := part.Open()
-		return &feed{source: source, part: own}, err
+		return &feed{source: source}, err
 	})
 	if err != nil {
 		return err

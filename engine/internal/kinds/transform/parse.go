@@ -203,10 +203,15 @@ func (p *parseBolt) Execute(t *component.Tuple) (err error) {
 	}
 	v := p.field.Pick(t)[0]
 	row := p.kept.Pick(t)
-	switch {
-	case v.IsNull() || strings.TrimSpace(v.String()) == "":
+	text, isText := v.AsString()
+	switch blank := v.IsNull() || isText && strings.TrimSpace(text) == ""; {
+	case blank && (!p.keep || len(t.Values) == 1):
 		p.Out.Ack(t) // a blank line is no row
 		return nil
+	case blank:
+		for _, at := range p.at {
+			row[at] = topology.Value{}
+		}
 	case p.pattern == nil:
 		err = p.fromJSON(v, row)
 	default:
