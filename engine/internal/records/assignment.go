@@ -87,6 +87,9 @@ func (s *Slots) Offer(supervisors []*Supervisor) []cluster.Supervisor {
 			Host: sup.Host, Rack: sup.Rack, Ports: sup.Ports, Free: free, Since: sup.Since,
 			Capacity: cluster.Resources(scheduler.DefaultCapacity), Used: cluster.Resources(used[sup.Host]),
 		}
+		if sup.Used != nil {
+			offer[i].Used = cluster.Resources(used[sup.Host].Plus(1, scheduler.Resources(*sup.Used)))
+		}
 		if sup.Capacity != nil {
 			offer[i].Capacity = cluster.Resources(*sup.Capacity)
 		}

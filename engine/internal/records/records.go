@@ -171,6 +171,8 @@ type Supervisor struct {
 	Rack  string    `json:"rack,omitempty"`
 	// Capacity is nil for Storm's default.
 	Capacity *Amounts `json:"capacity,omitempty"`
+	// Used is held from outside, in a scratch cluster that stands for another.
+	Used *Amounts `json:"used,omitempty"`
 }
 
 // Amounts are CPU in percent of a core, memory in MB, and other resources by name.

@@ -45,9 +45,10 @@ func (r Resources) Plus(times float64, o Resources) Resources {
 	return r
 }
 
-// Remaining returns the part of m that is free, as a machine of its own.
+// Remaining returns m with only its free slots, for a scratch cluster that stands for it.
 func (m Machine) Remaining() Machine {
-	return Machine{Host: m.Host, Rack: m.Rack, Ports: m.Free, Free: m.Free, Capacity: m.Capacity.Plus(-1, m.Used)}
+	m.Ports = m.Free
+	return m
 }
 
 // DefaultCapacity is that of a Storm supervisor whose conf says nothing.

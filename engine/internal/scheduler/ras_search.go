@@ -37,6 +37,8 @@ type site struct {
 	// others is what other topologies hold of capacity, and taken what this one does.
 	capacity, others, taken amounts
 	executors               int
+	// listed is set for a favoured or an unfavoured one.
+	listed bool
 	// slots were free when the search began, and are in the order tried.
 	slots []*seat
 }
@@ -82,9 +84,13 @@ type move struct {
 // search is a depth-first search for a slot for each executor in order.
 type search struct {
 	*job
-	generic []string
-	needs   []*demand
-	sites   []*site
+	generic            []string
+	needs              []*demand
+	sites              []*site
+	racks              []rack
+	favored, unfavored []*site
+	// least is the least of each resource that any executor needs.
+	least *demand
 	// order holds the executors to place, of which ackers are the last.
 	order, ackers []int
 
@@ -118,6 +124,7 @@ func newSearch(in Input) *search {
 	}
 	s.readNeeds()
 	s.readSites()
+	s.readRacks()
 	s.order, s.ackers = s.orderExecutors()
 	return s
 }
@@ -300,7 +307,7 @@ func (s *search) run() error {
 		executor := s.order[at]
 		// Storm means to sort again when the component changes, but tests the opposite.
 		if hosts == nil || s.needs[executor] == s.needs[s.order[max(at-1, 0)]] {
-			hosts = s.orderHosts(s.needs[executor])
+			hosts = s.orderHosts(s.needs[executor], hosts)
 		}
 		if w := s.nextFit(hosts, s.needs[executor], &tried[at]); w != nil {
 			if s.watch != nil {

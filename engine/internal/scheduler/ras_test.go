@@ -212,3 +212,19 @@ func TestWorkersThatStayKeepTheirResources(t *testing.T) {
 		t.Error("placed 1384 MB where 1300 are free")
 	}
 }
+
+// BenchmarkResourceAware places nearly the most executors that Storm would search for.
+func BenchmarkResourceAware(b *testing.B) {
+	for _, hosts := range []int{10, 100, 1000} {
+		var supervisors []string
+		for i := range hosts {
+			supervisors = append(supervisors, fmt.Sprintf("node%d=4", i))
+		}
+		in := heavy(8*hosts, `{}`, strings.Join(supervisors, ","))
+		b.Run(fmt.Sprint(len(in.Executors), " executors on ", hosts), func(b *testing.B) {
+			for b.Loop() {
+				must(resourceAware{}.Assign(in))
+			}
+		})
+	}
+}

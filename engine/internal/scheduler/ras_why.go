@@ -25,7 +25,7 @@ func (r replay) Why(task int) (cluster.Placement, bool) {
 	s := newSearch(r.in)
 	s.watch = func(executor int, chosen *seat, hosts *hostOrder) {
 		if executor == wanted {
-			p.Rounds = s.rounds(s.needs[executor], chosen, *hosts)
+			p.Rounds = s.rounds(s.needs[executor], chosen, hosts.copy())
 		}
 	}
 	_ = s.run() // it succeeded on the same input
@@ -34,8 +34,7 @@ func (r replay) Why(task int) (cluster.Placement, bool) {
 
 // rounds narrows the slots down to the chosen one. Of a host's empty slots,
 // which are all alike, only one is shown.
-func (s *search) rounds(need *demand, chosen *seat, hosts hostOrder) []cluster.Round {
-	hosts.racks = slices.Clone(hosts.racks) // looking must not rank them for the search
+func (s *search) rounds(need *demand, chosen *seat, hosts *hostOrder) []cluster.Round {
 	var race contest
 	seats := map[*worker]*seat{}
 	for n := range hosts.all {
@@ -80,13 +79,13 @@ func (s *search) rounds(need *demand, chosen *seat, hosts hostOrder) []cluster.R
 
 // Retrace explains an assignment that a real resource-aware scheduler made. It
 // returns nil unless ours puts the same executors together on the same hosts.
-func Retrace(in Input, real []Worker) cluster.Explainer {
+func Retrace(in Input, actual []Worker) cluster.Explainer {
 	result, err := resourceAware{}.Assign(in)
-	if err != nil || len(result.Workers) != len(real) || len(result.Warnings) > 0 {
+	if err != nil || len(result.Workers) != len(actual) || len(result.Warnings) > 0 {
 		return nil
 	}
 	byFirst := map[Executor]Worker{}
-	for _, w := range real {
+	for _, w := range actual {
 		byFirst[w.Executors[0]] = w
 	}
 	r := renamed{result.Explainer, map[cluster.Slot]cluster.Slot{}}

@@ -61,6 +61,9 @@ func (p *Pool) advertise(machines map[string]scheduler.Machine) error {
 		if !kept[host] {
 			m := machines[host]
 			record := records.Supervisor{Host: host, Ports: append([]int{}, m.Ports...), Rack: m.Rack, Since: records.Stamp(p.Loop.Now())}
+			if m.Used.CPU > 0 || m.Used.Memory > 0 {
+				record.Used = new(records.Amounts(m.Used))
+			}
 			if !reflect.DeepEqual(m.Capacity, scheduler.DefaultCapacity) {
 				record.Capacity = new(records.Amounts(m.Capacity))
 			}

@@ -169,7 +169,7 @@ func TestPlainLoginAndTheResourceAwareScheduler(t *testing.T) {
 	if said := fmt.Sprint(second.Warnings); !strings.Contains(said, lack) || !strings.Contains(refresh(t, c).Topology("second").Trouble, lack) {
 		t.Errorf("submit warns %s", said)
 	}
-	if refused := predict("third").Err; refused == nil || !strings.Contains(refused.Message, "not enough CPU") {
+	if refused := predict("third").Err; refused == nil || !strings.Contains(refused.Message, lack) {
 		t.Errorf("plan says %v", refused)
 	}
 	err := c.Rebalance(t.Context(), cluster.Target{Name: "first"}, cluster.Rebalance{Parallelism: map[string]int{"heavy": 3}})

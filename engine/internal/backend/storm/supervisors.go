@@ -78,7 +78,10 @@ func Resources(byName map[string]float64) (r scheduler.Resources) {
 			r.Memory = amount
 		case "onheap.memory.mb", "offheap.memory.mb":
 		default:
-			r = r.Plus(1, scheduler.Resources{Generic: map[string]float64{name: amount}})
+			if r.Generic == nil {
+				r.Generic = map[string]float64{}
+			}
+			r.Generic[name] = amount
 		}
 	}
 	return r

@@ -106,9 +106,11 @@ type printer struct {
 	strings.Builder
 	// open holds the Java objects being printed, which may refer to themselves.
 	open map[*java.Object]bool
+	// skipped counts the nulls passed over, which take time and no room.
+	skipped int
 }
 
-func (p *printer) full() bool { return p.Len() > maxShown }
+func (p *printer) full() bool { return p.Len()+p.skipped > maxShown }
 
 // line writes "label: text", with any further lines of text below it.
 func (p *printer) line(depth int, label, text string) {
@@ -220,7 +222,9 @@ func (p *printer) java(depth int, label string, o *java.Object) {
 	collection := strings.HasPrefix(o.Class, "java.util.")
 	if collection && strings.HasSuffix(o.Class, "Map") {
 		for key, value := range o.Entries {
-			if key != nil {
+			if key == nil {
+				p.skipped++
+			} else {
 				p.java(depth, cmp.Or(key.String(), "-"), value)
 			}
 		}
@@ -232,7 +236,9 @@ func (p *printer) java(depth int, label string, o *java.Object) {
 		}
 	}
 	for _, item := range o.Items {
-		if item != nil || !collection { // a TreeSet writes its comparator first
+		if item == nil && collection { // a TreeSet writes its comparator first
+			p.skipped++
+		} else {
 			p.java(depth, "-", item)
 		}
 	}

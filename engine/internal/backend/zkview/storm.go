@@ -102,8 +102,9 @@ func readStorm(root *node, s *cluster.Snapshot) {
 		s.Topologies = append(s.Topologies, t)
 
 		assignment := root.child("assignments").child(n.name).as("Assignment")
+		hosts := hostsOf(assignment)
 		for where, value := range assignment.get("worker_resources").Entries {
-			host, held := assignment.get("node_host").Lookup(where.Field(1).String()).String(), typed{value, "WorkerResources"}
+			host, held := hosts[where.Field(1).String()], typed{value, "WorkerResources"}
 			reserved[host] = reserved[host].Plus(1, scheduler.Resources{
 				CPU: held.get("cpu").Double(), Memory: held.get("mem_on_heap").Double() + held.get("mem_off_heap").Double(),
 			})
@@ -139,12 +140,18 @@ func stormLeader(lock *node) string {
 	return host
 }
 
-func placeStorm(t *cluster.Topology, root *node, base typed, now time.Time) {
-	assignment := root.child("assignments").child(t.ID).as("Assignment")
+// hostsOf maps the ids of an assignment's supervisors to their hosts.
+func hostsOf(assignment typed) map[string]string {
 	hosts := map[string]string{}
 	for id, host := range assignment.get("node_host").Entries {
 		hosts[id.String()] = host.String()
 	}
+	return hosts
+}
+
+func placeStorm(t *cluster.Topology, root *node, base typed, now time.Time) {
+	assignment := root.child("assignments").child(t.ID).as("Assignment")
+	hosts := hostsOf(assignment)
 	roles := map[int]topology.Role{}
 	beats := map[cluster.Slot]cluster.WorkerState{}
 	var executors []placed

@@ -104,6 +104,7 @@ const (
 const (
 	maxDepth  = 64
 	maxValues = 1 << 20
+	maxFields = 1000
 )
 
 var errCutShort = errors.New("it ends too soon")
@@ -286,6 +287,9 @@ func (r *reader) contents(o *Object, class *description) {
 		for i := 0; i < len(class.codes) && !r.broken; i++ {
 			o.Fields = append(o.Fields, Field{class.fields[i], r.value(class.codes[i])})
 		}
+	}
+	if len(o.Fields) > maxFields {
+		r.fail("an object has over %d fields", maxFields)
 	}
 	if ownFormat {
 		r.annotations(o)

@@ -12,6 +12,8 @@ public class Client {
     public static void main(String[] args) throws Exception {
         System.setProperty("storm.jar", args[0]);
         StormClusterState state = Cluster.mk_storm_cluster_state(Utils.readStormConfig());
+        java.lang.reflect.Field uploaded = StormSubmitter.class.getDeclaredField("submittedJar");
+        uploaded.setAccessible(true);
         BufferedReader in = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = in.readLine()) != null; ) {
             Map<String, Object> order = (Map<String, Object>) Utils.from_json(line);
@@ -21,6 +23,7 @@ public class Client {
                 } else if (order.containsKey("Error")) {
                     state.report_task_error((String) order.get("ID"), 1, new IllegalStateException((String) order.get("Error")));
                 } else {
+                    uploaded.set(null, null); // it would use the last jar again, which Nimbus has moved
                     StormSubmitter.submitTopology((String) order.get("Name"), (Map) order.get("Conf"), topology((List) order.get("Components")));
                 }
                 System.out.println("answer: done");
