@@ -15,10 +15,15 @@ import (
 // endless starts a run that never ends by itself, and waits until tuples flow.
 func endless(t *testing.T, bolt string) (run *exec.Cmd, dir string, stderr *strings.Builder) {
 	t.Helper()
+	return flowing(t, "{}", bolt)
+}
+
+func flowing(t *testing.T, spoutSettings, bolt string) (run *exec.Cmd, dir string, stderr *strings.Builder) {
+	t.Helper()
 	dir, stderr = t.TempDir(), &strings.Builder{}
 	text := `name: t
 conf: {topology.message.timeout.secs: 3600}
-spouts: [{id: s, outputs: {default: [n]}}]
+spouts: [{id: s, with: ` + spoutSettings + `, outputs: {default: [n]}}]
 bolts:
   - {id: seen, kind: write, with: {path: seen.csv}, inputs: [{from: s}]}
 ` + bolt
@@ -52,6 +57,18 @@ func TestInterruptDrainsAndFlushes(t *testing.T) {
 	}
 	if total, _ := os.ReadFile(filepath.Join(dir, "total.jsonl")); !strings.Contains(string(total), `"all":`) {
 		t.Errorf("the open window was not flushed: %q", total)
+	}
+}
+
+func TestAnInterruptThatLeavesFiniteInputUnreadFails(t *testing.T) {
+	t.Parallel()
+	run, _, stderr := flowing(t, "{count: 1000000, rate: 100}", "")
+	if err := run.Process.Signal(syscall.SIGTERM); err != nil {
+		t.Fatal(err)
+	}
+	err := run.Wait()
+	if run.ProcessState.ExitCode() != exitRefused || !strings.Contains(stderr.String(), "Cancelled: interrupted before the input had ended") {
+		t.Errorf("%v\n%s", err, stderr)
 	}
 }
 

@@ -157,7 +157,7 @@ func everyCommand(t *testing.T, url string) {
 		t.Errorf("the host ended with %v", err)
 	}
 	hearSecond(`"text":"hosting`)
-	me.await("describe mine", func(said string) bool { return strings.Contains(said, "its spouts start over") })
+	me.await("describe mine", func(said string) bool { return strings.Contains(said, "resumed from its last checkpoint") })
 	me.expect(2, "kill mine --wait soon", "give seconds")
 	me.expect(0, "kill mine --wait 600 --json", `"status":"killed"`)
 	me.expect(0, "kill mine --wait 0", "killed and removed")

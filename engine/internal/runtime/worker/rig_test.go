@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -47,10 +48,13 @@ type setup struct {
 	seed        uint64
 	dir         string
 	checkpoints Checkpoints
-	spouts      map[string]func() component.Spout
-	bolts       map[string]func() component.Bolt
-	groupings   map[string]func() component.Grouping
-	hooks       map[string]func() component.Hook
+	// shared keeps all state in checkpoints, and resumed goes on from them.
+	shared, resumed bool
+	kinds           map[string]component.Kind
+	spouts          map[string]func() component.Spout
+	bolts           map[string]func() component.Bolt
+	groupings       map[string]func() component.Grouping
+	hooks           map[string]func() component.Hook
 	// before runs on the loop, before the workers start.
 	before func(*Runtime)
 }
@@ -70,6 +74,7 @@ func must[T any](value T, err error) T {
 
 func (s setup) catalog() *kinds.Catalog {
 	registry := &component.Registry{Kinds: map[string]component.Kind{}, Groupings: s.groupings, Hooks: s.hooks}
+	maps.Copy(registry.Kinds, s.kinds)
 	for name, spout := range s.spouts {
 		registry.Kinds[name] = component.Kind{NewSpout: spout}
 	}
@@ -100,10 +105,16 @@ func (s setup) start(t testing.TB, format string, args ...any) *rig {
 	system, _ := r.set.SystemTopology(r.stored.Topology, r.stored.Conf, false)
 	plan, _, err := r.set.MakeTasks(system, r.stored.Conf)
 	r.plan = s.place(must(plan, err))
+	r.launch(system, catalog)
+	return r
+}
+
+func (r *rig) launch(system *topology.Topology, catalog *kinds.Catalog) {
+	t, s := r.t, r.setup
 	r.do(func() {
 		r.rt = New(Config{
 			ID: "test-1-1", Topology: system, Conf: r.stored.Conf, Rules: r.set, Plan: r.plan, Kinds: catalog,
-			Loop: r.loop, Seed: s.seed, Dir: s.dir, Checkpoints: s.checkpoints,
+			Loop: r.loop, Seed: s.seed, Dir: s.dir, Checkpoints: s.checkpoints, Shared: s.shared, Resumed: s.resumed,
 			OnError: func(e cluster.TaskError) { r.errors = append(r.errors, e) },
 			OnEvent: func(_ cluster.EventKind, text string) { r.events = append(r.events, text) },
 			OnExit:  r.exited,
@@ -121,7 +132,27 @@ func (s setup) start(t testing.TB, format string, args ...any) *rig {
 		r.close()
 		r.loop.Close()
 	})
-	return r
+}
+
+// resize is a rebalance, as nimbus and the supervisors carry it out.
+func (r *rig) resize(parallelism map[string]int) {
+	next := must(r.set.Rebalance(r.stored.Topology, r.stored.Conf, r.plan, cluster.Rebalance{Parallelism: parallelism}, false))
+	next.Plan.Workers = nil
+	r.stored.Topology, r.stored.Conf, r.plan = next.Topology, next.Conf, r.place(next.Plan)
+	r.do(func() {
+		r.rt.SetPlan(next.System, next.Conf, r.plan)
+		r.startAll()
+	})
+}
+
+// nextHost ends this host with no last checkpoint, and returns the one that takes over.
+func (r *rig) nextHost() *rig {
+	r.close()
+	next := &rig{t: r.t, setup: r.setup, loop: clock.NewVirtual(r.loop.Now()), set: r.set, stored: r.stored, plan: r.plan}
+	next.resumed, next.seed = true, r.seed+1
+	system, _ := r.set.SystemTopology(r.stored.Topology, r.stored.Conf, false)
+	next.launch(system, r.catalog())
+	return next
 }
 
 func (s setup) place(plan cluster.Plan) cluster.Plan {
