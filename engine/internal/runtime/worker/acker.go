@@ -72,7 +72,7 @@ func (a *ackers) step() {
 		e.steps, e.taken = e.steps+b.size, e.taken+b.size
 		b.recycle()
 	}
-	if cutoff, due := a.rotation.turn(e.now); due {
+	if cutoff, due := a.rotation.turn(e.now); due && time.Duration(e.rt.overdueUntil.Load()) <= e.now {
 		// One more period, so that the spout always gives up first.
 		a.trees.sweep(func(_ uint64, l *ledger) bool { return l.since < cutoff-a.rotation.period })
 	}

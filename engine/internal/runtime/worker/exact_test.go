@@ -33,7 +33,11 @@ func (s setup) counted(t *testing.T, text string, meanwhile func(*rig)) (string,
 	if meanwhile != nil {
 		meanwhile(r)
 	}
-	m := r.finished()
+	finish := r.finished
+	if s.virtual {
+		finish = r.skipToTheEnd
+	}
+	m := finish()
 	var results []string
 	for _, row := range out.all() {
 		results = append(results, row.values[0].String())
@@ -98,7 +102,7 @@ func TestTheLimitGivesWayToABoltThatAcksInBatches(t *testing.T) {
 bolts:
   - {id: batch, kind: batcher, outputs: [n], inputs: [src]}`+total("batch"), nil)
 	equal(t, "total", got, "20000")
-	within(t, "time", m.Uptime, 0, time.Second)
+	within(t, "time", m.FinishedAfter, 0, time.Second)
 }
 
 // ownSpout gives no position, and replays by itself. It uses each id again once that is done with.
@@ -171,7 +175,11 @@ bolts:
 }
 
 func TestLosingWhatABoltHeldFailsTheRun(t *testing.T) {
-	_, m := setup{virtual: true, apart: true, bolts: boltKinds{"holder": holder(&diary{})}}.counted(t, numbers("count: 100, rate: 100")+`
+	forgetful := executing(func(b *funcBolt, in *component.Tuple) error {
+		b.out.Ack(in)
+		return nil
+	})
+	_, m := setup{virtual: true, apart: true, bolts: boltKinds{"holder": forgetful}}.counted(t, numbers("count: 100, rate: 100")+`
 bolts:
   - {id: held, kind: holder, outputs: [n], inputs: [src]}`+total("held"), func(r *rig) {
 		r.loop.Advance(500 * time.Millisecond)
@@ -218,7 +226,7 @@ func TestLargeRowsFillAQueueByTheirBytes(t *testing.T) {
 		b.out.Ack(in)
 		return nil
 	})
-	r := setup{virtual: true, bolts: boltKinds{"widen": widen}}.start(t, numbers("")+`
+	r := setup{virtual: true, bolts: boltKinds{"widen": widen}}.start(t, numbers("rate: 1000")+`
 delivery: at-least-once
 bolts:
   - {id: wide, kind: widen, outputs: [text], inputs: [src]}

@@ -306,6 +306,9 @@ func (e *executor) endTurn() time.Duration {
 		e.progressed = false
 		e.node.wakeFollowers()
 	}
+	if e.trees != nil && e.trees.limit.paused {
+		e.rt.overdueUntil.Store(int64(e.now + e.lay.timeout))
+	}
 	e.account()
 	e.publish()
 	more, changed := e.box.finish(e, t)

@@ -39,6 +39,8 @@ type sketchStream struct {
 	ordered bool
 	// joined is set once it has been through a join, which multiplies rows.
 	joined bool
+	// computed is set on a bolt's results, which a model draws for by the order that they come out in.
+	computed bool
 }
 
 // chances stands for a model's chances of failing and dropping a tuple, which are 0 in the undisturbed run.
@@ -86,7 +88,8 @@ func (g *sketch) addStep() {
 	if !from.ordered {
 		eventTime = "time: t, time_format: ms" // which rows are late is settled only where they have an order
 	}
-	switch choice := random.IntN(12); {
+	choice := random.IntN(12)
+	switch {
 	case choice == 0:
 		out.id = g.bolt(`kind: filter, with: {expr: "v % 3 != 0", cost: 2ms}`, from.id)
 	case choice == 1 && other.id != from.id:
@@ -115,8 +118,13 @@ func (g *sketch) addStep() {
 		id := g.bolt(fmt.Sprintf("kind: join, with: {on: [n, k], type: %s}", pick(random, "inner", "left")), from.id, right)
 		out = sketchStream{id: g.mapped(id, "n", "t", "v + (w ?? 0)"), joined: true}
 	default:
-		out.id = g.bolt(fmt.Sprintf("outputs: [n, k, t, v], with: {fanout: %s, %s}", pick(random, "1", "1", "1.5"), chances), from.id)
+		fanout := pick(random, "1", "1", "1.5")
+		if from.computed {
+			fanout = pick(random, "1", "1", "2")
+		}
+		out.id = g.bolt(fmt.Sprintf("outputs: [n, k, t, v], with: {fanout: %s, %s}", fanout, chances), from.id)
 	}
+	out.computed = from.computed || choice == 1 && other.computed || choice >= 2 && choice <= 9
 	g.streams = append(g.streams, out)
 }
 
@@ -180,6 +188,15 @@ func (g *sketch) disturb(r *rig) *rig {
 	return r
 }
 
+// skipToTheEnd is finished, with no metrics read on the way.
+func (r *rig) skipToTheEnd() *cluster.Metrics {
+	r.t.Helper()
+	for i := 0; i < 3600 && !r.rt.Finished(); i++ {
+		r.loop.Advance(time.Second)
+	}
+	return r.finished()
+}
+
 // Whatever fails, and whenever, the files hold what an undisturbed run writes.
 func TestFaultsChangeNoResult(t *testing.T) {
 	var rows, duplicates int64
@@ -188,7 +205,7 @@ func TestFaultsChangeNoResult(t *testing.T) {
 			g := newSketch(seed, t.TempDir())
 			s := setup{virtual: true, seed: seed, dir: g.dir, apart: seed%2 == 0}
 			calm := s.start(t, "%s", g.text("fail: 0"))
-			calm.finished()
+			calm.skipToTheEnd()
 			calm.close()
 			want := g.results()
 
@@ -203,7 +220,7 @@ func TestFaultsChangeNoResult(t *testing.T) {
 				r = g.disturb(r)
 			}
 			r.loop.Advance(time.Second)
-			m := r.finished()
+			m := r.skipToTheEnd()
 			r.close()
 			if diff := cmp.Diff(want, g.results()); diff != "" {
 				t.Errorf("%s\n(-undisturbed +disturbed):\n%.2000s", text, diff)

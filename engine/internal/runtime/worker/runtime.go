@@ -81,15 +81,17 @@ type Runtime struct {
 	tracer atomic.Pointer[inspect.Tracer]
 	active atomic.Bool
 	// changed is set when the last Metrics are out of date.
-	changed  atomic.Bool
-	activity activity
-	rounds   rounds
-	journal  journal
-	shared   shared
-	origins  origin.Table
-	blobs    blobs
-	verdict  verdict
-	memory   memory
+	changed atomic.Bool
+	// overdueUntil keeps the ackers from forgetting trees that are overdue and still waited for.
+	overdueUntil atomic.Int64
+	activity     activity
+	rounds       rounds
+	journal      journal
+	shared       shared
+	origins      origin.Table
+	blobs        blobs
+	verdict      verdict
+	memory       memory
 	// checkpointer is nil unless the state is kept for another host.
 	checkpointer *checkpointer
 
