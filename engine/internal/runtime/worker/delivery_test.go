@@ -169,6 +169,7 @@ bolts: [{id: hole, with: {drop: 1}, inputs: [{from: src}]}]`)
 
 func TestALateAckIsIgnored(t *testing.T) {
 	r := setup{virtual: true}.start(t, numbers("count: 1, retries: 0")+`
+delivery: at-least-once
 conf: {topology.message.timeout.secs: 1}
 bolts: [{id: slow, with: {cost: 5s}, inputs: [{from: src}]}]`)
 	m := r.finished()

@@ -188,7 +188,7 @@ bolts:
 			r.startAll()
 		})
 	})
-	contains(t, m.Failure, "held (task 2): its worker ended, and what it held of")
+	contains(t, m.Failure, "held (task 3): its worker ended, and what it held of")
 }
 
 func TestADrainCountsEveryRowThatWasRead(t *testing.T) {

@@ -97,12 +97,14 @@ type executor struct {
 	now                  time.Duration
 	budget, steps, taken int
 	lastSteps            int
-	yield                bool
-	current              *task
-	touched              []*task
-	failure              error
-	culprit              inspect.Place
-	ending               turnEnd
+	// widest is roughly the bytes of the largest tuples that it has sent lately.
+	widest  int
+	yield   bool
+	current *task
+	touched []*task
+	failure error
+	culprit inspect.Place
+	ending  turnEnd
 
 	// worked sums this turn's Work, and debt is the Work not yet waited for.
 	// While delayed, nothing happens before readyAt.
@@ -280,6 +282,10 @@ func (e *executor) extend() bool {
 		e.budget, e.yield = virtualSteps, e.steps >= virtualSteps
 	} else {
 		e.budget, e.yield = e.steps+min(e.steps, fewSteps), e.rt.now()-e.now >= turnLength
+	}
+	// Queues are looked at only as batches leave, so one turn must not overfill them by much.
+	if most := queueBytes / 4 / max(e.widest, 1); e.budget > most {
+		e.budget, e.yield = most, e.yield || e.steps >= most
 	}
 	return !e.yield
 }

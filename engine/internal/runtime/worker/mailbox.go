@@ -112,6 +112,9 @@ func (m *mailbox) post(b *batch, sender *executor) bool {
 	if m.state != boxDead {
 		m.addBytes(b.bytes)
 	}
+	if sender != nil && b.carries == tupleCargo {
+		sender.widest = max(b.bytes/max(b.size, 1), sender.widest-sender.widest/8)
+	}
 	if m.filled(8) && sender != nil && !b.back && !b.sideways {
 		m.waiters = append(m.waiters, sender)
 		sender.blockers.Add(1)
