@@ -14,9 +14,6 @@ import (
 	"stormtui/engine/topology"
 )
 
-// Time returns t as tuples carry times.
-func Time(t time.Time) topology.Value { return times.Text(t) }
-
 func toGo(v topology.Value) any {
 	switch v.Type() {
 	case topology.BoolType:

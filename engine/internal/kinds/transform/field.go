@@ -34,6 +34,8 @@ type keeper struct {
 	kept kit.Picker
 	// at is where each of its own fields is in a row.
 	at []int
+	// fresh is the row of a bolt that keeps nothing.
+	fresh []topology.Value
 }
 
 func readKeeper(r *component.Reader, own []string) (keeper, component.Plan) {
@@ -52,5 +54,14 @@ func (k *keeper) prepare(ctx component.Context) []string {
 	}
 	k.kept.Names = kit.Union(k.kept.Names, k.own)
 	k.at, _ = kit.FitByName(k.kept.Names, k.own)
+	k.fresh = kit.ScratchRow(len(k.own))
 	return k.kept.Names
+}
+
+// row returns a row with what is kept of t, for the bolt to put all its own fields in. The next call reuses it.
+func (k *keeper) row(t *component.Tuple) []topology.Value {
+	if k.keep {
+		return k.kept.Pick(t)
+	}
+	return k.fresh
 }

@@ -59,7 +59,7 @@ func (m *mapBolt) Execute(t *component.Tuple) (err error) {
 	if !m.Begin(t) {
 		return nil
 	}
-	row := m.kept.Pick(t)
+	row := m.row(t)
 	for i, runner := range m.runners {
 		if row[m.at[i]], err = runner.Run(t.Source.Fields, t.Values); err != nil {
 			return m.Reject(t, fmt.Errorf("%s: %w", m.own[i], err))

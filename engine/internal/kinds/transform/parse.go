@@ -202,7 +202,7 @@ func (p *parseBolt) Execute(t *component.Tuple) (err error) {
 		return nil
 	}
 	v := p.field.Pick(t)[0]
-	row := p.kept.Pick(t)
+	row := p.row(t)
 	text, isText := v.AsString()
 	switch blank := v.IsNull() || isText && strings.TrimSpace(text) == ""; {
 	case blank && (!p.keep || len(t.Values) == 1):

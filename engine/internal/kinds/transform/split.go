@@ -36,7 +36,8 @@ type splitBolt struct {
 	keeper
 	field     kit.Picker
 	separator string
-	row       []topology.Value
+	// current is the row of the tuple being split, if its fields are kept.
+	current []topology.Value
 }
 
 func (s *splitBolt) Prepare(ctx component.Context, out *component.Collector) error {
@@ -48,7 +49,7 @@ func (s *splitBolt) Execute(t *component.Tuple) error {
 		return nil
 	}
 	if s.keep {
-		s.row = s.kept.Pick(t)
+		s.current = s.row(t)
 	}
 	switch v := s.field.Pick(t)[0]; {
 	case v.IsNull():
@@ -74,8 +75,8 @@ func (s *splitBolt) emit(t *component.Tuple, word topology.Value) {
 		s.Emit(t, word)
 		return
 	}
-	s.row[s.at[0]] = word
-	s.Emit(t, s.row...)
+	s.current[s.at[0]] = word
+	s.Emit(t, s.current...)
 }
 
 // emitWords goes by bytes for as long as the text is ASCII.
