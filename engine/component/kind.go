@@ -133,6 +133,9 @@ type Plan struct {
 	PassesFields bool
 	// FieldsFromStdin is set when only the start of standard input can name its fields.
 	FieldsFromStdin func(stdin io.Reader) ([]string, error)
+	// AskedFields names a setting of a spout that can emit any field, as from JSON. The fields
+	// that later bolts name, and that it lacks, are put in that setting, and it is read again.
+	AskedFields string
 	// Streams are always declared, and SideStreams only when a bolt subscribes to them.
 	Streams, SideStreams []topology.Stream
 	// Conf is the component's own conf. With is laid over its settings, so that
@@ -165,6 +168,8 @@ type Plan struct {
 	// Touches adds to its Kind's.
 	Touches Touches
 	Effect  Effect
+	// NotInTrials are settings that a preview or a test case leaves out, so that it changes nothing outside.
+	NotInTrials []string
 	// Model is set when it stands in for real code: it makes up whatever outputs
 	// are declared, and costs what its settings say.
 	Model bool

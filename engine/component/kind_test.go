@@ -46,7 +46,7 @@ func TestAProgramsOwnKindIsCheckedAndFixedLikeABuiltInOne(t *testing.T) {
 	for _, c := range []struct{ bolt, code, fixed string }{
 		{"kind: first", component.CodeSettingMissing, ""},
 		{"kind: first, with: {by: citty}", component.CodeUnknownField, "by: city"},
-		{"kind: pause, with: {wiat: 1s}", component.CodeUnknownSetting, "wait: 1s"},
+		{"kind: pause, with: {waitt: 1s}", component.CodeUnknownSetting, "wait: 1s"},
 		{"kind: pause, with: {delay: soon}", component.CodeSettingInvalid, ""},
 		{"kind: pause, with: {mode: randon}", component.CodeSettingInvalid, "mode: random"},
 	} {

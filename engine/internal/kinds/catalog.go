@@ -18,6 +18,7 @@ import (
 	"stormtui/engine/internal/kinds/generate"
 	"stormtui/engine/internal/kinds/hooks"
 	"stormtui/engine/internal/kinds/java"
+	"stormtui/engine/internal/kinds/kafka"
 	"stormtui/engine/internal/kinds/kit"
 	"stormtui/engine/internal/kinds/model"
 	"stormtui/engine/internal/kinds/shell"
@@ -31,6 +32,7 @@ func builtIn() []component.Kind {
 		model.Spout(),
 		file.Spout(),
 		generate.Spout(),
+		kafka.Spout(),
 		shell.Kind(topology.Spout),
 		java.Spout(),
 
@@ -44,6 +46,7 @@ func builtIn() []component.Kind {
 		aggregate.Join(),
 		aggregate.Dedupe(),
 		file.Write(),
+		kafka.Bolt(),
 		shell.Kind(topology.Bolt),
 		java.Bolt(),
 

@@ -33,6 +33,8 @@ type node struct {
 	passes bool
 	key    func(topology.Input) []string
 	sides  []topology.Stream
+	// askedFields is its Plan's.
+	askedFields string
 }
 
 func (n *node) hasSide(stream string) bool {
@@ -42,8 +44,16 @@ func (n *node) hasSide(stream string) bool {
 // Resolve returns a copy of t with each kind's outputs, own conf, groupings and
 // graph-dependent defaults filled in. It reads file headers under dir and runs nothing.
 func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
+	resolved, r := c.resolve(t, dir)
+	if told := r.withAskedFields(t, resolved); told != nil {
+		resolved, _ = c.resolve(told, dir)
+	}
+	return resolved
+}
+
+func (c *Catalog) resolve(t *topology.Topology, dir string) (*topology.Topology, *resolver) {
 	t = t.Clone()
-	r := resolver{Catalog: c, dir: dir, conf: t.Conf, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
+	r := &resolver{Catalog: c, dir: dir, conf: t.Conf, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
 	for role, comp := range t.Components() {
 		r.nodes[comp] = &node{component: comp, written: *comp, role: role}
 		for _, in := range comp.Inputs {
@@ -67,7 +77,7 @@ func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
 		r.imply(n)
 		n.group()
 	}
-	return t
+	return t, r
 }
 
 // group sends each input that has no grouping written by the bolt's key, so that
@@ -117,7 +127,9 @@ func (r *resolver) fill(n *node) {
 	n.wants = settings.Wants()
 	n.passes = b.PassesFields
 	n.done = !b.UnknownFields || len(ready) == count
-	n.sides, n.key = b.SideStreams, b.Key
+	n.sides = b.SideStreams
+	n.key = b.Key
+	n.askedFields = b.AskedFields
 	if b.Conf != nil {
 		c.Conf = b.Conf.Merge(c.Conf)
 	}

@@ -64,6 +64,9 @@ func (r *rig) add(d Draft, c *part) *Output {
 	spec := *c.Component
 	spec.Parallelism, spec.Stateful = 1, false
 	spec.Conf = spec.Conf.Without("topology.tasks")
+	for _, setting := range c.plan.NotInTrials {
+		spec.With = spec.With.Without(setting)
+	}
 	if c.role == topology.Bolt {
 		r.topology.Bolts = append(r.topology.Bolts, spec)
 	} else {

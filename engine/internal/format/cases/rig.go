@@ -27,10 +27,14 @@ func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topolog
 		return plan.Touches.Any(component.Programs) && plan.Storm.As != component.JavaClass // Java bolts may need what theirs set up
 	})
 	for role, comp := range t.Components() {
+		plan := c.kinds.Plan(comp, role)
+		for _, setting := range plan.NotInTrials {
+			comp.With = comp.With.Without(setting)
+		}
 		switch {
 		case role != topology.Bolt && c.fed && comp.ID != topology.CheckpointSpout:
 			comp.Kind, comp.With, comp.Parallelism, comp.UnknownOutputs = feedKind, nil, 1, false
-		case isSink(c.kinds.Plan(comp, role)):
+		case isSink(plan):
 			comp.Kind, comp.With, comp.Stateful = tapKind, nil, false
 		}
 	}
