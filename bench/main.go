@@ -34,6 +34,7 @@ func works() []work {
 		{"jsonl", "the same from JSON Lines, beside DuckDB", adsWork("ad events from JSON Lines", "ads.jsonl", duckDB)},
 		{"log", "an access log, parsed and counted in windows", accessLogWork},
 		{"start", "start to first tuple, beside Storm", startWork},
+		{"java", "the same Java classes here and in Storm's LocalCluster: first tuple, and acked word count", javaWork},
 		{"placement", "placing 10,000 and 50,000 tasks, beside JStorm's scheduler", placementWork},
 		{"screen", "first frame, idle CPU and keystroke to frame of the workbench", screenWork},
 		{"memory", "peak memory of word count at ten times the input", memoryWork},

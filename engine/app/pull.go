@@ -5,6 +5,8 @@ import (
 	"os"
 	"regexp"
 
+	"stormtui/engine/topology"
+
 	"stormtui/engine/internal/kinds/java/objects"
 
 	"stormtui/engine/cluster"
@@ -19,6 +21,7 @@ var unfitForFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
 func (e *Engine) Pull(t *cluster.Topology) document.Document {
 	stem := unfitForFileName.ReplaceAllString(t.Name, "_") + "-pulled"
 	file := stem + ".yaml"
+	t = withGraph(t, objects.Unload(t.Graph, false))
 	for n := 2; ; n++ {
 		if _, err := os.Lstat(file); err != nil {
 			return e.Parse(file, pull.Pull(e.kinds, t))
@@ -32,11 +35,16 @@ func (e *Engine) Pull(t *cluster.Topology) document.Document {
 func (e *Engine) Diff(doc document.Document, t *cluster.Topology) []string {
 	draft, _ := e.withClasses(doc)
 	req, _ := e.request(draft, t.Rules, e.Dir(doc))
-	running := *t
-	running.Graph = objects.Unload(t.Graph, true)
+	running := withGraph(t, objects.Unload(t.Graph, true))
 	draft = objects.Unload(e.kinds.Resolve(req.Topology, req.Dir), true)
 	if pull.IsPulled(doc.Text(), t) {
-		return pull.DiffPulled(e.kinds, draft, req.Layers, &running)
+		return pull.DiffPulled(e.kinds, draft, req.Layers, running)
 	}
-	return pull.Diff(draft, req.Layers, &running)
+	return pull.Diff(draft, req.Layers, running)
+}
+
+func withGraph(t *cluster.Topology, graph *topology.Topology) *cluster.Topology {
+	changed := *t
+	changed.Graph = graph
+	return &changed
 }

@@ -34,6 +34,7 @@ type Model struct {
 	history history
 	check   check
 	watch   *watch
+	classes classes
 	// keepDue is set while a write of the draft waits, and unkept while it cannot be written.
 	keepDue, unkept bool
 }
@@ -107,6 +108,8 @@ func (m *Model) Update(msg tea.Msg) tea.Cmd {
 		return m.diskChanged(msg)
 	case rereadMsg:
 		return m.reread(msg)
+	case classesLoadedMsg:
+		return m.classesLoaded(msg)
 	case editorMsg:
 		return m.openEditor(int(msg))
 	case editedMsg:
@@ -124,7 +127,7 @@ func (m *Model) follow(s ui.State) tea.Cmd {
 	if s.Snapshot != was.Snapshot && m.checkedAgainst() != m.check.against {
 		return tea.Batch(m.startCheck(), m.lookAtDisk())
 	}
-	return m.lookAtDisk()
+	return tea.Batch(m.lookAtDisk(), m.loadDueClasses())
 }
 
 // Actions are those that work on every screen.
@@ -144,6 +147,7 @@ func (m *Model) Actions() []ui.Action {
 		},
 		{Keys: []string{"ctrl+o"}, Label: "open", Help: "Choose a topology or Flux file to open.", Run: func() tea.Cmd { return ChooseFile(m.s) }},
 		deliveryAction(m.s),
+		m.loadClassesAction(),
 		{Label: "new topology", Help: "Start an empty topology.", Run: func() tea.Cmd { return AskNew(m.s) }},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,15 +13,9 @@ import (
 	"stormtui/engine/topology"
 )
 
-const useFlux = "export the topology with `stormtui export --to flux`, and submit that with Storm's Flux"
+const useJVM = "pass --jvm, with a JDK and --storm-home, to have it built here"
 
-var (
-	errNoClass = errors.New("is in no --jar")
-	// onEveryWorker matches the packages of storm-client that hold components and groupings.
-	onEveryWorker = regexp.MustCompile(`^org\.apache\.storm\.(bolt|coordination|drpc|grouping|spout|task|testing|topology)\.`)
-	// needsWrapper matches the bolts that only Storm's Java builder can make runnable.
-	needsWrapper = regexp.MustCompile(`^org\.apache\.storm\.topology\.base\.Base(Basic|Windowed|Stateful|StatefulWindowed)Bolt$`)
-)
+var errNoClass = errors.New("is in no --jar")
 
 // construct returns how a worker makes an object of that class with those
 // settings, and the reason, if there is one, why it would fail to.
@@ -30,14 +23,14 @@ func construct(name string, with topology.Map, classes jar.Classpath) (*wire.Jav
 	object := &wire.JavaObject{ClassName: name}
 	for _, key := range []string{"factory", "factory_args", "properties", "config_methods"} {
 		if v := with.Get(key); !v.IsNull() && v.String() != "[]" && v.String() != "{}" {
-			return object, fmt.Errorf("%s needs %s, and Nimbus can only call a constructor; %s", name, key, useFlux)
+			return object, fmt.Errorf("%s needs %s, and Nimbus can only call a constructor; %s", name, key, useJVM)
 		}
 	}
 	args, _ := with.Get("args").AsList()
 	types := make([]string, len(args))
 	for i, arg := range args {
 		if types[i] = naturalType(arg); types[i] == "" {
-			return object, fmt.Errorf("argument %d of %s is a reference, a list, a map or null, and Nimbus can pass only text, numbers and booleans; %s", i+1, name, useFlux)
+			return object, fmt.Errorf("argument %d of %s is a reference, a list, a map or null, and Nimbus can pass only text, numbers and booleans; %s", i+1, name, useJVM)
 		}
 	}
 	class, err := classes.Class(name)
@@ -77,11 +70,8 @@ func naturalType(v topology.Value) string {
 // constructorFor picks the parameter types to send. A worker looks for exactly
 // those, so a number is widened here if the class asks for that.
 func constructorFor(name string, class java.Class, natural []string) ([]string, error) {
-	switch {
-	case !class.Concrete:
+	if !class.Concrete {
 		return natural, fmt.Errorf("%s is abstract or not public, so a worker cannot make one; name a public class", name)
-	case needsWrapper.MatchString(class.Super):
-		return natural, fmt.Errorf("%s extends %s, which runs only inside a wrapper that Java code adds; extend BaseRichBolt, or %s", name, class.Super, useFlux)
 	}
 	widens := func(have, want string) bool {
 		return have == want || have == javaInteger && want == javaLong || (have == javaInteger || have == javaLong) && want == javaDouble
@@ -94,7 +84,7 @@ func constructorFor(name string, class java.Class, natural []string) ([]string, 
 		}
 	}
 	return natural, fmt.Errorf("%s has no public constructor (%s), and a worker matches no primitive or supertype; add that one, or %s",
-		name, strings.ReplaceAll(strings.Join(natural, ", "), "java.lang.", ""), useFlux)
+		name, strings.ReplaceAll(strings.Join(natural, ", "), "java.lang.", ""), useJVM)
 }
 
 func encodeArgument(v topology.Value, as string) *wire.JavaArg {

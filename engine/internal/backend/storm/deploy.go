@@ -28,7 +28,7 @@ func (s *submission) upload(ctx context.Context, record *cluster.Step) error {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	tally, err := jar.Write(file, jar.Contents{Topology: s.built, Dir: s.request.Dir, Kinds: s.options.Kinds, Binary: s.binary, Jars: s.options.Jars})
+	tally, err := jar.Write(file, jar.Contents{Topology: s.built, Dir: s.request.Dir, Kinds: s.options.Kinds, Binary: s.binary, Jars: s.jars})
 	if err != nil {
 		return cluster.Errorf(cluster.InvalidTopology, "make the jar: %v", err)
 	}

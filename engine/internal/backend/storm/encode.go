@@ -19,6 +19,9 @@ func encode(catalog *kinds.Catalog, t *topology.Topology, classes jar.Classpath)
 			code.Spouts[c.ID] = encodeComponent(c, catalog.Plan(c, role), classes)
 		}
 	}
+	for _, h := range t.Hooks {
+		code.WorkerHooks = append(code.WorkerHooks, serialized(h.With))
+	}
 	return code
 }
 
@@ -32,6 +35,9 @@ func encodeComponent(c *topology.Component, plan component.Plan, classes jar.Cla
 	}
 	for _, s := range c.Outputs {
 		wiring.Outputs[s.ID] = &wire.Stream{Fields: s.Fields, Direct: s.Direct}
+	}
+	if object := serialized(c.With); object != nil {
+		return &wire.Component{Code: &wire.Code{Serialized: object}, Wiring: wiring}
 	}
 	if plan.Storm.As == component.JavaClass {
 		object, _ := construct(plan.Storm.Class, c.With, classes)
@@ -57,6 +63,9 @@ func encodeGrouping(in topology.Input, classes jar.Classpath) *wire.Grouping {
 	case topology.PartialKey:
 		return &wire.Grouping{Serialized: java.PartialKey(in.Fields)}
 	case topology.Custom:
+		if object := serialized(in.With); object != nil {
+			return &wire.Grouping{Serialized: object}
+		}
 		object, _ := construct(in.Class, in.With, classes)
 		return &wire.Grouping{Custom: object}
 	default:

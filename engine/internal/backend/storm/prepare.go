@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"stormtui/engine/internal/kinds/java/objects"
+
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"stormtui/engine/cluster"
@@ -179,6 +181,7 @@ type shipment struct {
 	sent   topology.Map
 	code   *wire.Topology
 	binary *jar.Binary
+	jars   []string
 }
 
 // Refusals returns what submitting to that cluster would refuse, beyond the
@@ -199,7 +202,12 @@ func Refusals(ctx context.Context, request cluster.Request, resolved *topology.T
 
 // pack vets the topology and, if it can run, encodes it.
 func (s *shipment) pack(ctx context.Context, o Options, resolved *topology.Topology, sameMachine bool) (*vetting, error) {
-	classes, err := jar.OpenClasspath(o.Jars)
+	jars, err := ownJars(resolved, o.Jars)
+	if err != nil {
+		return nil, err
+	}
+	s.jars = jars
+	classes, err := jar.OpenClasspath(jars)
 	if err != nil {
 		return nil, err
 	}
@@ -211,7 +219,7 @@ func (s *shipment) pack(ctx context.Context, o Options, resolved *topology.Topol
 	if len(v.refusals) > 0 {
 		return v, nil
 	}
-	described := *s.built
+	described := *objects.Unload(s.built, true)
 	described.Conf = s.sent.Without(rules.AuthScheme).Without(rules.AuthPayload)
 	s.code = encode(o.Kinds, s.built, classes)
 	s.sent = s.version.withJSONClasses(s.sent, s.nimbusConf).With(recordKey, encodeRecord(&described, s.request.Digest))

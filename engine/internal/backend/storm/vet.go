@@ -62,8 +62,11 @@ func (v *vetting) warn(format string, args ...any) {
 func (v *vetting) run() {
 	v.unmasked("conf", v.conf)
 	for _, h := range v.topology.Hooks {
+		if serialized(h.With) != nil {
+			continue
+		}
 		if deployment := v.kinds.HookPlan(h).Storm; deployment.As == component.JavaClass {
-			v.refuse("the hook %s must be serialized by Java code; %s", deployment.Class, useFlux)
+			v.refuse("the hook %s must be serialized by Java code; %s", deployment.Class, useJVM)
 		} else {
 			v.refuse("the %s hook cannot run, as Storm's worker hooks are Java objects; remove it, or run on local or zk://", h.Kind)
 		}
@@ -133,7 +136,7 @@ func (v *vetting) kind(c *topology.Component, plan component.Plan) {
 	}
 	switch plan.Storm.As {
 	case component.JavaClass:
-		v.object(c.ID, plan.Storm.Class, c.With)
+		v.vetObject(c.ID, plan.Storm.Class, c.With, c.Conf)
 		if c.UnknownOutputs && len(v.subscribers(c.ID)) == 0 {
 			v.warn("%s declares no outputs, so its worker will die if it emits", c.ID)
 		}
@@ -190,7 +193,7 @@ func (v *vetting) input(c *topology.Component, in topology.Input) {
 	case in.Grouping == topology.Custom && in.Class == "":
 		v.refuse("%s reads %s by an expression or a Go grouping, and Storm routes in Java; group by a field that a map bolt computes, or name a Java class", c.ID, in.From)
 	case in.Grouping == topology.Custom:
-		v.object(c.ID+"'s grouping", in.Class, in.With)
+		v.vetObject(c.ID+"'s grouping", in.Class, in.With, nil)
 	case in.Grouping == topology.PartialKey && v.version.before(2, 0):
 		v.refuse("%s reads %s by partial_key, which needs Storm 2, and this is %s; use fields", c.ID, in.From, v.version)
 	case in.Grouping == topology.PartialKey && len(in.Fields) == 0:
@@ -203,7 +206,7 @@ func (v *vetting) input(c *topology.Component, in topology.Input) {
 	stream, declared := from.Output(in.Stream)
 	switch {
 	case from.UnknownOutputs && v.kinds.Plan(from, role).Storm.As == component.JavaClass:
-		v.refuse("%s has subscribers but no outputs, and Storm will not ask its class for them; declare its outputs, or %s", from.ID, useFlux)
+		v.refuse("%s has subscribers but no outputs, and Storm will not ask its class for them; declare its outputs, or %s", from.ID, useJVM)
 	case declared && in.Grouping.Keyed() && slices.ContainsFunc(in.Fields, func(f string) bool { return !slices.Contains(stream.Fields, f) }):
 		v.refuse("%s groups %s on a name inside a field, and Storm groups on whole fields; make a field of it with a map bolt, or use global grouping", c.ID, in.From)
 	case declared && stream.Direct != (in.Grouping == topology.Direct):

@@ -68,8 +68,8 @@ func TestWhatCannotRunIsRefusedBeforeUpload(t *testing.T) {
 		{bolt("kind: count, with: {by: [x], emit: final}"), "never does", "set every"},
 		{bolt("kind: mine"), "lacks 1 Go kind (mine)", "build the worker binary"},
 		{bolt("kind: java, with: {class: com.example.Missing}"), "is in no --jar", "topology.classpath"},
-		{bolt("kind: java, with: {class: p.C, args: [[1]]}"), "is a reference", "--to flux"},
-		{bolt("kind: java, with: {class: p.C, properties: [{name: size, value: 1}]}"), "needs properties", "--to flux"},
+		{bolt("kind: java, with: {class: p.C, args: [[1]]}"), "is a reference", "--jvm"},
+		{bolt("kind: java, with: {class: p.C, properties: [{name: size, value: 1}]}"), "needs properties", "--jvm"},
 		{"spouts: [{id: a, kind: java, with: {class: org.apache.storm.testing.TestWordSpout}}]\nbolts: [{id: b, inputs: [{from: a}]}]", "no outputs", "declare its outputs"},
 		{bolt("kind: write, with: {path: out.csv}"), "deleted with the topology", "absolute path"},
 		{bolt("kind: write, with: {path: '-'}"), "no stdout", "absolute path"},
@@ -104,10 +104,6 @@ func TestAConstructorMustMatchAsAWorkerWouldMatchIt(t *testing.T) {
 		if err != nil && !strings.Contains(err.Error(), want) || err == nil && strings.Join(types, " ") != want {
 			t.Errorf("(%s): got %q and %v, want %s", natural, types, err, want)
 		}
-	}
-	class.Super = "org.apache.storm.topology.base.BaseBasicBolt"
-	if _, err := constructorFor("p.C", class, []string{javaLong}); err == nil {
-		t.Error("a basic bolt was accepted without its wrapper")
 	}
 }
 

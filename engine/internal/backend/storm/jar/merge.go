@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -38,11 +39,11 @@ func (w *writer) addJars(c Contents) error {
 // merge copies a jar's entries, but joins its lists of service providers to
 // those of the others, as a classpath would.
 func (w *writer) merge(file string, services map[string][]byte) error {
-	archive, err := zip.OpenReader(file)
+	archive, done, err := open(file)
 	if err != nil {
 		return err
 	}
-	defer archive.Close()
+	defer done.Close()
 	for _, f := range archive.File {
 		switch {
 		case w.has[f.Name] || signature.MatchString(f.Name):
@@ -64,6 +65,24 @@ func (w *writer) merge(file string, services map[string][]byte) error {
 	return nil
 }
 
+// open reads a folder of classes as the jar that would hold it.
+func open(path string) (*zip.Reader, io.Closer, error) {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		archive, err := zip.OpenReader(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		return &archive.Reader, archive, nil
+	}
+	var packed bytes.Buffer
+	w := zip.NewWriter(&packed)
+	if err := errors.Join(w.AddFS(os.DirFS(path)), w.Close()); err != nil {
+		return nil, nil, err
+	}
+	archive, err := zip.NewReader(bytes.NewReader(packed.Bytes()), int64(packed.Len()))
+	return archive, io.NopCloser(nil), err
+}
+
 func read(r io.ReadCloser, err error) ([]byte, error) {
 	if err != nil {
 		return nil, err
@@ -73,18 +92,23 @@ func read(r io.ReadCloser, err error) ([]byte, error) {
 }
 
 // Classpath is the user's jars, open for looking up.
-type Classpath []*zip.ReadCloser
+type Classpath []openJar
+
+type openJar struct {
+	*zip.Reader
+	io.Closer
+}
 
 // OpenClasspath opens jars. Close the result.
 func OpenClasspath(jars []string) (Classpath, error) {
 	var all Classpath
 	for _, file := range jars {
-		archive, err := zip.OpenReader(file)
+		archive, done, err := open(file)
 		if err != nil {
 			all.Close()
 			return nil, fmt.Errorf("--jar %s cannot be read as a jar: %w", file, err)
 		}
-		all = append(all, archive)
+		all = append(all, openJar{archive, done})
 	}
 	return all, nil
 }
@@ -112,7 +136,7 @@ func (c Classpath) Class(name string) (java.Class, error) {
 
 // HasResource reports whether a jar brings that file to the resources.
 func (c Classpath) HasResource(name string) bool {
-	return slices.ContainsFunc(c, func(archive *zip.ReadCloser) bool {
+	return slices.ContainsFunc(c, func(archive openJar) bool {
 		_, err := fs.Stat(archive, path.Join(root, name))
 		return err == nil
 	})

@@ -12,6 +12,11 @@ import (
 type Class struct {
 	// Super is the class that it extends.
 	Super string
+	// Interfaces are those that it names itself.
+	Interfaces []string
+	// Configures is set when it has a getComponentConfiguration that may return
+	// something, and ConfiguresNothing when it has one that only returns null.
+	Configures, ConfiguresNothing bool
 	// Concrete is set when it is public and not abstract.
 	Concrete bool
 	// Constructors holds the parameter types of each public constructor, as Java
@@ -40,14 +45,20 @@ func ParseClass(data []byte) (Class, error) {
 		Super:    dotted(texts[classNames[in.u16()]]),
 		Concrete: access&accessPublic != 0 && access&accessAbstract == 0,
 	}
-	in.take(2 * in.u16()) // interfaces
-	for range 2 {         // fields, then methods
+	for n := in.u16(); n > 0 && !in.broken; n-- {
+		class.Interfaces = append(class.Interfaces, dotted(texts[classNames[in.u16()]]))
+	}
+	for range 2 { // fields, then methods
 		for n := in.u16(); n > 0 && !in.broken; n-- {
 			access, name, descriptor := in.u16(), texts[in.u16()], texts[in.u16()]
 			if name == "<init>" && access&accessPublic != 0 {
 				class.Constructors = append(class.Constructors, parameters(descriptor))
 			}
-			skipAttributes(in)
+			code := readCode(in, texts)
+			if name == "getComponentConfiguration" && code != "" {
+				class.ConfiguresNothing = code == returnNull
+				class.Configures = code != returnNull
+			}
 		}
 	}
 	if in.broken {
@@ -80,11 +91,20 @@ func readPool(in *cursor) (texts map[int]string, classNames map[int]int) {
 	return texts, classNames
 }
 
-func skipAttributes(in *cursor) {
+// returnNull is the instructions aconst_null and areturn.
+const returnNull = "\x01\xb0"
+
+// readCode passes a member's attributes, and returns its instructions if it has any.
+func readCode(in *cursor, texts map[int]string) (code string) {
 	for n := in.u16(); n > 0 && !in.broken; n-- {
-		in.u16()
-		in.take(in.number(4))
+		name := texts[in.u16()]
+		attribute := cursor{rest: in.take(in.number(4))}
+		if name == "Code" {
+			attribute.take(4) // the sizes of its stack and its locals
+			code = string(attribute.take(attribute.number(4)))
+		}
 	}
+	return code
 }
 
 var primitives = map[byte]string{'B': "byte", 'C': "char", 'D': "double", 'F': "float", 'I': "int", 'J': "long", 'S': "short", 'Z': "boolean"}

@@ -53,6 +53,7 @@ const (
 	tagList
 	tagMap
 	tagHandle
+	tagBigInt
 )
 
 // Writer gathers frames for a JVM.
@@ -143,6 +144,8 @@ func (w *Writer) value(v topology.Value) {
 			w.text(e.Key)
 			w.Values(e.Value)
 		}
+	case topology.BigIntType:
+		w.tag(tagBigInt).text(v.String())
 	case topology.NullType:
 		w.tag(tagNull)
 	default:
@@ -187,6 +190,9 @@ func (f *Frame) Value() topology.Value {
 		return topology.Float(math.Float64frombits(f.Long()))
 	case tagString:
 		return topology.String(f.text())
+	case tagBigInt:
+		n, _ := topology.ParseInt(f.text()) // Java wrote its digits
+		return n
 	case tagList:
 		items := make([]topology.Value, f.Int())
 		for i := range items {

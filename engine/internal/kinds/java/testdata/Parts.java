@@ -164,6 +164,9 @@ public final class Parts {
         }
     }
 
+    public static class RushOrders extends Orders {
+    }
+
     /** Notes where its emits went, and also emits directly. */
     public static class Dealer extends Rich {
         @Override

@@ -1,5 +1,6 @@
 package stormtui.host;
 
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ final class Codec {
     static final byte LIST = 7;
     static final byte MAP = 8;
     static final byte HANDLE = 9;
+    static final byte BIG_INTEGER = 10;
 
     private Codec() {
     }
@@ -44,6 +46,8 @@ final class Codec {
                 return in.getDouble();
             case STRING:
                 return readString(in);
+            case BIG_INTEGER:
+                return new BigInteger(readString(in));
             case LIST:
                 List<Object> list = new ArrayList<>();
                 for (int n = in.getInt(); n > 0; n--) {
@@ -84,6 +88,9 @@ final class Codec {
             out.put(DOUBLE).putDouble((Double) value);
         } else if (value instanceof Boolean) {
             out.put((Boolean) value ? TRUE : FALSE);
+        } else if (value instanceof BigInteger) {
+            out.put(BIG_INTEGER);
+            writeString(link, value.toString());
         } else if (value instanceof Handles.Handle) {
             out.put(HANDLE).putLong(((Handles.Handle) value).id);
             write(link, ((Handles.Handle) value).view);

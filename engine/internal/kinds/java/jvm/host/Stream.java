@@ -1,5 +1,6 @@
 package stormtui.host;
 
+import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -66,6 +67,9 @@ final class Stream {
         }
         if ((value instanceof Double || value instanceof Float) && claims(realClass, field, value)) {
             return value instanceof Double ? value : (Object) View.widen((Float) value);
+        }
+        if (value instanceof BigInteger && (!staysInJava || ((BigInteger) value).bitLength() >= Long.SIZE)) {
+            return value; // a smaller one would come back as an Integer or a Long
         }
         tryKryo(field, value);
         Object view = View.of(value, leavesJava ? View.WHOLE : View.BRIEF);

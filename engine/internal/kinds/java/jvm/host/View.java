@@ -81,7 +81,9 @@ final class View {
             return widen((Float) value);
         } else if (value instanceof Short || value instanceof Byte) {
             return ((Number) value).intValue();
-        } else if (value instanceof BigInteger || value instanceof BigDecimal || value instanceof Enum || value instanceof CharSequence) {
+        } else if (value instanceof BigInteger) {
+            return value;
+        } else if (value instanceof BigDecimal || value instanceof Enum || value instanceof CharSequence) {
             return value.toString();
         } else if (value instanceof Date) {
             return new Date(((Date) value).getTime()).toInstant().toString();
