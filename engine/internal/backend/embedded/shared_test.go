@@ -55,9 +55,6 @@ func TestTheNextHostResumesFromTheStoreAlone(t *testing.T) {
 
 	second.must(second.StartHosting())
 	second.until("finished", finished)
-	for word := range want {
-		want[word] *= 2 // the file is read again, on top of the committed counts
-	}
 	if !strings.HasPrefix(ann.output(), written) || !maps.Equal(ann.counted(), want) {
 		t.Errorf("the output was truncated, or w0 was counted %d times and not %d", ann.counted()["w0"], want["w0"])
 	}

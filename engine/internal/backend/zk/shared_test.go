@@ -3,6 +3,7 @@ package zk_test
 import (
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"go.uber.org/goleak"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/zk"
 	"stormtui/engine/internal/limits"
 	"stormtui/engine/internal/records"
 	"stormtui/engine/internal/store"
@@ -84,8 +86,8 @@ func TestAForeignRootIsNamedAndLeftAlone(t *testing.T) {
 		nodes []string
 		enter string
 	}{
-		{"an Apache Storm cluster", []string{"/storms", "/assignments", "/supervisors", "/workerbeats"}, ""},
-		{"a JStorm cluster", []string{"/topology", "/assignments", "/tasks", "/tasks/orphan-1-1", "/supervisors"}, ""},
+		{"a real Apache Storm", []string{"/storms", "/assignments", "/supervisors", "/workerbeats"}, ""},
+		{"or JStorm cluster", []string{"/topology", "/assignments", "/tasks", "/tasks/orphan-1-1", "/supervisors"}, ""},
 		{"not a stormtui cluster's: brokers, cluster", []string{"/brokers", `/cluster={"id":"x"}`}, ""},
 		{"5 bytes of another program's data", []string{"/app=hello"}, "/app"},
 		{"lies inside", []string{"/storms", "/assignments"}, "/assignments"},
@@ -107,7 +109,9 @@ func TestAForeignRootIsNamedAndLeftAlone(t *testing.T) {
 		before := stats()
 		u.Target.Root += c.enter
 		_, err := u.open()
-		wantRefusal(t, err, cluster.Unavailable, c.want)
+		if !errors.Is(err, zk.ErrRealCluster) || !strings.Contains(err.Error(), c.want) {
+			wantRefusal(t, err, cluster.Unavailable, c.want)
+		}
 		if diff := cmp.Diff(before, stats()); diff != "" {
 			t.Errorf("%s was written to: %s", c.want, diff)
 		}
