@@ -7,20 +7,19 @@ import (
 	"stormtui/engine/topology"
 )
 
-// countEmitter is for windows that a tuple closes, and which so cannot wait for room.
+// atOnce is for windows that a tuple closes, and which so cannot wait for room.
+type atOnce struct{ emitter }
+
+func (atOnce) crowded() bool { return false }
+
+// countEmitter keeps the bounds of windows among the tuples that have been seen.
 type countEmitter struct {
 	emitter
-	// seen is the most that a bound can be, or -1 if bounds are times.
 	seen int64
 }
 
-func (countEmitter) crowded() bool { return false }
-
 func (c countEmitter) emit(key []topology.Value, start, end int64, cell int32) {
-	if c.seen >= 0 {
-		start, end = max(start, 0), min(end, c.seen)
-	}
-	c.emitter.emit(key, start, end, cell)
+	c.emitter.emit(key, max(start, 0), min(end, c.seen), cell)
 }
 
 // untimed completes the windows that time never closes.
@@ -45,15 +44,15 @@ func (w *countWindows) add(r *row, _ int64, out emitter) fate {
 	}
 	w.progress.fresh = w.progress.seen%w.slide != 0
 	if !w.progress.fresh {
-		w.closeUpTo(w.progress.seen, countEmitter{out, w.progress.seen})
+		w.closeUpTo(w.progress.seen, countEmitter{atOnce{out}, w.progress.seen})
 	}
 	return outcome
 }
 
 // flush emits the next window, though it is not full, if any tuple has not been in one.
 func (w *countWindows) flush(_ int64, out emitter) bool {
-	if w.progress.fresh {
-		w.closeUpTo(w.endAfter(w.progress.seen), countEmitter{out, w.progress.seen})
+	if w.progress.fresh && !w.closeUpTo(w.endAfter(w.progress.seen), countEmitter{out, w.progress.seen}) {
+		return false
 	}
 	w.progress.fresh = false
 	w.leaveBefore(component.AfterAll)
@@ -94,12 +93,11 @@ func (w *mixedWindows) advance(now int64, out emitter) bool {
 		return true
 	}
 	w.progress.fresh = false
-	bounds := countEmitter{out, -1}
 	if w.every.timed() {
-		bounds.seen = w.progress.seen
+		out = countEmitter{out, w.progress.seen}
 	}
 	w.open(w.endNow(now))
-	return w.emit(bounds)
+	return w.emit(atOnce{out})
 }
 
 func (w *mixedWindows) due(now int64) (int64, bool) {

@@ -19,7 +19,7 @@ type extremes struct {
 	value, rank int
 	// sign is 1 if a higher rank is better, and else -1.
 	sign int
-	best []candidate
+	best paged[candidate]
 	// heirs are by running cell: each leaves later than the one before, and is worse.
 	heirs map[int32][]heir
 	bytes int64
@@ -54,7 +54,7 @@ func (x *extremes) beats(a, b candidate) bool {
 }
 
 func (x *extremes) keep(cell int32, c candidate) {
-	best := at(&x.best, cell)
+	best := x.best.reach(cell)
 	x.bytes += weigh(c.rank) + weigh(c.value) - weigh(best.rank) - weigh(best.value)
 	*best = c
 }
@@ -63,7 +63,7 @@ func (x *extremes) offer(cell int32, c candidate) {
 	if c.value.IsNull() || c.rank.IsNull() {
 		return
 	}
-	if best := x.best[cell]; best.value.IsNull() || x.beats(c, best) {
+	if best := *x.best.at(cell); best.value.IsNull() || x.beats(c, best) {
 		x.keep(cell, candidate{kit.Detach(c.rank), kit.Detach(c.value)})
 	}
 }
@@ -90,10 +90,10 @@ func (x *extremes) add(cell int32, r *row) {
 	x.offer(cell, candidate{rank, r.arguments[x.value]})
 }
 
-func (x *extremes) merge(into, from int32) { x.offer(into, x.best[from]) }
+func (x *extremes) merge(into, from int32) { x.offer(into, *x.best.at(from)) }
 
 func (x *extremes) enter(running, cell int32, until int64) {
-	c, heirs := x.best[cell], x.heirs[running]
+	c, heirs := *x.best.at(cell), x.heirs[running]
 	// Only a cell of rows that came late goes anywhere but at the end.
 	to := sort.Search(len(heirs), func(i int) bool { return heirs[i].until >= until })
 	if c.value.IsNull() || to < len(heirs) && !x.beats(c, heirs[to].candidate) {
@@ -119,15 +119,15 @@ func (x *extremes) result(cell int32) topology.Value {
 	if heirs := x.heirs[cell]; len(heirs) > 0 {
 		return heirs[0].value
 	}
-	return x.best[cell].value
+	return x.best.at(cell).value
 }
 
 func (x *extremes) save(cell int32) topology.Value {
-	return topology.List(x.best[cell].rank, x.best[cell].value)
+	return topology.List(x.best.at(cell).rank, x.best.at(cell).value)
 }
 
 func (x *extremes) load(cell int32, e *entry) {
 	e.each(func(e *entry) { x.offer(cell, candidate{e.value(), e.value()}) })
 }
 
-func (x *extremes) size() int64 { return bytesOf(x.best) + x.bytes }
+func (x *extremes) size() int64 { return x.best.size() + x.bytes }

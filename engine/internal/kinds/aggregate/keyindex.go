@@ -5,7 +5,6 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"unsafe"
 
@@ -28,8 +27,10 @@ type keyIndex struct {
 	// slots hold a key's number plus one, or 0 if free. The number is also its
 	// place in entries, so its total can be fetched while it is being compared.
 	slots   []uint32
-	entries []keyEntry
+	entries paged[keyEntry]
 	free    []int32
+	// room is how many entries the slots are enough for.
+	room int
 
 	// chunks are only added to. stored counts their bytes, and dead those of removed keys.
 	chunks       []*strings.Builder
@@ -84,7 +85,7 @@ func (e *keyEntry) hash() int {
 
 // find returns the number of key, and whether it has only now been given one.
 func (x *keyIndex) find(key []topology.Value) (n int32, added bool) {
-	if 3*len(x.entries) >= len(x.slots) {
+	if x.entries.len >= x.room {
 		x.grow()
 	}
 	if len(key) != 1 {
@@ -107,7 +108,7 @@ func (x *keyIndex) find(key []topology.Value) (n int32, added bool) {
 		if *slot == 0 {
 			return x.add(slot, keyEntry{[4]uint32{a, b, c, d}, length}), true
 		}
-		if e := &x.entries[*slot-1]; (e.words[0]^a)|(e.words[1]^b)|(e.words[2]^c)|(e.words[3]^d)|(e.shape^length) == 0 {
+		if e := x.entries.at(int32(*slot - 1)); (e.words[0]^a)|(e.words[1]^b)|(e.words[2]^c)|(e.words[3]^d)|(e.shape^length) == 0 {
 			return int32(*slot - 1), false
 		}
 	}
@@ -124,7 +125,7 @@ func (x *keyIndex) findPacked(key []topology.Value) (n int32, added bool) {
 			}
 			return x.add(slot, wanted), true
 		}
-		e := &x.entries[*slot-1]
+		e := x.entries.at(int32(*slot - 1))
 		if e.words[0] != wanted.words[0] || e.layout() != wanted.layout() {
 			continue
 		}
@@ -181,17 +182,23 @@ func (x *keyIndex) longBytes(e *keyEntry) string {
 func (x *keyIndex) add(slot *uint32, e keyEntry) int32 {
 	n, reused := pop(&x.free)
 	if !reused {
-		n = int32(len(x.entries))
+		n = int32(x.entries.len)
 	}
-	*at(&x.entries, n) = e
+	*x.entries.reach(n) = e
 	*slot = uint32(n + 1)
 	return n
 }
 
 func (x *keyIndex) grow() {
-	x.slots = make([]uint32, 8<<bits.Len(uint(len(x.entries)*3/8)))
+	x.slots = make([]uint32, max(8, 2*len(x.slots)))
+	// Fewer collisions are worth the memory only while the table fits in the cache.
+	const cached = 1 << 18
+	x.room = len(x.slots) / 2
+	if len(x.slots) <= cached {
+		x.room = len(x.slots) / 3
+	}
 	for n := range x.all {
-		i := x.entries[n].hash()
+		i := x.entries.at(n).hash()
 		for x.slots[i&(len(x.slots)-1)] != 0 {
 			i++
 		}
@@ -201,13 +208,13 @@ func (x *keyIndex) grow() {
 
 // remove forgets key n. Those that had been pushed past its slot move back.
 func (x *keyIndex) remove(n int32) {
-	e, mask := &x.entries[n], len(x.slots)-1
+	e, mask := x.entries.at(n), len(x.slots)-1
 	gap := e.hash() & mask
 	for x.slots[gap] != uint32(n+1) {
 		gap = (gap + 1) & mask
 	}
 	for i := (gap + 1) & mask; x.slots[i] != 0; i = (i + 1) & mask {
-		home := x.entries[x.slots[i]-1].hash()
+		home := x.entries.at(int32(x.slots[i] - 1)).hash()
 		if (i-home)&mask >= (i-gap)&mask {
 			x.slots[gap] = x.slots[i]
 			gap = i
@@ -219,7 +226,7 @@ func (x *keyIndex) remove(n int32) {
 	}
 	e.shape = removed
 	x.free = append(x.free, n)
-	if x.dead > x.stored/2+len(x.entries) {
+	if x.dead > x.stored/2+x.entries.len {
 		x.compact()
 	}
 }
@@ -228,7 +235,7 @@ func (x *keyIndex) compact() {
 	old := *x
 	x.chunks, x.stored, x.dead = nil, 0, 0
 	for n := range x.all {
-		if e := &x.entries[n]; e.layout() == longPacked {
+		if e := x.entries.at(n); e.layout() == longPacked {
 			x.store(e, old.longBytes(e))
 		}
 	}
@@ -236,17 +243,17 @@ func (x *keyIndex) compact() {
 
 // all yields the number of each key.
 func (x *keyIndex) all(yield func(int32) bool) {
-	for n := range x.entries {
-		if x.entries[n].layout() != removed && !yield(int32(n)) {
+	for n := range int32(x.entries.len) {
+		if x.entries.at(n).layout() != removed && !yield(n) {
 			return
 		}
 	}
 }
 
-func (x *keyIndex) count() int { return len(x.entries) - len(x.free) }
+func (x *keyIndex) count() int { return x.entries.len - len(x.free) }
 
 func (x *keyIndex) size() int64 {
-	return bytesOf(x.slots) + bytesOf(x.entries) + bytesOf(x.free) + int64(x.stored)
+	return bytesOf(x.slots) + x.entries.size() + bytesOf(x.free) + int64(x.stored)
 }
 
 // bytes returns a short text, or a packed key. Unless that is long, it is in buffer.
@@ -271,7 +278,7 @@ func (x *keyIndex) bytes(e *keyEntry, buffer *[longestShort]byte) string {
 
 // appendKey appends the values of key n to row.
 func (x *keyIndex) appendKey(row []topology.Value, n int32) []topology.Value {
-	e := &x.entries[n]
+	e := x.entries.at(n)
 	rest := x.bytes(e, new([longestShort]byte))
 	if e.layout() <= longestShort {
 		return append(row, topology.String(rest))
@@ -290,24 +297,4 @@ func (x *keyIndex) appendKey(row []topology.Value, n int32) []topology.Value {
 		row = append(row, v)
 	}
 	return row
-}
-
-// sort orders numbers by their keys' values, which unlike the numbers do not depend on how tuples came.
-func (x *keyIndex) sort(numbers []int32) { slices.SortFunc(numbers, x.order()) }
-
-func (x *keyIndex) order() func(m, n int32) int {
-	var buffers [2][longestShort]byte
-	return func(m, n int32) int {
-		d, e := &x.entries[m], &x.entries[n]
-		a, b := x.bytes(d, &buffers[0]), x.bytes(e, &buffers[1])
-		switch textA, textB := d.layout() <= longestShort, e.layout() <= longestShort; {
-		case textA && textB:
-			return strings.Compare(a, b)
-		case textA:
-			return compareKeys(topology.String(a), unpackFirst(b))
-		case textB:
-			return compareKeys(unpackFirst(a), topology.String(b))
-		}
-		return comparePacked(a, b, x.width)
-	}
 }

@@ -2,11 +2,13 @@ package aggregate
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
+	"stormtui/engine/internal/kinds/number"
 	"stormtui/engine/topology"
 )
 
@@ -64,9 +66,29 @@ func TestKeyIndexFollowsAMapThroughRemovals(t *testing.T) {
 	if index.count() != len(numbers) || index.size() > 64<<10 {
 		t.Errorf("%d keys in %d bytes, want %d keys", index.count(), index.size(), len(numbers))
 	}
-	all := slices.Collect(index.all)
-	index.sort(all)
-	if !slices.IsSortedFunc(all, func(m, n int32) int { return compareKeys(index.appendKey(nil, m)[0], index.appendKey(nil, n)[0]) }) {
-		t.Error("the keys are not in order")
+}
+
+func TestKeysAreSortedByTheirValues(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	value := func() topology.Value {
+		n := random.Int64N(400) - 200
+		return []topology.Value{
+			topology.Int(n), topology.Int(1<<60 + n), topology.Float(float64(n) / 8), topology.Float(math.NaN()), {}, topology.Bool(n > 0), topology.List(topology.Int(n)),
+			topology.String(fmt.Sprint(n)), topology.String(fmt.Sprintf("%020d", n)), topology.String(fmt.Sprintf("%0200d", n)), topology.String(strings.Repeat("\x00", int(n&31))),
+		}[random.IntN(11)]
+	}
+	byValue := func(a, b topology.Value) int { return compareKeys(number.Whole(a), number.Whole(b)) }
+	for width := 1; width <= 2; width++ {
+		index := keyIndex{width: width}
+		for range 3000 {
+			index.find([]topology.Value{value(), value()}[:width])
+		}
+		all := slices.Collect(index.all)
+		index.sort(all)
+		for i := 1; i < len(all); i++ {
+			if a, b := index.appendKey(nil, all[i-1]), index.appendKey(nil, all[i]); slices.CompareFunc(a, b, byValue) >= 0 {
+				t.Fatalf("%s is before %s", a, b)
+			}
+		}
 	}
 }

@@ -34,7 +34,7 @@ type panes struct {
 	grid
 	cells *cells
 	keys  keyIndex
-	of    []keyPanes
+	of    paged[keyPanes]
 
 	waiting tree[pane]
 	// inside have entered, and are in the order in which they leave.
@@ -68,9 +68,9 @@ func newPanes(g grid, keyWidth int, cells *cells) *panes {
 func (p *panes) cellOf(key []topology.Value, s span) int32 {
 	n, added := p.keys.find(key)
 	if added {
-		*at(&p.of, n) = keyPanes{latest: noSpan}
+		*p.of.reach(n) = keyPanes{latest: noSpan}
 	}
-	k := &p.of[n]
+	k := p.of.at(n)
 	if k.latest == s {
 		return k.latestCell
 	}
@@ -153,7 +153,7 @@ func (p *panes) open(end int64) {
 // take removes the first waiting pane, and returns its key's panes.
 func (p *panes) take() *keyPanes {
 	taken, _ := p.waiting.PopMin()
-	k := &p.of[taken.key]
+	k := p.of.at(taken.key)
 	if k.latest == taken.span {
 		k.latest = noSpan
 	}
@@ -168,7 +168,7 @@ func (p *panes) emit(out emitter) (done bool) {
 		}
 		n := p.active[p.emitted]
 		p.key = p.keys.appendKey(p.key[:0], n)
-		out.emit(p.key, p.end-p.length, p.end, p.of[n].cell)
+		out.emit(p.key, p.end-p.length, p.end, p.of.at(n).cell)
 	}
 	p.closing = false
 	return true
@@ -179,8 +179,8 @@ func (p *panes) leaveBefore(end int64) {
 	left, idle := 0, false
 	for ; left < len(p.inside) && p.inside[left].last < end; left++ {
 		old := p.inside[left]
-		p.cells.leave(&p.of[old.key].running, old.cell, old.last)
-		idle = idle || p.of[old.key].members == 0
+		p.cells.leave(&p.of.at(old.key).running, old.cell, old.last)
+		idle = idle || p.of.at(old.key).members == 0
 		p.forget(old)
 	}
 	if left == len(p.inside) {
@@ -189,7 +189,7 @@ func (p *panes) leaveBefore(end int64) {
 		p.inside = p.inside[left:]
 	}
 	if idle {
-		p.active = slices.DeleteFunc(p.active, func(n int32) bool { return p.of[n].members == 0 })
+		p.active = slices.DeleteFunc(p.active, func(n int32) bool { return p.of.at(n).members == 0 })
 	}
 }
 
@@ -207,8 +207,8 @@ func (p *panes) discardBefore(end int64) {
 }
 
 func (p *panes) forget(old pane) {
-	p.of[old.key].panes--
-	if p.of[old.key].panes == 0 {
+	p.of.at(old.key).panes--
+	if p.of.at(old.key).panes == 0 {
 		p.keys.remove(old.key)
 	}
 }
@@ -249,5 +249,5 @@ func (p *panes) load(key []topology.Value, e *entry) {
 }
 
 func (p *panes) size() int64 {
-	return p.keys.size() + bytesOf(p.of) + p.waiting.size() + bytesOf(p.inside) + bytesOf(p.active)
+	return p.keys.size() + p.of.size() + p.waiting.size() + bytesOf(p.inside) + bytesOf(p.active)
 }

@@ -13,8 +13,8 @@ import (
 type tallies struct {
 	keys keyIndex
 	// sums take the place of counts if summing is set.
-	counts []int64
-	sums   []number.Sum
+	counts paged[int64]
+	sums   paged[number.Sum]
 	// The rest of its settings are as in countBolt.
 	summing, gathers, delta bool
 
@@ -31,9 +31,9 @@ func (t *tallies) add(key []topology.Value, amount topology.Value) int32 {
 		t.start(n)
 	}
 	if t.summing {
-		t.sums[n].Add(amount)
+		t.sums.at(n).Add(amount)
 	} else {
-		t.counts[n]++
+		*t.counts.at(n)++
 	}
 	return n
 }
@@ -41,17 +41,17 @@ func (t *tallies) add(key []topology.Value, amount topology.Value) int32 {
 func (t *tallies) start(n int32) {
 	*at(&t.isChanged, n) = false
 	if t.summing {
-		*at(&t.sums, n) = number.Sum{}
+		*t.sums.reach(n) = number.Sum{}
 	} else {
-		*at(&t.counts, n) = 0
+		*t.counts.reach(n) = 0
 	}
 }
 
 func (t *tallies) total(n int32) topology.Value {
 	if t.summing {
-		return t.sums[n].Value()
+		return t.sums.at(n).Value()
 	}
-	return topology.Int(t.counts[n])
+	return topology.Int(*t.counts.at(n))
 }
 
 func (t *tallies) mark(n int32) {
@@ -85,7 +85,7 @@ func (t *tallies) Save(put putter) error {
 	for n := range t.keys.all {
 		total := t.total(n)
 		if t.summing {
-			total = t.sums[n].Save()
+			total = t.sums.at(n).Save()
 		}
 		key = t.keys.appendKey(key[:0], n)
 		save(key, total, topology.Bool(t.isChanged[n]))
@@ -107,9 +107,9 @@ func (t *tallies) load(key []topology.Value, e *entry) error {
 		t.start(n)
 	}
 	if t.summing {
-		t.sums[n].Merge(e.sum())
+		t.sums.at(n).Merge(e.sum())
 	} else {
-		t.counts[n] += e.int()
+		*t.counts.at(n) += e.int()
 	}
 	if e.bool() && t.gathers {
 		t.mark(n)
@@ -141,5 +141,5 @@ func (t *tallies) LoadBlob(saved []byte) error {
 }
 
 func (t *tallies) Size() int64 {
-	return t.keys.size() + bytesOf(t.counts) + bytesOf(t.sums) + bytesOf(t.changed) + bytesOf(t.isChanged)
+	return t.keys.size() + t.counts.size() + t.sums.size() + bytesOf(t.changed) + bytesOf(t.isChanged)
 }

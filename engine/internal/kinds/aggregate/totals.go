@@ -9,7 +9,7 @@ import (
 type counts struct {
 	// argument is -1 for a count of every row.
 	argument int
-	rows     []int64
+	rows     paged[int64]
 }
 
 func newCounts(a *aggregate) column {
@@ -19,21 +19,21 @@ func newCounts(a *aggregate) column {
 	return &counts{argument: a.at}
 }
 
-func (c *counts) clear(cell int32) { *at(&c.rows, cell) = 0 }
+func (c *counts) clear(cell int32) { *c.rows.reach(cell) = 0 }
 
 func (c *counts) add(cell int32, r *row) {
 	if c.argument < 0 || !r.arguments[c.argument].IsNull() {
-		c.rows[cell]++
+		*c.rows.at(cell)++
 	}
 }
 
-func (c *counts) merge(into, from int32)             { c.rows[into] += c.rows[from] }
+func (c *counts) merge(into, from int32)             { *c.rows.at(into) += *c.rows.at(from) }
 func (c *counts) enter(running, cell int32, _ int64) { c.merge(running, cell) }
-func (c *counts) leave(running, cell int32, _ int64) { c.rows[running] -= c.rows[cell] }
-func (c *counts) result(cell int32) topology.Value   { return topology.Int(c.rows[cell]) }
+func (c *counts) leave(running, cell int32, _ int64) { *c.rows.at(running) -= *c.rows.at(cell) }
+func (c *counts) result(cell int32) topology.Value   { return topology.Int(*c.rows.at(cell)) }
 func (c *counts) save(cell int32) topology.Value     { return c.result(cell) }
-func (c *counts) load(cell int32, e *entry)          { c.rows[cell] += e.int() }
-func (c *counts) size() int64                        { return bytesOf(c.rows) }
+func (c *counts) load(cell int32, e *entry)          { *c.rows.at(cell) += e.int() }
+func (c *counts) size() int64                        { return c.rows.size() }
 
 // total is an exact sum of some rows.
 type total struct {
@@ -75,32 +75,32 @@ func (e *entry) sum() number.Sum {
 type sums struct {
 	argument int
 	mean     bool
-	totals   []total
+	totals   paged[total]
 }
 
 func newSums(a *aggregate) column  { return &sums{argument: a.at} }
 func newMeans(a *aggregate) column { return &sums{argument: a.at, mean: true} }
 
-func (s *sums) clear(cell int32) { *at(&s.totals, cell) = total{} }
+func (s *sums) clear(cell int32) { *s.totals.reach(cell) = total{} }
 
 func (s *sums) add(cell int32, r *row) {
 	if v := r.arguments[s.argument]; !v.IsNull() {
-		s.totals[cell].add(v)
+		s.totals.at(cell).add(v)
 	}
 }
 
-func (s *sums) merge(into, from int32)             { s.totals[into].merge(&s.totals[from]) }
+func (s *sums) merge(into, from int32)             { s.totals.at(into).merge(s.totals.at(from)) }
 func (s *sums) enter(running, cell int32, _ int64) { s.merge(running, cell) }
-func (s *sums) leave(running, cell int32, _ int64) { s.totals[running].remove(&s.totals[cell]) }
-func (s *sums) load(cell int32, e *entry)          { e.each(s.totals[cell].load) }
-func (s *sums) size() int64                        { return bytesOf(s.totals) }
+func (s *sums) leave(running, cell int32, _ int64) { s.totals.at(running).remove(s.totals.at(cell)) }
+func (s *sums) load(cell int32, e *entry)          { e.each(s.totals.at(cell).load) }
+func (s *sums) size() int64                        { return s.totals.size() }
 
 func (s *sums) save(cell int32) topology.Value {
-	return topology.List(s.totals[cell].appendSaved(nil)...)
+	return topology.List(s.totals.at(cell).appendSaved(nil)...)
 }
 
 func (s *sums) result(cell int32) topology.Value {
-	switch t := &s.totals[cell]; {
+	switch t := s.totals.at(cell); {
 	case !s.mean:
 		return t.sum.Value()
 	case t.rows > 0:

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"unsafe"
-
-	"github.com/tidwall/btree"
 
 	"stormtui/engine/internal/coerce"
 	"stormtui/engine/internal/kinds/number"
@@ -110,41 +107,4 @@ func weigh(v topology.Value) (bytes int64) {
 	default:
 		return 0
 	}
-}
-
-func bytesOf[T any](items []T) int64 {
-	var item T
-	return int64(cap(items)) * int64(unsafe.Sizeof(item))
-}
-
-// at returns item n, and first lengthens the slice if it is too short.
-func at[T any](items *[]T, n int32) *T {
-	for len(*items) <= int(n) {
-		var zero T
-		*items = append(*items, zero)
-	}
-	return &(*items)[n]
-}
-
-func pop(numbers *[]int32) (n int32, ok bool) {
-	last := len(*numbers) - 1
-	if last < 0 {
-		return 0, false
-	}
-	n = (*numbers)[last]
-	*numbers = (*numbers)[:last]
-	return n, true
-}
-
-// tree is an ordered set. Rows may come in any order, so a sorted slice would not do.
-type tree[T any] struct{ *btree.BTreeG[T] }
-
-func newTree[T any](less func(a, b T) bool) tree[T] {
-	return tree[T]{btree.NewBTreeGOptions(less, btree.Options{NoLocks: true})}
-}
-
-// size allows for nodes that are half full.
-func (t tree[T]) size() int64 {
-	var item T
-	return 2 * int64(t.Len()) * int64(unsafe.Sizeof(item))
 }
