@@ -26,7 +26,7 @@ func javaWork(ctx context.Context, s *session) ([]row, error) {
 	}
 	start := row{what: "Java word count, start to first tuple", unit: "s", peer: stormName, lessIsBetter: true, reach: 4}
 	rate := row{what: "Java word count, acked", unit: "M words/s", peer: stormName, reach: 1.0 / 3}
-	passes := s.scale(20)
+	passes := s.scale(10)
 	for range s.runs {
 		first, perSecond, err := storm.countHosted(ctx, c, passes)
 		if err != nil {

@@ -89,7 +89,7 @@ func (e *Engine) CheckUnder(ruleSet string, doc document.Document, on *cluster.S
 	t, classProblems := e.withClasses(doc)
 	req, confProblems := e.request(t, ruleSet, e.Dir(doc))
 	r := e.check(req, on)
-	r.Problems = slices.Concat(classProblems, r.Problems)
+	r.Problems = withClassProblems(r.Problems, classProblems)
 	flux.Advise(doc, r.Problems)
 	unread := slices.Concat(doc.Problems(), confProblems)
 	r.Unreadable = slices.ContainsFunc(unread, isError)

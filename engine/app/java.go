@@ -125,6 +125,14 @@ func (e *Engine) classesOf(doc document.Document) *loader.Classes {
 	return e.java.classes
 }
 
+// withClassProblems also drops the note that asks for classes to be loaded, when that was tried and failed.
+func withClassProblems(found, ofClasses []document.Problem) []document.Problem {
+	if len(ofClasses) == 0 {
+		return found
+	}
+	return slices.Concat(ofClasses, slices.DeleteFunc(found, func(p document.Problem) bool { return p.Code == "not-checked" }))
+}
+
 // withClasses returns doc's topology with whatever has been loaded for it, and the mistakes found in that.
 func (e *Engine) withClasses(doc document.Document) (*topology.Topology, []document.Problem) {
 	classes := e.classesOf(doc)

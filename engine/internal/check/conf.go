@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 
+	"stormtui/engine/internal/kinds/java/objects"
+
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
 	"stormtui/engine/internal/near"
@@ -159,7 +161,7 @@ func (c *checker) checkUsed(s setting, key *rules.Key) {
 	case key.ForResources && c.Scheduler != scheduler.ResourceAware && !onStorm:
 		c.reportAt(confUnused, s, "%s has no effect here: only the resource-aware scheduler reads it", s).
 			hint("try it with --scheduler %s", scheduler.ResourceAware).Severity = note
-	case key.Unused != "" && !onStorm:
+	case key.Unused != "" && !onStorm && !objects.Heeds(c.resolved, s.Key):
 		c.reportAt(confUnused, s, "%s has no effect here: only %s itself acts on it", s, c.Rules.Engine).
 			hint("it is passed on when the topology is submitted or exported").Severity = key.Unused
 	}

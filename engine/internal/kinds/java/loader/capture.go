@@ -91,6 +91,7 @@ func (c *Captured) read(reply topology.Map) (origin string, err error) {
 		keep(m)
 		parallelism, _ := m.Get("parallelism").AsInt()
 		comp := topology.Component{ID: m.Get("id").String(), Kind: objects.Kind, With: classOf(m), Parallelism: int(parallelism)}
+		comp.UnknownOutputs = true // until it is bound
 		if comp.Conf, err = parseConf(m.Get("conf")); err != nil {
 			return "", fmt.Errorf("%s: %w", comp.ID, err)
 		}

@@ -3,6 +3,7 @@ package objects
 import (
 	"crypto/sha256"
 	"fmt"
+	"regexp"
 
 	"stormtui/engine/topology"
 )
@@ -84,6 +85,19 @@ func AnyLoaded(t *topology.Topology) (Loaded, bool) {
 		}
 	}
 	return Loaded{}, false
+}
+
+// readInJava matches the conf keys that the Java host reads, or Storm's classes inside it.
+var readInJava = regexp.MustCompile(`^topology\.(auto\.task\.hooks|bolts\..*|kryo\..*|state\.provider.*|trident\..*|transactional\.id|` +
+	`tuple\.serializer|skip\.missing\.kryo\.registrations|fall\.back\.on\.java\.serialization)$`)
+
+// Heeds reports whether a conf key has an effect on t's loaded objects.
+func Heeds(t *topology.Topology, key string) bool {
+	if !readInJava.MatchString(key) {
+		return false
+	}
+	_, loaded := AnyLoaded(t)
+	return loaded
 }
 
 // Unload returns t as a file could describe it: what loaded classes declare is written
