@@ -38,7 +38,7 @@ func TestNoScreenShowsASecret(t *testing.T) {
 			d.Press("?").Pick("running conf")
 			tour(t, d, "pgdown pgdown pgdown esc", "4 e t down esc tab tab tab tab tab right e")
 			if file == "vault.yaml" {
-				d.See("cannot log in with ********")
+				d.ClickOn("Logs").See("cannot log in with ********")
 			}
 			tour(t, d, "4", "5")
 			for _, node := range []string{"code/vault", "taskerrors/vault", "stormconf", "stormcode"} {

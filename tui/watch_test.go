@@ -79,7 +79,7 @@ func TestLifecycleByKeys(t *testing.T) {
 
 func TestRunShowsSkewHotKeysAndDataAsText(t *testing.T) {
 	d := submitted(t).Press("4", "down").See("skewed", "/s")
-	d.Press("e").See(`hot keys "hot"`, `\u001b[31mcold`, `key="hot"`)
+	d.Press("e").See(`hot keys "hot"`, "^[[31mcold", "string")
 	d.Press("w").Pick("hot").See(`key="hot" goes to work[`)
 }
 
@@ -109,11 +109,45 @@ func TestPullMakesADraftOfWhatRuns(t *testing.T) {
 	holds(t, d.Draft(), "name: demo", "id: work")
 }
 
-func TestAFinishedRunShowsTotalsAndCanBeWatchedAgain(t *testing.T) {
+func TestAFinishedRunOpensOnItsResultsAndKeepsItsRowsAndTrees(t *testing.T) {
 	d := open(t, strings.Replace(flowing, "rate: 200,", "rate: 100000, count: 37,", 1)).Press("s", "3").See("its input has ended")
-	d.Press("4").See("fields(key) 37─", "edges show their totals").Press("down", "e").See("R runs it again")
-	d.Press("R").See(`key="hot"`, "the input has ended").Press("2").See("demo-2-")
-	d.Press("4", "t").See("R runs it again").Press("R").See("✓ acked after")
+	d.Press("4").See("fields(key) 37─", "edges show their totals", "source → work", "# key", "37 rows")
+	d.Press("e").See(`hot keys "hot"`).Press("t").See("✓ acked after").Press("esc", "esc")
+	d.Press("R").Until("a second run to end", func() bool {
+		top := d.State().Topology()
+		return top != nil && strings.HasPrefix(top.ID, "demo-2-") && top.Metrics != nil && top.Metrics.Finished
+	})
+}
+
+func TestARunThatRejectsRowsNeverShowsATick(t *testing.T) {
+	d := openTaxed(t, tuitest.Config{}).Press("s").See("✓ start").Press("4")
+	d.See("✗ active", "taxed ✗", "✗ its input has ended, with 1 rejected", "Oslo 120 240").Gone("✓")
+	d.Press("3").See("✗ active").Gone("✓")
+}
+
+func TestTheSelectionGoesBetweenBuildAndRunAndEscLeavesTheLowerPane(t *testing.T) {
+	d := open(t, flowing).Press("l", "s").See("✓ start").Press("4").See("▸ work")
+	d.Press("e", "esc", "up").See("▸ source").Press("1").See("source · spout")
+}
+
+func TestTheHeaderSeesAConfUpdate(t *testing.T) {
+	d := submitted(t).Press("4").See("demo.yaml ●").Press("?").Pick("update conf")
+	d.Type("my.key").Press("down").Pick("7").See("demo.yaml ≠")
+}
+
+func TestAReplayStormAndItsLiveCureAreCharted(t *testing.T) {
+	d := open(t, `name: storm
+delivery: at-least-once
+conf: {topology.message.timeout.secs: 5}
+spouts: [{id: source, with: {rate: 100}, outputs: {default: [n]}}]
+bolts: [{id: work, inputs: [{from: source}]}]
+`).Resize(200, 50).Press("C").Pick("virtual").Press("s").See("✓ start").Press("4", "space", "!")
+	d.Pick("slow or fail").Pick("30ms").Type(strings.Repeat(".", 20)).See("+00:00:2", "✗ active", "! work ", "latency", "pending")
+	d.Press("i").See("u makes this change in the running topology").Press("u").See("◆ conf updated")
+	for range 6 {
+		d.Type("..........")
+	}
+	d.See("+00:01:2").Type("..").See("failed 0/s")
 }
 
 func TestLongLinesOfTheTimelineWrapAndItsTabCanBeClicked(t *testing.T) {
@@ -184,5 +218,17 @@ func BenchmarkStoreScreen(b *testing.B) {
 				d.Press("5")
 			}
 		})
+	}
+}
+
+func TestAnExampleThatWasJustSubmittedIsWhatRuns(t *testing.T) {
+	for _, rules := range []string{"jstorm", "storm"} {
+		for _, name := range []string{"stateful", "join", "sketch"} {
+			t.Run(rules+" "+name, func(t *testing.T) {
+				t.Parallel()
+				d := tuitest.Start(t, tuitest.Config{Options: tui.Options{File: "example:" + name}, Settings: app.Settings{Rules: rules}})
+				d.Press("s", "3").See("active").Press("=").See("is the same as the running", "●")
+			})
+		}
 	}
 }

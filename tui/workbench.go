@@ -139,7 +139,7 @@ func (o *Options) fillIn() {
 		o.Getenv = os.Getenv
 	}
 	if o.Dial == nil {
-		o.Dial = o.Engine.Connect
+		o.Dial = o.Engine.Probing().Connect
 	}
 	// Without a home the workbench still works, and says so when it cannot keep a draft.
 	o.Dir = orFound(o.Dir, os.Getwd, ".")

@@ -97,6 +97,6 @@ func (e *Engine) embeddedConfig() embedded.Config {
 	s := e.settings
 	return embedded.Config{
 		Kinds: e.kinds, Machines: e.machines, Scheduler: s.Scheduler, LocalDir: s.LocalDir,
-		Seed: s.Seed, Stdin: s.Stdin, Stdout: s.Stdout,
+		Seed: s.Seed, Probe: s.Probe, Stdin: s.Stdin, Stdout: s.Stdout,
 	}
 }

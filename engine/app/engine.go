@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/conf"
 	"stormtui/engine/internal/format/topofile"
@@ -40,6 +41,8 @@ type Settings struct {
 	// Supervisors, Scheduler and LocalDir shape a cluster that we host.
 	Supervisors, Scheduler, LocalDir string
 	Seed                             uint64
+	// Probe is what the topologies that we host are looked into for.
+	Probe cluster.Probe
 	// TrustSubmitters lets others' topologies run programs and touch files while we host a zk:// cluster.
 	TrustSubmitters bool
 	// Stdin and Stdout are what a path of "-" means.

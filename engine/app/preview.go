@@ -61,6 +61,9 @@ func (p *Previewer) Preview(ctx context.Context, report *Report, dir string, ask
 		if err != nil {
 			return nil, err
 		}
+		for i := range t.Spouts {
+			t.Spouts[i].Conf = t.Spouts[i].Conf.With(component.PreviewKey, topology.Bool(true))
+		}
 		out, err := rigged.Execute(ctx, cluster.Request{Topology: t, Rules: report.Rules, Layers: layers, Dir: dir}, Execution{Virtual: virtual})
 		return out.Topology, err
 	}

@@ -31,10 +31,9 @@ type Metrics struct {
 	Windows map[Window]*Metrics `json:"-"`
 
 	// The rest is filled as Probe asks.
-	Probe   Probe    `json:"-"`
-	Samples []Sample `json:"samples,omitempty"`
-	HotKeys []HotKey `json:"hot_keys,omitempty"`
-	Traces  []Trace  `json:"traces,omitempty"`
+	Probe  Probe     `json:"-"`
+	Kept   RowKeeper `json:"-"`
+	Traces []Trace   `json:"traces,omitempty"`
 }
 
 // Window is a span of time, up to now, that Storm keeps figures for.

@@ -8,27 +8,50 @@ import (
 
 // Probe says what to look into. The zero Probe costs nothing.
 type Probe struct {
-	// Edge is the one whose tuples are sampled and whose keys are counted.
-	Edge Edge
+	// Rows keeps the first and the latest rows of every stream, and counts their keys.
+	Rows bool
 	// Trace follows some tuple trees, and keeps failed ones for longer.
 	Trace bool
 }
 
-// Sample is a tuple seen on the probed edge.
-type Sample struct {
-	At       time.Time        `json:"at"`
-	FromTask int              `json:"from_task"`
-	ToTask   int              `json:"to_task"`
-	Values   []topology.Value `json:"values"`
+// RowKeeper has the rows that Probe.Rows keeps. Unlike the Metrics that holds it,
+// it goes on changing. Any goroutine may ask it, and it does no I/O.
+type RowKeeper interface {
+	// Rows returns those of an edge, or with an empty To those of a stream that
+	// nothing reads. It is nil until one has come, and the same until another has.
+	Rows(Edge) *EdgeRows
 }
 
-// HotKey is one of the commonest keys on the probed edge.
+// EdgeRows are the first and the latest tuples of an edge.
+type EdgeRows struct {
+	Fields []string
+	// Rows are in order. Their numbers tell where some were not kept.
+	Rows  []Sample
+	Total int64
+	// HotKeys are the commonest keys of an edge that groups by them.
+	HotKeys []HotKey
+	// Estimated is set when tuples came too fast for every key to be counted.
+	Estimated bool
+}
+
+// Sample is a tuple that was kept.
+type Sample struct {
+	// Number is its place on its edge, from 1.
+	Number int64
+	At     time.Time
+	// ToTask is 0 on a stream that nothing reads.
+	FromTask, ToTask int
+	Values           []topology.Value
+}
+
+// HotKey is one of the commonest keys on an edge.
 type HotKey struct {
-	Key   []topology.Value `json:"key"`
-	Task  int              `json:"task"`
-	Count int64            `json:"count"`
-	// Share is its part of the edge's tuples since the probe was set.
-	Share float64 `json:"share"`
+	Key []topology.Value
+	// Tasks has the task that gets it, or both under partial_key.
+	Tasks []int
+	Count int64
+	// Share is its part of the edge's tuples.
+	Share float64
 }
 
 // KeyRoute is where a key goes, and the arithmetic.

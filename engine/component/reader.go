@@ -298,3 +298,11 @@ func (r *Reader) typed(s Setting) topology.Value {
 	}
 	return typed
 }
+
+// PreviewKey is set to true in the conf of a spout of which only the first rows are wanted.
+const PreviewKey = "stormtui.preview"
+
+// Previewing reports whether only the first rows are wanted, and soon, so that a spout should not read far ahead.
+func (r *Reader) Previewing() bool {
+	return r.Component.Conf.Get(PreviewKey).Equal(topology.Bool(true))
+}

@@ -134,3 +134,5 @@
 "See where each task runs and why, and break things on purpose.": "查看每个 task 在哪里运行及其原因，并主动制造故障。"
 "Watch rates and latency, read the results, and find why a tuple failed.": "观察速率和延迟，阅读结果，查明 tuple 失败的原因。"
 "Read what the cluster keeps in ZooKeeper and on nimbus's disk.": "查看集群保存在 ZooKeeper 和 nimbus 磁盘上的内容。"
+"Charts": "图表"
+"Partitions": "分区"

@@ -23,9 +23,11 @@ func Status(t *themes.Theme, top *cluster.Topology, now time.Time) string {
 	switch {
 	case top.Status == cluster.Killed:
 		return t.Error.Render(themes.GlyphError + " " + text)
+	case top.Status == cluster.Active && (Harm(top.Metrics) != "" || top.Metrics != nil && top.Metrics.Failure != ""):
+		return t.Error.Render(themes.GlyphError + " " + text)
 	case top.Status != cluster.Active:
 		return t.Warning.Render("○ " + text)
-	case top.Trouble != "":
+	case top.Trouble != "" || len(top.Errors) > 0:
 		return t.Warning.Render(themes.GlyphWarning + " " + text)
 	}
 	return t.OK.Render("● " + text)
@@ -97,7 +99,7 @@ func Clock(t *themes.Theme, snap *cluster.Snapshot) string {
 	case c.Paused:
 		pace = t.Warning.Render("paused")
 	case c.Speed == 0:
-		pace = t.OK.Render("▶ flat out")
+		pace = t.OK.Render("▶ full speed")
 	}
 	return "virtual " + Stamp(snap, snap.At) + " " + pace
 }

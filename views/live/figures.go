@@ -2,10 +2,12 @@ package live
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/views"
@@ -41,12 +43,10 @@ func Rate(perSecond float64) string { return views.Compact(perSecond) + "/s" }
 // Gauge is a fraction as a percentage, after a bar if that is given a width.
 // It turns to a warning as it fills.
 func Gauge(t *themes.Theme, fraction float64, barWidth int) string {
-	bar, text := t.OK, t.Text
+	bar, text := Load(t, fraction), t.Text
 	switch {
-	case fraction >= 0.9:
-		bar, text = t.Error, t.Error
-	case fraction >= 0.7:
-		bar, text = t.Warning, t.Warning
+	case bar != t.OK:
+		text = bar
 	case fraction < 0.005:
 		text, fraction = t.Faint, 0
 	}
@@ -89,9 +89,13 @@ func Remarks(t *themes.Theme, c *cluster.ComponentMetrics) string {
 	if c.TimedOut > 0 {
 		said = append(said, t.Error.Render(views.Count(c.TimedOut)+" timed out"))
 	}
-	for _, name := range []string{"replayed", "given_up", "rejected", "late", "abandoned", "overflowed"} {
+	for _, name := range append([]string{component.Replayed, "duplicates"}, harmful...) {
+		style := t.Warning
+		if slices.Contains(harmful, name) {
+			style = t.Error
+		}
 		if n := c.Counters[name]; n > 0 {
-			said = append(said, t.Warning.Render(views.Count(n)+" "+strings.ReplaceAll(name, "_", " ")))
+			said = append(said, style.Render(views.Count(n)+" "+strings.ReplaceAll(name, "_", " ")))
 		}
 	}
 	return strings.Join(said, t.Faint.Render(" · "))
@@ -103,7 +107,8 @@ func Tuple(t *themes.Theme, fields []string, values []topology.Value) string {
 	parts := make([]string, len(values))
 	for i, v := range values {
 		text := v.AppendJSON(nil)
-		if parts[i] = views.Clean(string(text[:min(len(text), longest)])); i < len(fields) {
+		parts[i] = views.Clean(string(text[:min(len(text), longest)]))
+		if i < len(fields) {
 			parts[i] = t.Muted.Render(views.Clean(fields[i])+"=") + parts[i]
 		}
 	}

@@ -86,6 +86,9 @@ func (d *diff) change(what, was, now string) {
 func (d *diff) topologyConf(t *cluster.Topology, submitted topology.Map, layers topology.Layers) {
 	var was, now topology.Map
 	running := t.FullConf.Merge(submitted).Merge(t.Conf)
+	if t.FullConf == nil { // on our own clusters, a conf update is in t.Conf alone
+		submitted = submitted.Merge(updated(t, layers))
+	}
 	for _, e := range layers.Effective() {
 		old, runs := running.Lookup(e.Key)
 		_, wasChosen := submitted.Lookup(e.Key)
@@ -296,4 +299,17 @@ func hooks(t *topology.Topology) []entry {
 		all[i] = entry{fmt.Sprint("hook ", i+1), h.Kind + " " + topofile.FormatValue(topology.Object(h.With.Masked()))}
 	}
 	return all
+}
+
+// updated returns the keys of t's conf that are neither at their defaults nor set by nimbus.
+func updated(t *cluster.Topology, layers topology.Layers) topology.Map {
+	var defaults topology.Map
+	if i := slices.IndexFunc(layers, func(l topology.Layer) bool { return l.Name == topology.LayerDefaults }); i >= 0 {
+		defaults = layers[i].Conf
+	}
+	return slices.DeleteFunc(slices.Clone(t.Conf), func(e topology.Entry) bool {
+		byNimbus := []string{rules.TopologyID, rules.TopologyName, rules.Ackers, rules.EventLoggers, rules.MaxParallelism, rules.KryoRegister}
+		list, isList := e.Value.AsList()
+		return slices.Contains(byNimbus, e.Key) || e.Value.IsNull() || isList && len(list) == 0 || canonical(e.Value).Equal(canonical(defaults.Get(e.Key)))
+	})
 }

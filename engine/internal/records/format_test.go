@@ -98,7 +98,7 @@ func fill(v reflect.Value) {
 
 // This fails for a new field of cluster.Metrics, until report.go stores it or it is listed here.
 func TestWatchersGetEveryFigure(t *testing.T) {
-	hostOnly := []string{"Sampled", "Windows", "Probe", "Samples", "HotKeys", "Traces"}
+	hostOnly := []string{"Sampled", "Windows", "Probe", "Kept", "Traces"}
 	var sent cluster.Metrics
 	v := reflect.ValueOf(&sent).Elem()
 	for i := range v.NumField() {

@@ -31,6 +31,7 @@ type Config struct {
 	Disk   *stormdist.Dir
 	Kinds  *kinds.Catalog
 	Seed   uint64
+	Probe  cluster.Probe
 	Stdin  io.Reader
 	Stdout io.Writer
 	// Shared is set when code comes from other processes, through the store.

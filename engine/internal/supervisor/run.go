@@ -207,6 +207,7 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 		OnOverBudget: func(err error) { r.setAside(r.withSource(err).Error()) },
 		OnEvent:      func(kind cluster.EventKind, text string) { r.eventf(kind, "%s", text) },
 	})
+	runtime.Probe(r.Probe)
 	if err := runtime.Restore(); err != nil {
 		runtime.Close()
 		return err

@@ -10,8 +10,6 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
-	"stormtui/engine/topology"
-	"stormtui/themes"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
 	"stormtui/tui/internal/ui"
@@ -152,7 +150,7 @@ func (m *Screen) drawTopologies() string {
 	}
 	remarkWidth := 22
 	for _, top := range snap.Topologies {
-		remarkWidth = max(remarkWidth, min(views.Width(top.Trouble), m.topologies.At.W/2))
+		remarkWidth = max(remarkWidth, min(views.Width(live.Verdict(t, top)), m.topologies.At.W/2))
 	}
 	return m.topologies.Table(pane.Content{
 		Note:  cmp.Or(note, ui.Unless(m.s.Locked() != "" && m.s.Connecting == "", "read-only")),
@@ -165,17 +163,11 @@ func (m *Screen) drawTopologies() string {
 		},
 		Cells: func(i int) []string {
 			top := snap.Topologies[i]
-			name, remark := live.Tint(t, top.Name), t.Faint.Render(views.Clean(top.ID))
+			name, remark := live.Tint(t, top.Name), cmp.Or(live.Verdict(t, top), t.Faint.Render(views.Clean(top.ID)))
 			if m.newTopologies.Is(top.ID) {
 				name = t.Fresh
 			}
-			switch {
-			case top.Trouble != "":
-				remark = t.Warning.Render(views.Clean(top.Trouble))
-			case top.Metrics != nil && top.Metrics.Finished:
-				remark = t.OK.Render(themes.GlyphOK + " its input has ended")
-			}
-			trees := spoutTotals(top)
+			trees := live.Trees(top.Metrics)
 			return []string{
 				name.Render(views.Truncate(views.Clean(top.Name), 28)), live.Status(t, top, snap.At), views.Count(len(top.Plan.Tasks)),
 				views.Count(len(top.Plan.Workers)), live.Age(snap.At.Sub(top.Launched)), views.Truncate(views.Clean(top.Owner), 16), views.Clean(top.Rules),
@@ -183,19 +175,6 @@ func (m *Screen) drawTopologies() string {
 			}
 		},
 	})
-}
-
-// spoutTotals counts a topology's tuple trees, with the latency of its slowest spout.
-func spoutTotals(t *cluster.Topology) (sum cluster.Counts) {
-	if t.Metrics == nil {
-		return sum
-	}
-	for _, c := range t.Metrics.Components {
-		if c.Type != topology.Bolt && !live.IsSystem(c.ID) {
-			sum.Acked, sum.Failed, sum.Mean = sum.Acked+c.Acked, sum.Failed+c.Failed, max(sum.Mean, c.Mean)
-		}
-	}
-	return sum
 }
 
 func (m *Screen) drawWhy(at views.Rect) string {

@@ -101,7 +101,6 @@ func askKill(s ui.State, t *cluster.Topology) tea.Cmd {
 }
 
 func askConf(s ui.State, t *cluster.Topology) tea.Cmd {
-	on := s.Cluster
 	var keys []widget.Choice
 	for _, k := range s.Engine.ConfKeys(t.Rules) {
 		keys = append(keys, widget.Choice{Value: k.Name, Help: k.Help})
@@ -120,9 +119,7 @@ func askConf(s ui.State, t *cluster.Topology) tea.Cmd {
 		},
 		Accept: func(v widget.Values) tea.Cmd {
 			conf := topology.Map{{Key: strings.TrimSpace(v["key"]), Value: app.ParseOption(v["value"])}}
-			return Confirm(s, t, "update", ui.Unless(s.Snapshot.Kind == cluster.Storm, cluster.ConfRestartsWorkers+"."), func(target cluster.Target) tea.Cmd {
-				return do(s, "The conf of "+t.Name+" is updated.", func(ctx context.Context) error { return on.UpdateConf(ctx, target, conf) })
-			})
+			return UpdateConf(s, t, conf)
 		},
 	})
 }
@@ -158,4 +155,11 @@ func showDiff(s ui.State, t *cluster.Topology) tea.Cmd {
 
 func pull(s ui.State, t *cluster.Topology) tea.Cmd {
 	return ui.Do(func() tea.Cmd { return draft.Start(s.Engine.Pull(t), nil) })
+}
+
+// UpdateConf merges conf into a running topology's.
+func UpdateConf(s ui.State, t *cluster.Topology, conf topology.Map) tea.Cmd {
+	return Confirm(s, t, "update", ui.Unless(s.Snapshot.Kind == cluster.Storm, cluster.ConfRestartsWorkers+"."), func(target cluster.Target) tea.Cmd {
+		return do(s, "The conf of "+t.Name+" is updated.", func(ctx context.Context) error { return s.Cluster.UpdateConf(ctx, target, conf) })
+	})
 }

@@ -3,12 +3,15 @@ package runview
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/document"
+	"stormtui/engine/topology"
 	"stormtui/themes"
+	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/draft"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
@@ -79,6 +82,10 @@ func (d *adviser) key(k tea.KeyMsg) (tea.Cmd, bool) {
 	switch key := k.String(); {
 	case key == "t" && tip.Change != "":
 		return d.try(), false
+	case key == "u" && d.liveConf() != nil && d.s.Locked() != "":
+		return ui.Warn("Update: " + d.s.Locked()), false
+	case key == "u" && d.liveConf() != nil:
+		return control.UpdateConf(d.s, d.top, d.liveConf()), true
 	case key == "a" && len(tip.Edits) > 0:
 		return draft.Edit(tip.Change, tip.Edits, ui.Say("The draft is changed: "+tip.Change+". Press s to submit it.")), true
 	case key == "a" && tip.Change != "":
@@ -108,6 +115,9 @@ func (d *adviser) Hints() []widget.Hint {
 	if d.tip().Change != "" {
 		hints = []widget.Hint{{Key: "t", Label: "try it in virtual time"}, {Key: "a", Label: "apply it to the draft"}}
 	}
+	if d.liveConf() != nil {
+		hints = append(hints, widget.Hint{Key: "u", Label: "update the running one"})
+	}
 	if len(d.advice.Tips) > 1 {
 		hints = append(hints, widget.Hint{Key: "n", Label: "next tip"})
 	}
@@ -127,8 +137,31 @@ func (d *adviser) View(t *themes.Theme, width, height int) string {
 	} else {
 		lines = live.Advice(t, d.advice, d.tip(), inner)
 	}
+	if d.liveConf() != nil {
+		lines = append(append(lines, ""), views.Hang(t.Key.Render("u")+" ", "makes this change in the running topology, with no new submission.", inner)...)
+	}
 	if d.trying {
 		frame.Note = t.Accent.Render("running both in virtual time" + themes.GlyphEllipsis)
 	}
 	return d.scroll.Draw(t, frame, lines, width, min(len(lines)+2, height))
+}
+
+// liveConf returns the tip's change as a conf update, or nil if it takes more than that.
+func (d *adviser) liveConf() topology.Map {
+	const maxPending, timeout = "topology.max.spout.pending", "topology.message.timeout.secs"
+	change := d.tip().Proposal
+	overridden := slices.ContainsFunc(d.top.Graph.Spouts, func(s topology.Component) bool {
+		return change.MaxPending > 0 && !live.IsSystem(s.ID) && !s.Conf.Get(maxPending).IsNull()
+	})
+	if len(change.Parallelism) > 0 || change.PartialKey != "" || overridden || d.top.Status != cluster.Active {
+		return nil
+	}
+	var conf topology.Map
+	if change.MaxPending > 0 {
+		conf = conf.With(maxPending, topology.Int(int64(change.MaxPending)))
+	}
+	if change.Timeout > 0 {
+		conf = conf.With(timeout, topology.Int(int64(change.Timeout)))
+	}
+	return conf
 }

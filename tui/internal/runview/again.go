@@ -3,10 +3,7 @@ package runview
 import (
 	"cmp"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"stormtui/engine/cluster"
-	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/submit"
 	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
@@ -14,43 +11,31 @@ import (
 
 func finished(t *cluster.Topology) bool { return t != nil && t.Metrics != nil && t.Metrics.Finished }
 
-func (m *Screen) againAction() ui.Action {
-	top := m.s.Topology()
-	_, notOurs := m.s.Lab()
-	why := cmp.Or(m.s.NoTopology(), notOurs, m.s.Locked())
+func againAction(s ui.State) ui.Action {
+	top := s.Topology()
+	_, notOurs := s.Lab()
+	why := cmp.Or(s.NoTopology(), notOurs, s.Locked())
 	if why == "" {
 		why = cmp.Or(
-			ui.Unless(!finished(top), "only once its input has ended"),
-			ui.Unless(top.Name != m.s.Report.Topology.Name, "the draft is not this topology"),
+			ui.Unless(!finished(top) && !s.Differs, "only once its input has ended, or the draft has changed"),
+			ui.Unless(top.Name != s.Report.Topology.Name, "the draft is not this topology"),
 		)
 	}
 	return ui.Action{
-		Keys: []string{"R"}, Label: "run again", Help: "Replace a topology whose input has ended with the draft, and watch from its first tuple.",
-		Footer: ui.Always, Disabled: why, Run: widget.Give(submit.Resubmit(m.s, top)),
+		Keys: []string{"R"}, Label: "run again", Help: "Replace the topology with the draft, once its input has ended or the draft has changed.",
+		Footer: ui.Always, Disabled: why, Run: widget.Give(submit.Resubmit(s, top)),
 	}
-}
-
-// letGo starts the spouts of a rerun. It waits for the probe, so that even an
-// input that is over in a millisecond is sampled and traced.
-func (m *Screen) letGo(top *cluster.Topology) tea.Cmd {
-	if top != nil && top.ID == m.rerun {
-		m.rerun = ""
-		return control.Activate(m.s, top)
-	}
-	return nil
 }
 
 // silence says why nothing has been seen, when that is known.
-func (m *Screen) silence(otherwise string) string {
-	switch top := m.s.Topology(); {
-	case m.againAction().Disabled == "":
-		return "The input ended before you looked. " + m.s.Theme.Key.Render("R") + " runs it again."
+func silence(s ui.State, otherwise string) string {
+	switch top := s.Topology(); {
 	case finished(top):
-		return "The input ended before you looked."
+		return "The input has ended, and there is nothing to show here."
 	case top != nil && top.Status != cluster.Active:
-		return "The spouts are still: the topology is " + string(top.Status) + "."
-	case m.s.Snapshot.Clock.Paused:
-		return "The clock is paused. " + m.s.Theme.Key.Render("space") + " lets it run."
+		return "The spouts emit nothing, since the topology is " + string(top.Status) + "."
+	case s.Snapshot.Clock.Paused:
+		return "The clock is paused. " + s.Theme.Key.Render("space") + " lets it run."
 	}
 	return otherwise
 }

@@ -1,6 +1,8 @@
 package runview
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,11 +30,9 @@ func (m *Screen) refresh() {
 	if top == m.top {
 		return
 	}
-	if top == nil || m.top == nil || top.ID != m.top.ID {
-		m.frozen = nil
-	}
+
 	if top != nil && m.top != nil && top.Name != m.top.Name {
-		m.edge = 0
+		m.tuples.choice, m.results.choice = 0, 0
 	}
 	m.top = top
 	if top == nil {
@@ -40,7 +40,7 @@ func (m *Screen) refresh() {
 	}
 	m.parts = partsOf(top)
 	m.components.List.SetItems(len(m.parts), func(i int) string { return m.parts[i].ID })
-	m.flow.prepare(top.Graph, m.parts, m.kindOf)
+	m.flow.prepare(top.Graph, m.parts, m.s.Engine, m.kindOf)
 }
 
 func partsOf(t *cluster.Topology) []part {
@@ -53,7 +53,8 @@ func partsOf(t *cluster.Topology) []part {
 	var parts []part
 	for role, c := range t.Graph.Components() {
 		p := part{measured[c.ID], c}
-		if p.ID, p.Type = c.ID, topology.Spout; role == topology.Bolt {
+		p.ID, p.Type = c.ID, topology.Spout
+		if role == topology.Bolt {
 			p.Type = role
 		}
 		parts = append(parts, p)
@@ -92,7 +93,7 @@ func loadCells(t *themes.Theme, role topology.Role, c cluster.Counts, barWidth i
 var (
 	countColumns = []views.Column{{Title: "emitted", Right: true}, {Title: "executed", Right: true}, {Title: "acked", Right: true}, {Title: "failed", Right: true}}
 	loadColumns  = []views.Column{
-		{Title: "mean", Right: true, Width: 7}, {Title: "p99", Right: true, Width: 7, Optional: true}, {Title: "cap", Right: true}, {Title: "queue", Right: true},
+		{Title: "mean", Right: true, Width: 7}, {Title: "p99", Right: true, Width: 7, Optional: true}, {Title: "capacity", Right: true}, {Title: "queue", Right: true},
 	}
 )
 
@@ -106,7 +107,8 @@ func (m *Screen) drawComponents() string {
 		columns[1].Width, columns[3].Width = 7, 7
 	}
 	if wide {
-		bars, columns[0].Flex, columns[7].Title = 10, false, "capacity"
+		bars = 10
+		columns[0].Flex = false
 		for i := range countColumns {
 			columns[1+i].Width = 11
 		}
@@ -136,19 +138,14 @@ func (m *Screen) drawComponents() string {
 // provenance says how far the figures can be trusted, or what is wrong.
 func (m *Screen) provenance() string {
 	t, metrics := m.s.Theme, m.top.Metrics
+	verdict := live.Verdict(t, m.top)
 	switch {
-	case metrics != nil && metrics.Failure != "":
-		return t.Error.Render(views.Clean(metrics.Failure))
-	case m.top.Trouble != "":
-		return t.Warning.Render(views.Clean(m.top.Trouble))
 	case metrics == nil:
-		return "no figures yet"
+		return cmp.Or(verdict, "no figures yet")
 	case metrics.Sampled:
-		return t.Warning.Render("sampled by Storm, " + live.Age(m.s.Snapshot.At.Sub(metrics.At)) + " old")
-	case metrics.Finished:
-		return t.OK.Render(themes.GlyphOK + " the input has ended, and all is flushed")
+		return strings.TrimSpace(verdict + " " + t.Warning.Render("sampled by Storm, "+live.Age(m.s.Snapshot.At.Sub(metrics.At))+" old"))
 	}
-	return ""
+	return verdict
 }
 
 func (m *Screen) drawTasks() string {
@@ -177,7 +174,7 @@ func (m *Screen) drawTasks() string {
 		bar, columns[1].Width = 14, 19
 	}
 	if width < 90 { // the component's row has these, and the skew needs the room
-		columns[4].Optional, columns[7].Optional = true, false
+		columns[4].Optional, columns[7].Optional = true, true
 		columns[map[topology.Role]int{topology.Bolt: 2, topology.Spout: 3}[p.Type]].Optional = true
 	}
 	return m.tasks.Table(pane.Content{
@@ -224,4 +221,13 @@ func (m *Screen) whereIs(task int) string {
 		}
 	}
 	return ""
+}
+
+func (m *Screen) drawPartitions() string {
+	p := m.selected()
+	m.partitions.List.SetItems(len(p.Partitions), func(i int) string { return fmt.Sprint(p.Partitions[i]) })
+	return m.partitions.Table(pane.Content{
+		Note: views.Clean(p.ID), Empty: "This component reads no partitions.", Quiet: true, Columns: live.PartitionColumns(),
+		Cells: func(i int) []string { return live.PartitionCells(m.s.Theme, p.Partitions[i]) },
+	})
 }

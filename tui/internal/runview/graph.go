@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/x/ansi"
 
+	"stormtui/engine/app"
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 	"stormtui/themes"
 	"stormtui/tui/internal/pane"
@@ -27,8 +31,8 @@ type flow struct {
 	of    *topology.Topology
 	nodes []graph.Node
 	edges []edge
-	// brief and full are the layouts with rates alone, and with groupings too.
-	brief, full *graph.Layout
+	// ends are where results are: the edges into bolts that emit nothing, and the streams that nothing reads.
+	ends []edge
 }
 
 type edge struct {
@@ -39,32 +43,57 @@ type edge struct {
 
 func (e edge) key() cluster.Edge { return cluster.Edge{From: e.From, Stream: e.Stream, To: e.to} }
 
-func (f *flow) prepare(t *topology.Topology, parts []part, kindOf func(*topology.Component) string) {
+func (f *flow) prepare(t *topology.Topology, parts []part, engine *app.Engine, kindOf func(*topology.Component) string) {
 	if f.of == t {
 		return
 	}
-	f.of, f.nodes, f.edges = t, nil, nil
+	f.of = t
+	f.nodes, f.edges = nil, nil
 	index := map[string]int{}
 	for i, p := range parts {
 		if c := p.component; c != nil {
 			index[p.ID] = i
-			width := max(min(views.Width(views.Clean(p.ID)), 28)+2, len(kindOf(c))+len(strconv.Itoa(c.Parallelism))+2)
-
-			f.nodes = append(f.nodes, graph.Node{ID: p.ID, Width: width})
+			title := min(views.Width(views.Clean(p.ID)), 28) + len(" !")
+			detail := views.Width(kindOf(c)+" ×"+strconv.Itoa(c.Parallelism)) + len(ui.Unless(p.Type == topology.Bolt, " 100%"))
+			f.nodes = append(f.nodes, graph.Node{ID: p.ID, Width: max(title, detail), TitleWidth: title})
 		}
 	}
-	var brief, full []graph.Edge
+	var edges []graph.Edge
 	for to := range f.nodes {
 		for _, in := range parts[to].component.Inputs {
 			if from, ok := index[in.From]; ok {
 				f.edges = append(f.edges, edge{in, parts[to].ID, from, to})
-				brief = append(brief, graph.Edge{From: from, To: to, LabelWidth: rateWidth})
-				full = append(full, graph.Edge{From: from, To: to, LabelWidth: views.Width(graph.Label(in)) + 1 + rateWidth})
+				edges = append(edges, graph.Edge{From: from, To: to, LabelWidth: views.Width(graph.Label(in)) + 1 + rateWidth, ShortWidth: rateWidth})
 			}
 		}
 	}
-	f.brief, f.full = graph.New(f.nodes, brief), graph.New(f.nodes, full)
-	f.Layout = f.brief
+	f.Set(f.nodes, edges)
+	f.Fit(80)
+	f.findEnds(parts, engine)
+}
+
+// findEnds puts what sinks get first.
+func (f *flow) findEnds(parts []part, engine *app.Engine) {
+	var sinks, others []edge
+	for i := range f.nodes {
+		c := parts[i].component
+		streams := slices.DeleteFunc(slices.Clone(c.Outputs), func(s topology.Stream) bool { return live.IsSystem(s.ID) || s.ID == topology.CheckpointStream })
+		inputs := slices.DeleteFunc(slices.Clone(f.edges), func(e edge) bool { return e.at != i || e.Stream == topology.CheckpointStream })
+		switch {
+		case live.IsSystem(c.ID):
+			continue
+		case engine.Plan(c, parts[i].Type).Keeps.Any(component.KeepsOutput):
+			sinks = append(sinks, inputs...)
+		case len(streams) == 0:
+			others = append(others, inputs...)
+		}
+		for _, s := range streams {
+			if !slices.ContainsFunc(f.edges, func(e edge) bool { return e.from == i && e.Stream == s.ID }) {
+				others = append(others, edge{Input: topology.Input{From: c.ID, Stream: s.ID}, from: i, at: -1})
+			}
+		}
+	}
+	f.ends = append(sinks, others...)
 }
 
 // node returns the selected node, or -1 when the cursor is on the ackers.
@@ -91,36 +120,43 @@ func (m *Screen) graphMouse(msg tea.MouseMsg) tea.Cmd {
 }
 
 func (m *Screen) drawGraph() string {
-	t, f, h, inner := m.s.Theme, &m.flow, m.history(), m.graph.At.Inner()
-	f.Layout = f.brief
-	if w, _ := f.full.Size(); w <= inner.W {
-		f.Layout = f.full
-	}
-	selected, probed, totals := m.node(), m.prober.sent.Edge, m.totals()
-	body := f.Draw(inner, selected, graph.Looks{
-		Node: func(i int) graph.NodeLook { return m.nodeLook(t, m.parts[i], i == selected) },
-		Edge: func(i int) graph.EdgeLook {
-			e, rate := f.edges[i], h.edges[f.edges[i].key()]
-			look := graph.EdgeLook{Label: t.Strong.Render(live.Rate(rate)), Line: t.Edge}
-			if rate == 0 {
-				look = graph.EdgeLook{Label: t.Faint.Render(live.Rate(0)), Line: t.Border}
-			}
-			if total, ok := totals[e.key()]; ok {
-				look = graph.EdgeLook{Label: t.Strong.Render(brief(total)), Line: t.Edge}
-			}
-			if f.Layout == f.full {
-				look.Label = t.Label.Render(graph.Label(e.Input)) + " " + look.Label
-			}
-			if e.key() == probed {
-				look.Line, look.Raised = t.Accent, true
-			}
-			return look
-		},
+	t, f, at := m.s.Theme, &m.flow, m.graph.At
+	f.Fit(at.W, at.H)
+	selected, totals := m.node(), m.totals()
+	body := f.Draw(at.Inner(), selected, graph.Looks{
+		Node: func(i int) graph.NodeLook { return m.nodeLook(&m.parts[i], i == selected) },
+		Edge: func(i int) graph.EdgeLook { return m.edgeLook(f.edges[i], totals) },
 	})
-	snap := m.s.Snapshot
-	frame := m.graph.Frame(views.Clean(m.top.Name) + " " + live.Status(t, m.top, snap.At))
-	frame.Note, frame.Foot = m.standing(), cmp.Or(f.More(), ui.Unless(totals != nil, "edges show their totals"))
-	return frame.Draw(t, body, m.graph.At.W, m.graph.At.H)
+	frame := m.graph.Frame(views.Clean(m.top.Name) + " " + live.Status(t, m.top, m.s.Snapshot.At))
+	legend := t.OK.Render("flowing") + "  " + t.Warning.Render("busy") + "  " + t.Error.Render("full or failing")
+	if totals != nil {
+		legend = "edges show their totals"
+	}
+	frame.Note, frame.Foot = m.standing(), cmp.Or(f.More(), legend)
+	return frame.Draw(t, body, at.W, at.H)
+}
+
+// edgeLook colours an edge by how full the queue at its end is.
+func (m *Screen) edgeLook(e edge, totals map[cluster.Edge]int64) graph.EdgeLook {
+	t, rate, to := m.s.Theme, m.history().edges[e.key()], &m.parts[e.at]
+	queue := float64(to.Queued) / float64(max(to.QueueSize, 1))
+	look := graph.EdgeLook{Short: t.Strong.Render(live.Rate(rate)), Line: live.Load(t, queue)}
+	total, ended := totals[e.key()]
+	switch {
+	case ended:
+		look = graph.EdgeLook{Short: t.Strong.Render(brief(total)), Line: t.Edge}
+	case look.Line != t.OK:
+		look.Short = look.Line.Render(live.Rate(rate))
+		look.Raised = true
+	case rate == 0:
+		look = graph.EdgeLook{Short: t.Faint.Render(live.Rate(0)), Line: t.Border}
+	}
+	look.Label = t.Label.Render(graph.Label(e.Input)) + " " + look.Short
+	if m.tuples.Focused() && e.key() == m.tuples.edge.key() {
+		look.Line = t.Accent
+		look.Raised = true
+	}
+	return look
 }
 
 // totals are what each edge carried, once the input has ended and rates say nothing.
@@ -146,23 +182,35 @@ func brief(n int64) string {
 // standing is the virtual clock, or else the topology's size and age.
 func (m *Screen) standing() string {
 	snap := m.s.Snapshot
-	return cmp.Or(live.Clock(m.s.Theme, snap), account.Size(m.top.Plan)+", up "+live.Age(snap.At.Sub(m.top.Launched)))
+	delivery := ui.Unless(m.top.Graph.Delivery == topology.AtLeastOnce, "at-least-once · ")
+	return delivery + cmp.Or(live.Clock(m.s.Theme, snap), account.Size(m.top.Plan)+", up "+live.Age(snap.At.Sub(m.top.Launched)))
 }
 
-// nodeLook marks a component that fails, errs or is saturated.
-func (m *Screen) nodeLook(t *themes.Theme, p part, selected bool) graph.NodeLook {
+// nodeLook colours a component by its errors, or else by its load. Its mark says the same without colour.
+func (m *Screen) nodeLook(p *part, selected bool) graph.NodeLook {
+	t, h := m.s.Theme, m.history()
 	look := graph.NodeLook{
 		Title: live.Name(t, p.ID, p.Type), Border: t.Edge, Selected: selected,
 		Detail: t.Muted.Render(m.kindOf(p.component) + " ×" + strconv.Itoa(p.component.Parallelism)),
 	}
-	if selected {
+	bolt := p.Type == topology.Bolt
+	if bolt && !finished(m.top) {
+		look.Detail += " " + strings.Replace(live.Gauge(t, p.Capacity, 0), " ", "", 2)
+	}
+	erred := slices.ContainsFunc(m.top.Errors, func(e cluster.TaskError) bool { return e.Component == p.ID })
+	mark := ""
+	switch {
+	case live.Lost(&p.ComponentMetrics) > 0 || h.failing(&p.ComponentMetrics) || erred || p.Failed > 0 && finished(m.top):
+		look.Border, mark = t.Error, themes.GlyphError
+	case bolt && live.Load(t, p.Capacity) != t.OK:
+		look.Border, mark = live.Load(t, p.Capacity), themes.GlyphWarning
+	case h.rate(p.ID) > 0 && !finished(m.top):
+		look.Border = t.OK
+	case selected:
 		look.Border = t.Focus
 	}
-	switch {
-	case p.Failed > 0 || slices.ContainsFunc(m.top.Errors, func(e cluster.TaskError) bool { return e.Component == p.ID }):
-		look.Title += " " + t.Error.Render(themes.GlyphError)
-	case p.Type == topology.Bolt && p.Capacity >= 0.9:
-		look.Title += " " + t.Warning.Render(themes.GlyphWarning)
+	if mark != "" {
+		look.Title = look.Border.Render(ansi.Strip(look.Title) + " " + mark)
 	}
 	return look
 }

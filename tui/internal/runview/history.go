@@ -1,9 +1,11 @@
 package runview
 
 import (
+	"fmt"
 	"time"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/topology"
 	"stormtui/views/live"
 )
 
@@ -27,17 +29,22 @@ type history struct {
 	edges      map[cluster.Edge]float64
 	// recent are the last few readings, oldest first.
 	recent []*cluster.Metrics
+	// waited is the time that acked trees have taken in all, as far as each spout's mean tells.
+	waited map[string]waited
+	// faults is a print of those in force. Setting one starts the means afresh.
+	faults string
 	// moving is set while some rate is not zero.
 	moving bool
 }
 
 func newHistory() *history {
-	return &history{components: map[string][]float64{}, edges: map[cluster.Edge]float64{}}
+	return &history{components: map[string][]float64{}, edges: map[cluster.Edge]float64{}, waited: map[string]waited{}}
 }
 
-// hear takes a reading if one is due. now is the cluster's time.
-func (h *history) hear(m *cluster.Metrics, now time.Time, virtual bool) {
+// hear takes a reading if one is due, and adds it to the course. now is the cluster's time.
+func (h *history) hear(m *cluster.Metrics, now time.Time, virtual bool, c *course) {
 	at, gap := m.At, time.Second
+	h.noteFaults(m)
 	switch {
 	case h.last == nil:
 		h.last, h.at, h.heard = m, at, time.Now()
@@ -51,6 +58,7 @@ func (h *history) hear(m *cluster.Metrics, now time.Time, virtual bool) {
 		gap /= 4 // the first rates should not be long in coming
 	}
 	if span := at.Sub(h.at); span >= gap {
+		c.add(h.point(m, at))
 		h.record(m, span.Seconds())
 		h.last, h.at, h.heard = m, at, time.Now()
 	}
@@ -61,7 +69,8 @@ func (h *history) record(m *cluster.Metrics, seconds float64) {
 	for _, c := range h.last.Components {
 		work[c.ID] = live.Work(c.Type, c.Counts)
 	}
-	h.moving, h.recent = false, append(h.recent[max(len(h.recent)-keptReadings+1, 0):], h.last)
+	h.moving = false
+	h.recent = append(h.recent[max(len(h.recent)-keptReadings+1, 0):], h.last)
 	for _, c := range m.Components {
 		rate, rates := max(float64(live.Work(c.Type, c.Counts)-work[c.ID])/seconds, 0), h.components[c.ID]
 		h.components[c.ID] = append(rates[max(len(rates)-keptRates+1, 0):], rate)
@@ -89,4 +98,56 @@ func (h *history) earlier() *cluster.Metrics {
 		return nil
 	}
 	return h.recent[0]
+}
+
+// waited is a spout's total latency over its acked trees since the one numbered base.
+type waited struct {
+	base, acked int64
+	total       float64
+}
+
+func (h *history) noteFaults(m *cluster.Metrics) {
+	faults := ""
+	for _, c := range m.Components {
+		if c.Fault != (cluster.Fault{}) {
+			faults += fmt.Sprint(c.ID, c.Fault)
+		}
+	}
+	if faults == h.faults {
+		return
+	}
+	h.faults = faults
+	for _, c := range m.Components {
+		h.waited[c.ID] = waited{base: c.Acked, acked: c.Acked}
+	}
+}
+
+// point works out the time since the last reading. Metrics have only the mean latency
+// so far: if 100 trees took 2 ms on average and now 150 have taken 3 ms, the last 50 took 5 ms.
+func (h *history) point(m *cluster.Metrics, at time.Time) point {
+	before, now, seconds := live.Trees(h.last), live.Trees(m), at.Sub(h.at).Seconds()
+	p := point{
+		from: h.at, to: at, pending: float64(now.Pending),
+		acked: max(float64(now.Acked-before.Acked)/seconds, 0), failed: max(float64(now.Failed-before.Failed)/seconds, 0),
+	}
+	for _, c := range m.Components {
+		if c.Type == topology.Bolt || live.IsSystem(c.ID) {
+			continue
+		}
+		was := h.waited[c.ID]
+		is := waited{was.base, c.Acked, float64(c.Mean) * float64(c.Acked-was.base)}
+		if is.acked > was.acked {
+			p.latency = max(p.latency, (is.total-was.total)/float64(is.acked-was.acked))
+		}
+		h.waited[c.ID] = is
+	}
+	return p
+}
+
+// failing reports whether a component's tuples have failed in the last few seconds.
+func (h *history) failing(c *cluster.ComponentMetrics) bool {
+	if len(h.recent) < keptReadings || h.recent[0].Component(c.ID) == nil {
+		return c.Failed > 0
+	}
+	return c.Failed > h.recent[0].Component(c.ID).Failed
 }

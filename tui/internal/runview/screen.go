@@ -1,9 +1,10 @@
-// Package runview is the Run screen: a topology's tuples as they flow.
-// It serves the application and is not a stable API.
+// Package runview is the Run screen: a topology's health, its tuples as they
+// flow, and its results. It serves the application and is not a stable API.
 package runview
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,32 +15,32 @@ import (
 	"stormtui/tui/internal/pane"
 	"stormtui/tui/internal/submit"
 	"stormtui/tui/internal/ui"
-	"stormtui/views"
 )
 
-// Screen shows the selected topology running.
+// Screen is the model of the Run screen, which shows the selected topology.
 type Screen struct {
 	*pane.Set
 	s ui.State
 
-	components, graph, tasks, tuples, logs, timeline *pane.Pane
+	components, graph, tasks, partitions, logs, timeline, charts *pane.Pane
+	// tuples shows an edge of the selected component, and results one of the topology's ends.
+	tuples, results *keptRows
 
-	// top is the topology as last drawn, and parts its components, in the table's order.
+	// top is the selected topology, and parts its components, in the table's order.
 	top   *cluster.Topology
 	parts []part
 	flow  flow
-	// edge chooses among the selected component's edges.
-	edge int
-	// frozen holds the samples still, to be read.
-	frozen *cluster.Metrics
+	// ended is the id of the last topology whose results were brought to the front.
+	ended string
 
-	// histories go by topology id.
+	// histories go by topology id, and courses by name.
 	histories map[string]*history
+	courses   map[string]*course
 	ticking   bool
-	prober    prober
-	// rerun is the id of the topology that was submitted again, until it is let go.
-	rerun string
 }
+
+// tickMsg takes a reading though no snapshot has come.
+type tickMsg struct{}
 
 // New returns the screen.
 func New() *Screen {
@@ -47,62 +48,88 @@ func New() *Screen {
 	m.components = &pane.Pane{Name: "Components", Draw: m.drawComponents, Enter: ui.Local(func() { m.SetFocus(m.tasks) })}
 	m.graph = &pane.Pane{Name: "Graph", Draw: m.drawGraph, Key: m.graphKey, Mouse: m.graphMouse, Scrolls: true}
 	m.tasks = &pane.Pane{Name: "Tasks", Draw: m.drawTasks}
-	m.tuples = &pane.Pane{Name: "Tuples", Draw: m.drawTuples, Enter: m.openSample}
+	m.partitions = &pane.Pane{Name: "Partitions", Draw: m.drawPartitions}
+	m.tuples = &keptRows{Data: pane.NewData("Tuples", m.drawTuples)}
+	m.results = &keptRows{Data: pane.NewData("Results", m.drawResults)}
 	m.logs = pane.Feed(&m.s, "Logs", m.aboutLogs, m.logEntries)
 	m.logs.Badge = m.logBadge
 	m.timeline = pane.Timeline(&m.s, func() string { return m.top.Name })
-	m.Set = pane.NewSet(m.components, m.tasks, m.tuples, m.logs, m.timeline, m.graph)
+	m.charts = &pane.Pane{Name: "Charts", Draw: m.drawCharts, Scrolls: true}
+	m.Set = pane.NewSet(m.components, m.tasks, m.partitions, m.tuples.Pane, m.results.Pane, m.logs, m.timeline, m.charts, m.graph)
 	return m
 }
 
-// tickMsg takes a reading though no snapshot has come.
-type tickMsg struct{}
-
 // Update implements ui.Screen.
 func (m *Screen) Update(msg tea.Msg) tea.Cmd {
-	cmds := []tea.Cmd{m.Set.Update(msg)}
+	cmd := m.Set.Update(msg)
 	switch msg := msg.(type) {
 	case ui.State:
-		was := m.s
-		m.s = msg
-		m.refresh()
-		if msg.Snapshot != was.Snapshot {
-			cmds = append(cmds, m.listen())
-		}
-		if msg.Screen == ui.RunScreen && (was.Screen != ui.RunScreen || msg.Component != was.Component) {
-			m.selectID(msg.Component)
-		}
+		cmd = m.follow(msg)
 	case tickMsg:
 		m.ticking = false
-		cmds = append(cmds, m.listen())
-	case probedMsg:
-		m.prober.busy = false
+		cmd = m.listen()
 	case submit.ResubmittedMsg:
-		m.rerun = string(msg)
+		if top := m.s.Snapshot.Topology(m.s.Report.Topology.Name); top != nil && top.ID == string(msg) {
+			cmd = control.Activate(m.s, top)
+		}
 	case tea.KeyMsg, tea.MouseMsg:
-		cmds = append(cmds, ui.Select(cmp.Or(m.selected().ID, m.s.Component)))
+		if id := m.selected().ID; id != "" && id != m.s.Component {
+			cmd = tea.Batch(cmd, ui.Select(id))
+		}
 	}
-	return tea.Batch(append(cmds, m.probe())...)
+	m.fillRows()
+	return cmd
 }
 
-func (m *Screen) selectID(id string) {
-	if i := slices.IndexFunc(m.parts, func(p part) bool { return p.ID == id }); i >= 0 {
-		m.components.List.Select(i)
+func (m *Screen) follow(s ui.State) tea.Cmd {
+	was := m.s
+	m.s = s
+	if s.Cluster != was.Cluster {
+		m.histories, m.courses = nil, map[string]*course{}
 	}
+	quiet := m.top == nil || len(m.top.Errors) == 0
+	m.refresh()
+	if quiet && m.top != nil && len(m.top.Errors) > 0 {
+		m.Raise(m.logs)
+	}
+	if s.Screen == ui.RunScreen && (was.Screen != ui.RunScreen || s.Component != was.Component) {
+		if i := slices.IndexFunc(m.parts, func(p part) bool { return p.ID == s.Component }); i >= 0 {
+			m.components.List.Select(i)
+		}
+	}
+	if finished(m.top) && m.top.ID != m.ended && m.top.Metrics.Kept != nil && len(m.flow.ends) > 0 {
+		m.ended = m.top.ID
+		m.Raise(m.results.Pane)
+		if !m.results.Focused() {
+			m.results.List.Move(-m.results.List.Len())
+		}
+	}
+	if s.Snapshot != was.Snapshot {
+		return m.listen()
+	}
+	return nil
 }
 
 // listen keeps every topology's rates, so that they are there when looked at.
 func (m *Screen) listen() tea.Cmd {
+	const mostCourses = 500
 	snap, moving := m.s.Snapshot, false
+	if len(m.courses) > mostCourses {
+		maps.DeleteFunc(m.courses, func(name string, _ *course) bool { return snap.Topology(name) == nil })
+	}
 	kept := make(map[string]*history, len(snap.Topologies))
 	for _, t := range snap.Topologies {
-		h := m.histories[t.ID]
+		h, c := m.histories[t.ID], m.courses[t.Name]
 		if h == nil {
 			h = newHistory()
 		}
-		kept[t.ID] = h
+		if c == nil || c.id != t.ID && len(c.points) > 0 && snap.At.Sub(c.points[len(c.points)-1].to) > time.Minute {
+			c = &course{}
+		}
+		kept[t.ID], m.courses[t.Name] = h, c
+		c.note(snap, t)
 		if t.Metrics != nil {
-			h.hear(t.Metrics, snap.At, snap.Clock.Virtual)
+			h.hear(t.Metrics, snap.At, snap.Clock.Virtual, c)
 			moving = moving || !t.Metrics.Sampled && (h.moving || h.last != t.Metrics)
 		}
 	}
@@ -122,85 +149,51 @@ func (m *Screen) history() *history {
 	return newHistory()
 }
 
-// View implements ui.Screen.
-func (m *Screen) View() string {
-	return control.UnderTrouble(m.s, func(area views.Rect) string {
-		if m.top != nil {
-			return m.Draw(area, m.layout)
-		}
-		t := m.s.Theme
-		text := "Nothing runs on this cluster yet.\n\n" + t.Key.Render("s") + " submits the draft, and its tuples then show here."
-		return views.Pane{Title: "Run"}.Draw(t, pane.Message(t, text, area.Inner().W, area.Inner().H), area.W, area.H)
-	})
-}
-
-func (m *Screen) layout(area views.Rect) string {
-	_, drawn := m.flow.Layout.Size()
-	if area.H < 20 {
-		top, bottom := area.CutTop(min(max(len(m.parts)+3, 6), area.H/2))
-		if m.graph.Focused() {
-			top, bottom = area.CutTop(min(max(drawn+2, top.H), area.H-5))
-		}
-		return views.Stack(pane.Place(top, m.components, m.graph), pane.Place(bottom, m.tasks, m.tuples, m.logs, m.timeline))
-	}
-	if area.W < 140 || area.H < 36 {
-		top, rest := area.CutTop(min(drawn+2, max(area.H/3, 6)))
-		if m.graph.Focused() && drawn+2 > top.H {
-			top, rest = area.CutTop(min(drawn+2, area.H-6))
-			return views.Stack(pane.Place(top, m.graph), pane.Place(rest, m.components))
-		}
-		middle, bottom := rest.CutTop(min(len(m.parts)+3, rest.H/2))
-		return views.Stack(pane.Place(top, m.graph), pane.Place(middle, m.components), pane.Place(bottom, m.tasks, m.tuples, m.logs, m.timeline))
-	}
-	top, rest := area.CutTop(min(drawn+4, area.H/3))
-	middle, bottom := rest.CutTop(min(len(m.parts)+3, rest.H/3))
-	upper, lower := bottom.CutTop(bottom.H * 3 / 5)
-	tasks, tuples := upper.CutLeft(area.W / 2)
-	logs, timeline := lower.CutLeft(area.W / 2)
-	return views.Stack(
-		pane.Place(top, m.graph), pane.Place(middle, m.components),
-		views.Beside(pane.Place(tasks, m.tasks), pane.Place(tuples, m.tuples)),
-		views.Beside(pane.Place(logs, m.logs), pane.Place(timeline, m.timeline)),
-	)
-}
-
 // Actions implements ui.Screen.
 func (m *Screen) Actions() []ui.Action {
 	none := m.s.NoTopology()
 	_, notOurs := m.s.Lab()
-	inside, part := cmp.Or(none, notOurs), m.selected()
-	edge, hasEdge := m.selectedEdge()
-	focused := func(p *pane.Pane) ui.Rank {
-		if p.Focused() {
-			return ui.Always
-		}
-		return 0
+	inside, rows := cmp.Or(none, notOurs), m.tuples
+	if m.results.Focused() {
+		rows = m.results
 	}
+	edge, hasEdge := m.selectedEdge()
 	freeze := "freeze"
-	if m.frozen != nil {
+	if rows.frozen {
 		freeze = "unfreeze"
 	}
 	return slices.Concat(control.ClockActions(m.s), []ui.Action{
-		m.againAction(),
+		againAction(m.s),
 		{
-			Keys: []string{"e"}, Label: "edge", Help: "Sample the tuples and hot keys on an edge of the selected component; again for its next edge.", Footer: ui.Often,
-			Disabled: cmp.Or(inside, ui.Unless(!hasEdge, "this component has no edge")), Run: ui.Local(m.nextEdge),
+			Keys: []string{"r"}, Label: "results", Help: "Show the rows that reached a sink, or a stream that nothing reads; again for the next.", Footer: ui.Often,
+			Disabled: cmp.Or(inside, ui.Unless(len(m.flow.ends) == 0, "this topology has no results")), Run: ui.Local(func() { m.next(m.results) }),
 		},
-		{Keys: []string{"f"}, Label: freeze, Help: "Hold the sampled tuples still, or let them flow again.", Footer: focused(m.tuples), Disabled: inside, Run: ui.Local(m.toggleFreeze)},
 		{
-			Keys: []string{"w"}, Label: "which task?", Help: "Type a key, and see which task gets it and why.", Footer: focused(m.tuples),
-			Disabled: cmp.Or(inside, ui.Unless(!edge.Grouping.Keyed(), "select a bolt that groups by fields or partial_key")), Run: func() tea.Cmd { return m.askKey(edge) },
+			Keys: []string{"e"}, Label: "edge", Help: "Show the tuples and hot keys on an edge of the selected component; again for its next edge.", Footer: ui.Often,
+			Disabled: cmp.Or(inside, ui.Unless(!hasEdge, "this component has no edge")), Run: ui.Local(func() { m.next(m.tuples) }),
 		},
-		{Keys: []string{"t"}, Label: "trace", Help: "Follow tuple trees: each hop, the acker's XOR, and why one failed.", Footer: ui.Often, Disabled: inside, Run: m.openTraces},
-		{Keys: []string{"T"}, Label: "stop tracing", Help: "Stop following tuple trees.", Footer: ui.IfRoom, Disabled: ui.Unless(!m.prober.tracing, "nothing is being traced"), Run: func() tea.Cmd {
-			m.prober.tracing = false
-			return m.probe()
-		}},
-		{Keys: []string{"i"}, Label: "advice", Help: "Name the bottleneck, skew or a harmful pending cap, and try a remedy in virtual time.", Footer: ui.Often, Disabled: none, Run: m.openAdvice},
+		{
+			Keys: []string{"f"}, Label: freeze, Help: "Hold the rows still, or let them flow again.", Footer: ui.Always.When(rows.Focused() && !finished(m.top)),
+			Disabled: inside, Run: ui.Local(func() { m.toggleFreeze(rows) }),
+		},
+		{
+			Keys: []string{"w"}, Label: "which task?", Help: "Type a key, and see which task gets it and why.", Footer: ui.Always.When(m.tuples.Focused()),
+			Disabled: cmp.Or(inside, ui.Unless(!edge.Grouping.Keyed(), "select a bolt that groups by fields or partial_key")),
+			Run:      func() tea.Cmd { return askKey(m.s, edge) },
+		},
+		{Keys: []string{"t"}, Label: "trace", Help: "Show the latest tuple trees: each hop, the acker's XOR, and why one failed.", Footer: ui.Often, Disabled: inside, Run: m.openTraces},
+		{
+			Keys: []string{"T"}, Label: "stop tracing", Help: "Stop following this topology's tuple trees, until t.",
+			Disabled: ui.Unless(!m.probe().Trace, "nothing is being traced"), Run: func() tea.Cmd { return m.trace(false) },
+		},
+		{
+			Keys: []string{"i"}, Label: "advice", Help: "Name the bottleneck, skew or a harmful pending limit, and try a remedy in virtual time.", Footer: ui.Often,
+			Disabled: none, Run: m.openAdvice,
+		},
 		{Keys: []string{"enter"}, Label: "open", Help: "Go to the component's tasks, or show the selected line in full.", Run: m.Focus().Enter},
 		{
 			Keys: []string{"o"}, Label: "other topology", Help: "Choose the topology to watch.", Footer: ui.Often,
 			Disabled: ui.Unless(len(m.s.Snapshot.Topologies) < 2, "no other runs here"), Run: func() tea.Cmd { return control.ChooseTopology(m.s) },
 		},
-	}, control.FaultActions(m.s, control.Aim{Component: part.ID}), control.TopologyActions(m.s), m.PaneActions())
+	}, pane.DataActions(m.results.Data, m.tuples.Data), control.FaultActions(m.s, control.Aim{Component: m.selected().ID}), control.TopologyActions(m.s), m.PaneActions())
 }

@@ -146,7 +146,7 @@ func (c Config) options(t testing.TB) tui.Options {
 			if !app.IsEmbedded(target) {
 				return nil, fmt.Errorf("%s is out of this test's reach", target)
 			}
-			return o.Engine.Connect(ctx, target)
+			return o.Engine.Probing().Connect(ctx, target)
 		}
 	}
 	return o

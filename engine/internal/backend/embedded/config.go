@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/user"
 
+	"stormtui/engine/cluster"
 	"stormtui/engine/internal/kinds"
 	"stormtui/engine/internal/memory"
 	"stormtui/engine/internal/records"
@@ -23,6 +24,8 @@ type Config struct {
 	// LocalDir is where code is kept. Empty is a temporary folder, which Close removes.
 	LocalDir string
 	Seed     uint64
+	// Probe is what every topology is looked into for, from its start.
+	Probe cluster.Probe
 	// Virtual runs on a simulated clock, which starts paused.
 	Virtual bool
 	// PlanOnly starts no worker and runs no hook.

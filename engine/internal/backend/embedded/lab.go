@@ -175,7 +175,10 @@ func (c *Cluster) Reset(ctx context.Context) error {
 
 // Probe implements cluster.Lab.
 func (c *Cluster) Probe(ctx context.Context, name string, p cluster.Probe) error {
-	return c.inside(ctx, name, func(r *worker.Runtime) error { return r.Probe(p) })
+	return c.inside(ctx, name, func(r *worker.Runtime) error {
+		r.Probe(p)
+		return nil
+	})
 }
 
 // Route implements cluster.Lab.

@@ -106,6 +106,9 @@ func (f *fileSettings) findColumns(r *component.Reader, paths, wanted []string) 
 	return found, err == nil
 }
 
+// previewedBytes is how far a preview reads ahead for types.
+const previewedBytes = 512 << 10
+
 // findStyles reads ahead for the types of CSV columns.
 func (f *fileSettings) findStyles(paths []string) (rows.Styles, error) {
 	if f.Format != rows.CSV {
@@ -113,11 +116,15 @@ func (f *fileSettings) findStyles(paths []string) (rows.Styles, error) {
 	}
 	untyped := f.Options
 	untyped.Types = nil
-	settings := fmt.Sprintf("%#v", untyped)
+	budget := int64(limits.ReadAheadBytes)
+	if f.previewing {
+		budget = previewedBytes
+	}
+	settings := fmt.Sprintf("%#v %d", untyped, budget)
 	for _, name := range f.Columns {
 		settings += fmt.Sprint(" ", f.Types[name].Name)
 	}
-	return foundStyles.get(paths, settings, func() (rows.Styles, error) { return rows.FindStyles(paths, f.Options, limits.ReadAheadBytes) })
+	return foundStyles.get(paths, settings, func() (rows.Styles, error) { return rows.FindStyles(paths, f.Options, budget) })
 }
 
 var (

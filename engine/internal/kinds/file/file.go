@@ -53,10 +53,11 @@ func Spout() component.Kind {
 
 type fileSettings struct {
 	rows.Options
-	paths     []string
-	passes    int64
-	follow    bool
-	onWorkers bool
+	paths      []string
+	passes     int64
+	follow     bool
+	onWorkers  bool
+	previewing bool
 }
 
 // name is what messages call the input.
@@ -137,7 +138,7 @@ func (f *fileSettings) refusalOnStorm(id string) string {
 }
 
 func readFileSettings(r *component.Reader) *fileSettings {
-	f := &fileSettings{paths: readPaths(r), passes: -1, follow: r.Bool("follow"), onWorkers: r.Bool("on_workers")}
+	f := &fileSettings{paths: readPaths(r), passes: -1, follow: r.Bool("follow"), onWorkers: r.Bool("on_workers"), previewing: r.Previewing()}
 	f.Format = readFormat(r, f.paths)
 	if repeat := r.Value("repeat").String(); repeat != "-1" && repeat != "forever" {
 		f.passes = r.Int("repeat", 1, 1)

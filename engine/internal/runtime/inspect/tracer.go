@@ -22,7 +22,11 @@ const (
 
 	keptAcked    = 15
 	keptFailed   = 30
+	keptMissed   = 5
 	shownPending = 5
+
+	// After a tree that was not followed has failed, the next one is, once each missGap.
+	missGap = 20 * time.Millisecond
 )
 
 // Tracer follows some tuple trees. Times count from its origin.
@@ -30,11 +34,14 @@ type Tracer struct {
 	origin time.Time
 	// next is when the allowance of new trees will be whole again.
 	next atomic.Int64
+	// owed is set while the next tree is to be followed in any case, and nextMiss is when that may be again.
+	owed     atomic.Bool
+	nextMiss atomic.Int64
 
-	mu            sync.Mutex
-	begun         int
-	open          map[uint64]*tree
-	acked, failed []*tree
+	mu                    sync.Mutex
+	begun                 int
+	open                  map[uint64]*tree
+	acked, failed, missed []*tree
 }
 
 // NewTracer returns a tracer that follows nothing yet.
@@ -57,7 +64,7 @@ func (t Tuple) clone() Tuple { return Tuple{t.Fields, slices.Clone(t.Values)} }
 // Wants reports whether a tree that starts now should be followed.
 func (tr *Tracer) Wants(at time.Duration) bool {
 	next := time.Duration(tr.next.Load())
-	if next > at+burst*gap {
+	if next > at+burst*gap && !(tr.owed.Load() && tr.owed.Swap(false)) {
 		return false
 	}
 	tr.next.Store(int64(max(next, at) + gap))
@@ -154,7 +161,8 @@ func (tr *Tracer) Failed(root, edge uint64, by Place, why string) {
 // Heard notes a message to a tree's acker. Its At counts from the origin.
 func (tr *Tracer) Heard(root uint64, m cluster.AckerMessage) {
 	tr.with(root, func(t *tree) {
-		if m.At -= t.started; len(t.messages) <= maxHops {
+		m.At -= t.started
+		if len(t.messages) <= maxHops {
 			t.messages = append(t.messages, m)
 		}
 	})
@@ -173,6 +181,23 @@ func (tr *Tracer) end(at time.Duration, t *tree, outcome cluster.Outcome) {
 	} else {
 		tr.failed = appendBounded(tr.failed, t, keptFailed)
 	}
+}
+
+// Missed notes the failure of a tree that was not followed. A spout replays before
+// it reads on, so following the next tree finds the cause of even a rare failure.
+func (tr *Tracer) Missed(started, at time.Duration, spout Place, outcome cluster.Outcome) {
+	if int64(at) < tr.nextMiss.Load() {
+		return
+	}
+	tr.nextMiss.Store(int64(at + missGap))
+	tr.owed.Store(true)
+	tr.mu.Lock()
+	defer tr.mu.Unlock()
+	tr.begun++
+	tr.missed = appendBounded(tr.missed, &tree{order: tr.begun, final: &cluster.Trace{
+		Spout: spout.Component, Task: spout.Task, Started: tr.origin.Add(started), Took: max(at-started, 0), Outcome: outcome,
+		Cause: "not known, since only some trees are followed",
+	}}, keptMissed)
 }
 
 // Lose notes that the tasks for which died is true have gone with their worker.
@@ -200,7 +225,7 @@ func (tr *Tracer) Read(now time.Duration) []cluster.Trace {
 	tr.mu.Lock()
 	defer tr.mu.Unlock()
 	open := slices.SortedFunc(maps.Values(tr.open), older)
-	trees := slices.Concat(tr.acked, tr.failed, open[:min(len(open), shownPending)])
+	trees := slices.Concat(tr.acked, tr.failed, tr.missed, open[:min(len(open), shownPending)])
 	slices.SortFunc(trees, older)
 	traces := make([]cluster.Trace, len(trees))
 	for i, t := range trees {

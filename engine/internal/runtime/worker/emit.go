@@ -76,6 +76,9 @@ func (t *task) emit(out *output, em *port.Emit, anchors []*port.Ref) {
 	if t.debug {
 		t.logEmit(out, em)
 	}
+	if len(out.routes) == 0 {
+		t.keepUnread(out.stream, em.Values)
+	}
 	for i := range out.routes {
 		r := &out.routes[i]
 		t.identify(r, anchors)
@@ -208,9 +211,6 @@ func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
 	r.sent++
 	if em.WantTasks {
 		em.Tasks = append(em.Tasks, int(to.task))
-	}
-	if tap := r.edge.tap.Load(); tap != nil {
-		tap.See(e.rt.started.Add(max(e.now, e.readyAt)), int(t.id), int(to.task), em.Values)
 	}
 }
 

@@ -122,7 +122,6 @@ type edge struct {
 // traffic is the part of an edge that outlives plans.
 type traffic struct {
 	transferred atomic.Int64
-	tap         atomic.Pointer[inspect.Tap]
 }
 
 func newLayout(r *Runtime, t *topology.Topology, conf topology.Map, plan cluster.Plan, old *layout) *layout {

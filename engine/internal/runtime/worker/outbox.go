@@ -87,6 +87,7 @@ func (e *executor) seal() {
 }
 
 func (e *executor) dispatch(b *batch) {
+	e.keepRows(b)
 	b.bytes = topology.SizeOf(b.values)
 	if e.delayed {
 		b.leaves = e.readyAt

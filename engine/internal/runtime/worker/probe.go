@@ -2,6 +2,7 @@ package worker
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"stormtui/engine/cluster"
@@ -14,7 +15,8 @@ import (
 // probe is what is being looked into.
 type probe struct {
 	cluster.Probe
-	edge *traffic
+	// rows is read by executors, and is nil while none are kept.
+	rows atomic.Pointer[keptRows]
 }
 
 // Disturb makes a bolt slow or failing; the zero Fault heals it. Latencies
@@ -47,11 +49,11 @@ func (r *Runtime) Disturb(bolt string, f cluster.Fault) error {
 
 // Probe chooses what Metrics carry beyond the counts. What it leaves as it was
 // keeps what it has gathered.
-func (r *Runtime) Probe(p cluster.Probe) error {
-	if p.Edge != r.probe.Edge {
-		if err := r.tap(p.Edge); err != nil {
-			return err
-		}
+func (r *Runtime) Probe(p cluster.Probe) {
+	if !p.Rows {
+		r.probe.rows.Store(nil)
+	} else if !r.probe.Rows {
+		r.probe.rows.Store(&keptRows{})
 	}
 	if !p.Trace {
 		r.tracer.Store(nil)
@@ -60,42 +62,24 @@ func (r *Runtime) Probe(p cluster.Probe) error {
 	}
 	r.probe.Probe = p
 	r.touch()
-	return nil
 }
 
-func (r *Runtime) tap(id cluster.Edge) error {
-	var tapped *traffic
-	if id != (cluster.Edge{}) {
-		e, s, err := r.layout.Load().findEdge(id)
-		if err != nil {
-			return err
-		}
-		tapped = e.traffic
-		tapped.tap.Store(inspect.NewTap(s.source.Fields, e.key))
-	}
-	if r.probe.edge != nil {
-		r.probe.edge.tap.Store(nil)
-	}
-	r.probe.edge = tapped
-	return nil
-}
-
-func (l *layout) findEdge(id cluster.Edge) (*edge, *stream, error) {
+func (l *layout) findEdge(id cluster.Edge) (*edge, error) {
 	e := l.edgeOf[id]
 	if e == nil {
-		return nil, nil, cluster.Errorf(cluster.InvalidParameter, "%s gets no stream %q from %s", id.To, id.Stream, id.From)
+		return nil, cluster.Errorf(cluster.InvalidParameter, "%s gets no stream %q from %s", id.To, id.Stream, id.From)
 	}
 	s := l.nodeOf[id.From].stream(id.Stream)
 	if err := e.checkKey(s); err != nil {
-		return nil, nil, cluster.AsError(err, cluster.InvalidTopology)
+		return nil, cluster.AsError(err, cluster.InvalidTopology)
 	}
-	return e, s, nil
+	return e, nil
 }
 
 func (r *Runtime) readProbe(m *cluster.Metrics, now time.Duration) {
 	m.Probe = r.probe.Probe
-	if r.probe.edge != nil {
-		m.Samples, m.HotKeys = r.probe.edge.tap.Load().Read()
+	if rows := r.probe.rows.Load(); rows != nil {
+		m.Kept = rows
 	}
 	if tracer := r.tracer.Load(); tracer != nil {
 		m.Traces = tracer.Read(now)
@@ -104,7 +88,7 @@ func (r *Runtime) readProbe(m *cluster.Metrics, now time.Duration) {
 
 // Route says which task gets a key on an edge that groups by fields.
 func (r *Runtime) Route(id cluster.Edge, key []topology.Value) (cluster.KeyRoute, error) {
-	e, _, err := r.layout.Load().findEdge(id)
+	e, err := r.layout.Load().findEdge(id)
 	switch {
 	case err != nil:
 		return cluster.KeyRoute{}, err
@@ -135,4 +119,11 @@ func (r *Runtime) Route(id cluster.Edge, key []topology.Value) (cluster.KeyRoute
 	return cluster.KeyRoute{Tasks: []int{tasks[index]}, Working: fmt.Sprintf(
 		"hash of %s = %d; %s = %d; index %d among the tasks of %s is task %d",
 		shown, hash, fmt.Sprintf(formula, hash, len(tasks)), index, index, id.To, tasks[index])}, nil
+}
+
+// traceMissed tells the tracer of a failed tree that it did not follow.
+func (t *task) traceMissed(started time.Duration, outcome cluster.Outcome) {
+	if tracer := t.exec.rt.tracer.Load(); tracer != nil {
+		tracer.Missed(started, t.exec.clock(), t.place(), outcome)
+	}
 }

@@ -11,14 +11,14 @@ import (
 	"stormtui/engine/component"
 )
 
-func tracing(t *testing.T, s setup) setup {
-	s.before = func(rt *Runtime) { equal(t, "probe", rt.Probe(cluster.Probe{Trace: true}), nil) }
+func tracing(s setup) setup {
+	s.before = func(rt *Runtime) { rt.Probe(cluster.Probe{Trace: true, Rows: true}) }
 	return s
 }
 
 func TestATraceShowsHopsAndTheXORValue(t *testing.T) {
 	inBothTimes(t, func(t *testing.T, s setup) {
-		m := tracing(t, s).start(t, numbers("count: 1")+`
+		m := tracing(s).start(t, numbers("count: 1")+`
 bolts:
   - {id: a, with: {fanout: 2}, outputs: {default: [n]}, inputs: [{from: src}]}
   - {id: b, outputs: {default: [n]}, inputs: [{from: a}]}
@@ -57,7 +57,7 @@ func TestATraceSaysWhyATreeFailed(t *testing.T) {
 		{"cost: 2s", "lost with the worker of its spout", kill("src")},
 		{"", "failed by out (task 3): a fault was set on it", func(rt *Runtime) { _ = rt.Disturb("out", cluster.Fault{Fail: 1}) }},
 	} {
-		r := tracing(t, setup{virtual: true, apart: true}).start(t, numbers("count: 3, rate: 1, retries: 0")+`
+		r := tracing(setup{virtual: true, apart: true}).start(t, numbers("count: 3, rate: 1, retries: 0")+`
 delivery: at-least-once
 conf: {topology.message.timeout.secs: 10}
 bolts: [{id: out, with: {%s}, inputs: [{from: src}]}]`, c.with)
@@ -71,27 +71,49 @@ bolts: [{id: out, with: {%s}, inputs: [{from: src}]}]`, c.with)
 	}
 }
 
-func TestATapSamplesAndFindsHotKeys(t *testing.T) {
-	edge := cluster.Edge{From: "src", Stream: "default", To: "out"}
-	r := setup{virtual: true}.start(t, `
-spouts: [{id: src, kind: generate, with: {rate: 1000, fields: {k: {choice: [hot, hot, hot, cold]}, password: {choice: [x]}}}}]
-bolts: [{id: out, parallelism: 5, inputs: [{from: src, grouping: fields, fields: [k]}]}]`)
-	r.loop.Advance(time.Second)
-	equal(t, "samples while off", len(r.metrics().Samples), 0)
-	r.do(func() {
-		equal(t, "probe", r.rt.Probe(cluster.Probe{Edge: edge}), nil)
-		contains(t, r.rt.Probe(cluster.Probe{Edge: cluster.Edge{From: "x", To: "out"}}).Error(), "out gets no stream")
+func TestEdgesKeepTheirFirstAndLatestRows(t *testing.T) {
+	inBothTimes(t, func(t *testing.T, s setup) {
+		m := tracing(s).start(t, numbers("count: 5000")+`
+bolts: [{id: out, kind: map, with: {fields: {n: n, password: n}}, inputs: [{from: src}]}]`).finished()
+		for _, edge := range []cluster.Edge{{From: "src", Stream: "default", To: "out"}, {From: "out", Stream: "default"}} {
+			kept := m.Kept.Rows(edge)
+			equal(t, "total", kept.Total, 5000)
+			equal(t, "kept", len(kept.Rows), 2000)
+			first, _ := kept.Rows[0].Values[0].AsInt()
+			for i, number := range map[int]int64{0: 1, 999: 1000, 1000: 4001, 1999: 5000} {
+				n, _ := kept.Rows[i].Values[0].AsInt()
+				equal(t, "number", kept.Rows[i].Number, number)
+				equal(t, "value", n-first, number-1)
+			}
+		}
+		equal(t, "secret", m.Kept.Rows(cluster.Edge{From: "out", Stream: "default"}).Rows[0].Values[1].String(), "********")
 	})
-	r.loop.Advance(2 * time.Second)
-	m := r.metrics()
-	hot := m.HotKeys[0]
-	equal(t, "key", hot.Key[0].String(), "hot")
-	within(t, "share", hot.Share, 0.7, 0.8)
-	equal(t, "keys counted", hot.Count+m.HotKeys[1].Count, 2000)
-	busiest := slices.MaxFunc(m.Component("out").Tasks, func(a, b cluster.TaskMetrics) int { return int(a.Executed - b.Executed) })
-	equal(t, "task", hot.Task, busiest.Task)
-	equal(t, "secret", m.Samples[0].Values[1].String(), "********")
-	within(t, "age of the last sample", m.At.Sub(m.Samples[len(m.Samples)-1].At), 0, 101*time.Millisecond)
+}
+
+func TestHotKeysAreFoundAtAnyRateWithTheirTasks(t *testing.T) {
+	for _, c := range []struct {
+		grouping     string
+		count, tasks int
+	}{{"fields", 2000, 1}, {"partial_key", 2000, 2}, {"fields", 200_000, 1}} {
+		m := tracing(setup{virtual: true}).start(t, `
+spouts: [{id: src, kind: generate, with: {count: %d, fields: {k: {choice: [hot, hot, hot, cold]}}}}]
+bolts: [{id: out, parallelism: 5, inputs: [{from: src, grouping: %s, fields: [k]}]}]`, c.count, c.grouping).finished()
+		kept := m.Kept.Rows(cluster.Edge{From: "src", Stream: "default", To: "out"})
+		hot := kept.HotKeys[0]
+		equal(t, "key", hot.Key[0].String(), "hot")
+		within(t, "share", hot.Share, 0.7, 0.8)
+		equal(t, "estimated", kept.Estimated, c.count > 2000)
+		within(t, "keys counted", hot.Count+kept.HotKeys[1].Count, int64(c.count)*999/1000, int64(c.count)*1001/1000)
+		equal(t, "tasks", len(hot.Tasks), c.tasks)
+		busiest := slices.MaxFunc(m.Component("out").Tasks, func(a, b cluster.TaskMetrics) int { return int(a.Executed - b.Executed) })
+		equal(t, "the busiest task has it", slices.Contains(hot.Tasks, busiest.Task), true)
+	}
+}
+
+func TestARareFailureIsKeptThoughFewTreesAreFollowed(t *testing.T) {
+	m := tracing(setup{virtual: true}).start(t, numbers("count: 50000")+`
+bolts: [{id: out, with: {fail: 0.0002}, inputs: [{from: src}]}]`).finished()
+	equal(t, "a failed tree", slices.ContainsFunc(m.Traces, func(tr cluster.Trace) bool { return tr.Outcome == cluster.TreeFailed }), true)
 }
 
 func TestASlowFaultShowsAndHeals(t *testing.T) {

@@ -154,6 +154,8 @@ func (s *trees) end(root uint64, tree pendingTree, outcome cluster.Outcome) {
 	e := s.e
 	if tracer := e.tracerOf(root); tracer != nil {
 		tracer.End(e.clock(), root, outcome)
+	} else if outcome != cluster.TreeAcked && e.node.duty != checkpointDuty {
+		e.tasks[tree.task].traceMissed(tree.started, outcome)
 	}
 	t := e.tasks[tree.task]
 	t.unpublished.pending--

@@ -16,7 +16,7 @@ func TestOneSeedGivesOneResult(t *testing.T) {
 	run := func(seed uint64, probe cluster.Probe) (string, []cluster.ComponentMetrics) {
 		var out sink
 		s := setup{virtual: true, apart: true, seed: seed, bolts: boltKinds{"sink": out.kind()}}
-		s.before = func(rt *Runtime) { equal(t, "probe", rt.Probe(probe), nil) }
+		s.before = func(rt *Runtime) { rt.Probe(probe) }
 		r := s.start(t, numbers("count: 2000, rate: 500")+`
 conf: {topology.message.timeout.secs: 2, topology.acker.executors: 2}
 bolts:
@@ -31,7 +31,7 @@ bolts:
 		return fmt.Sprint(out.all()), m.Components
 	}
 	tuples, figures := run(7, cluster.Probe{})
-	again, probed := run(7, cluster.Probe{Trace: true, Edge: cluster.Edge{From: "a", Stream: "default", To: "out"}})
+	again, probed := run(7, cluster.Probe{Trace: true, Rows: true})
 	other, _ := run(8, cluster.Probe{})
 	equal(t, "same tuples in the same order, probed or not", tuples == again, true)
 	equal(t, "figures", cmp.Diff(figures, probed), "")

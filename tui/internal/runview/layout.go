@@ -1,0 +1,77 @@
+package runview
+
+import (
+	"slices"
+
+	"stormtui/tui/internal/control"
+	"stormtui/tui/internal/pane"
+	"stormtui/views"
+)
+
+// View implements ui.Screen.
+func (m *Screen) View() string {
+	return control.UnderTrouble(m.s, func(area views.Rect) string {
+		if m.top != nil {
+			return m.Draw(area, m.layout)
+		}
+		t := m.s.Theme
+		text := "Nothing runs on this cluster yet.\n\n" + t.Key.Render("s") + " submits the draft, and its tuples then show here."
+		return views.Pane{Title: "Run"}.Draw(t, pane.Message(t, text, area.Inner().W, area.Inner().H), area.W, area.H)
+	})
+}
+
+// tabs leaves out the panes that have nothing to show.
+func tabs(panes ...*pane.Pane) []*pane.Pane {
+	return slices.DeleteFunc(panes, func(p *pane.Pane) bool { return p.Skipped && !p.Focused() })
+}
+
+// layout stacks the graph, the components, the charts and the details. What has no room shares the details' place.
+func (m *Screen) layout(area views.Rect) string {
+	details := tabs(m.tasks, m.partitions, m.tuples.Pane, m.results.Pane, m.logs, m.timeline)
+	if area.H < 20 {
+		top, bottom := area.CutTop(min(max(len(m.parts)+3, 6), area.H/2))
+		if m.graph.Focused() {
+			top, bottom = area.CutTop(min(max(m.flow.Fit(area.W, top.H, area.H-5), top.H), area.H-5))
+		}
+		return views.Stack(pane.Place(top, m.components, m.graph), pane.Place(bottom, append(details, m.charts)...))
+	}
+	most := area.H*2/5 + 1
+	if m.graph.Focused() {
+		most = area.H - 12
+	}
+	top, rest := area.CutTop(min(m.flow.Fit(area.W, area.H/5+1, most), max(most, 6)))
+	middle, rest := rest.CutTop(min(len(m.parts)+3, max(rest.H/3+1, 6)))
+	var charts views.Rect
+	if m.charted() && rest.H >= 17 {
+		charts, rest = rest.CutTop(min(max(rest.H*2/5, 8), 14))
+	} else {
+		details = append(details, m.charts)
+	}
+	upper := []string{pane.Place(top, m.graph), pane.Place(middle, m.components), pane.Place(charts, m.charts)}
+	if area.W < 160 || rest.H < 14 {
+		return views.Stack(append(upper, pane.Place(rest, details...))...)
+	}
+	return views.Stack(append(upper, m.spread(rest, charts.H == 0))...)
+}
+
+// spread gives the details places of their own.
+func (m *Screen) spread(area views.Rect, withCharts bool) string {
+	left, right := area.CutLeft(max(area.W*2/5, 78))
+	upper, lower := left.CutTop(min(max(len(m.selected().Tasks), len(m.selected().Partitions), 3)+4, left.H/2))
+	feeds, rows := []*pane.Pane{m.timeline}, tabs(m.tuples.Pane, m.results.Pane)
+	if len(rows) == 0 { // as on Storm
+		rows = append(rows, m.logs)
+	} else {
+		feeds = append(feeds, m.logs)
+	}
+	if withCharts {
+		feeds = append(feeds, m.charts)
+	}
+	boxes := []string{views.Stack(pane.Place(upper, tabs(m.tasks, m.partitions)...), pane.Place(lower, feeds...))}
+	for i, p := range rows {
+		var at views.Rect
+		at, right = right.CutLeft(right.W / (len(rows) - i))
+		boxes = append(boxes, pane.Place(at, p))
+	}
+	return views.Beside(boxes...)
+}
