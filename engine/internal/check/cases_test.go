@@ -208,6 +208,10 @@ var cases = map[string]struct {
 		sketch: sketch{conf: "topology.max.spout.pending: 5", bolts: "{id: a, kind: window, with: {length: 1h}, inputs: [in]}, {id: b, kind: window, with: {length: 99}, inputs: [a]}"},
 		jstorm: clean,
 	},
+	"rare checkpoints of a count that holds no acks": {
+		sketch: sketch{conf: "topology.state.checkpoint.interval.ms: 60000", bolts: "{id: out, kind: count, stateful: true, inputs: [in]}"},
+		jstorm: clean,
+	},
 	"windows in a row": {
 		sketch: sketch{bolts: threeWindows, more: atLeastOnce},
 		jstorm: "warning hold-exceeds-timeout", mentions: "36s 12s 30",

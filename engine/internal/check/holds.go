@@ -10,7 +10,8 @@ import (
 	"stormtui/engine/topology"
 )
 
-func keepsState(n *node) bool { return n.plan.Keeps.Any(component.KeepsState) }
+// keepsState leaves out a model, which is checked as the code that it stands in for.
+func keepsState(n *node) bool { return n.plan.Keeps.Any(component.KeepsState) && !n.plan.Model }
 
 // endsTrees reports whether n acks each tuple at once, and emits new trees that the engine retries.
 func (c *checker) endsTrees(n *node) bool {

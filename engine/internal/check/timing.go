@@ -37,8 +37,8 @@ func (c *checker) checkTiming() {
 			hint("turn timeouts on, and raise %s if tuples take long", rules.MessageTimeout).fixBySetting(s, topology.Bool(true))
 	}
 	c.checkTick(c.setting(nil, rules.TickFreq), expiring)
-	if expiring && len(c.stateful) > 0 {
-		c.checkCheckpoints()
+	if waiting := slices.DeleteFunc(slices.Clone(c.stateful), c.endsTrees); expiring && len(waiting) > 0 {
+		c.checkCheckpoints(waiting)
 	}
 	inFlight := 0
 	if acking {
@@ -101,7 +101,8 @@ func (c *checker) checkTick(s setting, expiring bool) {
 	}
 }
 
-func (c *checker) checkCheckpoints() {
+// checkCheckpoints takes the stateful bolts whose acks wait for a checkpoint.
+func (c *checker) checkCheckpoints(waiting []*node) {
 	interval := c.Rules.Int(c.conf, rules.CheckpointInterval)
 	timeout := c.Rules.Int(c.conf, rules.MessageTimeout)
 	if interval < 1000*timeout {
@@ -114,8 +115,8 @@ func (c *checker) checkCheckpoints() {
 		at = limit
 	}
 	f := c.reportAt(holdTimeout, at, "%s is %d, and %s is %d: the stateful %s acks only at a checkpoint, so tuples time out and replay first",
-		s, interval, limit, timeout, listed(c.stateful, (*node).name)).hint("keep the interval under half the timeout")
-	f.fixBySetting(s, integer(1000*timeout/3)).about = c.stateful
+		s, interval, limit, timeout, listed(waiting, (*node).name)).hint("keep the interval under half the timeout")
+	f.fixBySetting(s, integer(1000*timeout/3)).about = waiting
 }
 
 func windowed(n *node) bool {

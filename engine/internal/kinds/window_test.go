@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"stormtui/engine/component"
+	"stormtui/engine/topology"
 
 	"pgregory.net/rapid"
 )
@@ -112,19 +113,71 @@ func TestWindowsNeverStallOrTimeOut(t *testing.T) {
 	for name, c := range map[string]struct{ spout, window string }{
 		"tasks that each fill slower than the cap": {"", "length: 4"},
 		"event time beyond the timeout":            {"", "length: 1h, time: n"},
+		"sessions":                                 {", rate: 0.1", "gap: 1h, time: n"},
+		"each key's count":                         {"", "length: 4, per_key: true, by: [n], time: n"},
 		"a count that fills slowly":                {", rate: 0.1", "length: 4"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := trial{files: map[string]string{"a.csv": numbers(50)}, yaml: `conf: {topology.max.spout.pending: 8, topology.message.timeout.secs: 5}
+			r := trial{files: map[string]string{"a.csv": numbers(50)}, yaml: `delivery: at-least-once
+conf: {topology.max.spout.pending: 8, topology.message.timeout.secs: 5}
 spouts: [{id: in, kind: file, with: {path: a.csv` + c.spout + `}}]
 bolts:
-  - {id: w, kind: window, parallelism: 3, with: {` + c.window + `}, inputs: [{from: in}]}
+  - {id: w, kind: window, parallelism: 3, with: {` + c.window + `}, inputs: [{from: in, grouping: shuffle}]}
   - {id: it, kind: count, with: {by: [], sum: count, emit: final}, inputs: [{from: w}]}` + printer}.run(t)
 			r.printed(t, "50")
 			r.counted(t, "in", component.Replayed, 0)
 		})
 	}
 }
+
+// Without exact delivery a result is anchored, so failing it replays the tuples that made it.
+func TestAtLeastOnceReplaysWhatAFailedResultWasMadeOf(t *testing.T) {
+	for _, bolt := range []string{
+		"kind: window, with: {length: 1s, by: [n]}",
+		"kind: window, with: {length: 2s, slide: 1s, by: [n]}",
+		"kind: window, with: {gap: 1s, by: [n]}",
+		"kind: window, with: {length: 1, per_key: true, by: [n]}",
+	} {
+		r := trial{files: map[string]string{"a.csv": numbers(20)}, yaml: `delivery: at-least-once
+spouts: [{id: in, kind: file, with: {path: a.csv}}]
+bolts:
+  - {id: first, ` + bolt + `, outputs: {default: [n]}, inputs: [in]}
+  - {id: it, kind: flaky, inputs: [first]}` + printer, registry: flaky}.run(t)
+		if got := slices.Compact(sortedLines(r.stdout)); len(got) != 20 || r.Metrics.Component("in").Counters[component.Replayed] == 0 {
+			t.Errorf("%s: %d of 20 keys came through: %v", bolt, len(got), got)
+		}
+	}
+}
+
+// flaky has a bolt that fails each value the first two times that it comes.
+var flaky = &component.Registry{Kinds: map[string]component.Kind{"flaky": {
+	Outputs: []topology.Stream{{ID: topology.DefaultStream, Fields: []string{"n"}}},
+	NewBolt: func() component.Bolt { return &flakyBolt{seen: map[string]int{}} },
+}}}
+
+type flakyBolt struct {
+	out  *component.Collector
+	seen map[string]int
+}
+
+func (b *flakyBolt) Prepare(_ component.Context, out *component.Collector) error {
+	b.out = out
+	return nil
+}
+
+func (b *flakyBolt) Execute(t *component.Tuple) error {
+	n := t.Values[0].String()
+	b.seen[n]++
+	if b.seen[n] <= 2 {
+		b.out.Fail(t)
+		return nil
+	}
+	b.out.Emit(t, t.Values...)
+	b.out.Ack(t)
+	return nil
+}
+
+func (*flakyBolt) Cleanup() error { return nil }
 
 func joinOf(left, right, settings string) trial {
 	return trial{files: map[string]string{"l.csv": left, "r.jsonl": right}, yaml: `conf: {topology.max.spout.pending: 2}

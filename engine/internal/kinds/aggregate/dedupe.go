@@ -11,6 +11,8 @@ import (
 // repeats counts the rows that a dedupe has dropped.
 const repeats = "repeats"
 
+const replaysLost = " cannot tell a replay from a repeat without exact delivery, so a tuple that fails after passing it is lost"
+
 // Dedupe describes the dedupe bolt.
 func Dedupe() component.Kind {
 	return component.Kind{
@@ -40,7 +42,7 @@ func readDedupe(r *component.Reader) component.Plan {
 		plan.With = topology.Map{{Key: "by", Value: topology.Strings(fields...)}}
 	}
 	plan.Key = component.KeyOf(d.by)
-	plan.Storm.Warning = r.Subject() + " takes a replay for a repeat on Storm, so a tuple that fails after it is lost"
+	plan.Storm.Warning = r.Subject() + replaysLost
 	return plan
 }
 
@@ -65,6 +67,9 @@ func (d *dedupeBolt) Prepare(ctx component.Context, out *component.Collector) (e
 		d.by = fields
 	}
 	d.input.Names = slices.Concat(d.by, fields)
+	if !ctx.Exact() && ctx.TaskIndex() == 0 {
+		ctx.Log().Warn(ctx.Component().ID + replaysLost)
+	}
 	if d.events != nil {
 		d.holder = newHolder(ctx, out, false)
 	}
@@ -104,17 +109,8 @@ func (d *dedupeBolt) Execute(t *component.Tuple) error {
 	return nil
 }
 
-func (d *dedupeBolt) decide(when int64, values []topology.Value, anchor *component.Tuple) {
-	n, passes := d.state.admit(values[:len(d.by)], when)
-	if anchor != nil && !d.Ctx.Exact() {
-		// The replay of a tuple that failed further on is no repeat.
-		seed, first := d.Ctx.SeedOf(anchor), at(&d.state.seeds, n)
-		if passes {
-			*first = seed
-		}
-		passes = *first == seed
-	}
-	if passes {
+func (d *dedupeBolt) decide(at int64, values []topology.Value, anchor *component.Tuple) {
+	if d.state.admit(values[:len(d.by)], at) {
 		d.Emit(anchor, values[len(d.by):]...)
 	} else {
 		d.Ctx.Count(repeats, 1)
@@ -129,7 +125,6 @@ func (d *dedupeBolt) dequeue(watermark int64) (done bool) {
 }
 
 func (d *dedupeBolt) Advance(watermark int64) error {
-	d.state.advanced = max(d.state.advanced, watermark)
 	if !d.dequeue(watermark) {
 		return component.ErrMore
 	}
@@ -149,8 +144,6 @@ type dedupeState struct {
 	keys   keyIndex
 	// byAge is empty if keys are kept for ever.
 	byAge tree[passed]
-	// seeds tell which tuple passed for each key, where replays can be seen.
-	seeds []uint64
 	queue sorter
 	// width is that of a row in the queue.
 	width int
@@ -163,8 +156,8 @@ type passed struct {
 
 func (p passed) less(q passed) bool { return p.at < q.at || p.at == q.at && p.key < q.key }
 
-// admit returns the number of a key, and whether its tuple at that time passes.
-func (s *dedupeState) admit(key []topology.Value, at int64) (n int32, passes bool) {
+// admit reports whether a tuple with that key and time passes.
+func (s *dedupeState) admit(key []topology.Value, at int64) bool {
 	for {
 		oldest, ok := s.byAge.Min()
 		if !ok || oldest.at+s.within > at {
@@ -175,12 +168,12 @@ func (s *dedupeState) admit(key []topology.Value, at int64) (n int32, passes boo
 	}
 }
 
-func (s *dedupeState) remember(key []topology.Value, at int64) (n int32, added bool) {
-	n, added = s.keys.find(key)
+func (s *dedupeState) remember(key []topology.Value, at int64) bool {
+	n, added := s.keys.find(key)
 	if added && s.within > 0 {
 		s.byAge.Set(passed{at, n})
 	}
-	return n, added
+	return added
 }
 
 func (s *dedupeState) Save(put putter) error {
@@ -212,5 +205,5 @@ func (s *dedupeState) Load(key []topology.Value, data []byte) error {
 }
 
 func (s *dedupeState) Size() int64 {
-	return s.keys.size() + s.byAge.size() + bytesOf(s.seeds) + s.queue.size()
+	return s.keys.size() + s.byAge.size() + s.queue.size()
 }

@@ -123,7 +123,7 @@ func (e *eventTime) place(ctx component.Context, t *component.Tuple, p *progress
 		return p.now(ctx), p.advanced, nil
 	}
 	at, err = e.read(t, &p.times[side])
-	return at, max(ctx.Watermark().At, p.advanced), err
+	return at, ctx.Watermark().At, err
 }
 
 // now never goes back, though a clock may.

@@ -187,7 +187,6 @@ func (j *joinBolt) next() (side int, r *joinRow, needed int64) {
 }
 
 func (j *joinBolt) expire(now int64) (done bool) {
-	j.state.advanced = max(j.state.advanced, now)
 	for {
 		side, r, needed := j.next()
 		if r == nil || needed >= now {
@@ -209,7 +208,8 @@ func (j *joinBolt) arm() {
 	if _, r, needed := j.next(); r != nil {
 		// Waiting a little longer lets one timer serve many rows.
 		j.alarm.ringAt(j.Ctx, needed+1+j.length.size/20, func() {
-			j.expire(j.state.now(j.Ctx))
+			j.state.advanced = j.state.now(j.Ctx)
+			j.expire(j.state.advanced)
 			j.arm()
 		})
 	}

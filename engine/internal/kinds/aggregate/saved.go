@@ -107,7 +107,8 @@ type progress struct {
 	// seen counts the tuples, and fresh is set when some are in no emitted window.
 	seen  int64
 	fresh bool
-	// advanced is the time, by the events or by the clock, up to which results are final.
+	// advanced is the clock's time up to which results are final. Event time is the engine's to
+	// keep: tasks get to different watermarks, and a resize must go on from the lowest.
 	advanced int64
 	// times has a reader for each side of a join, and otherwise one.
 	times [2]times.Reader

@@ -138,7 +138,6 @@ func (w *windowBolt) ring() {
 }
 
 func (w *windowBolt) Advance(watermark int64) error {
-	w.state.advanced = max(w.state.advanced, watermark)
 	if !w.dequeue(watermark) || !w.state.windows.advance(watermark, w) {
 		return component.ErrMore
 	}
