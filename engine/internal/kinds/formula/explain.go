@@ -17,7 +17,7 @@ import (
 var errTypes = errors.New("invalid operation")
 
 // aboutGo finds the library's messages that speak of Go's types.
-var aboutGo = regexp.MustCompile(`interface|reflect|<nil>|\(type |invalid operation|invalid argument|cannot (fetch|use|call|slice|sort|iterate|get)|not defined on|json\.Number`)
+var aboutGo = regexp.MustCompile(`interface|reflect|<nil>|\((type|got) |invalid operation|invalid argument|cannot |not defined on|json\.Number`)
 
 // explain words a failure by the part of the expression that failed and the fields in that part:
 //

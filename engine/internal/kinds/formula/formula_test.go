@@ -58,6 +58,7 @@ func TestExpressions(t *testing.T) {
 
 		"user.id": "3", "flat.id + 1": "5", "none.id": "null", "none?.a.b": "null", "user.other": "null", `$env["unit price"] * n`: "14", "tags[-1]": "3",
 		"sortBy(map(1..2, ({a: #})), -.a)[0].a": "2", "len(word)": "4", "uniq([1, 1])": "[1]", "max(n, 9)": "9",
+		"max(tags[2:], 1)": "3", "max(big, n)": "18446744073709551615", "min(big, price)": "0.1", "log2(big)": "64.0", "big ** 0": "1.0",
 
 		"now().Hour()": "0", "date(date).Hour()": "10", "date(date) + duration('1h')": "2024-03-01T11:00:00Z", "(now() - date(date)).Hours() < 0": "true",
 		"date('2024-03-01T10:00:00+02:00').Hour()": "10", "date('Fri, 01 Mar 2024 10:00:00 EST')": "2024-03-01T15:00:00Z", "date(1709251200)": "2024-03-01T00:00:00Z",
@@ -69,6 +70,7 @@ func TestExpressions(t *testing.T) {
 		"upper(n) + word":               "n is 7, so upper(n) has no value",
 		"int(word)":                     `word is the text "lots", so int(word) has no value`,
 		"user.other + n":                "user.other is null and n is 7, so user.other + n has no value",
+		"reverse(price)":                "price is 0.1, so reverse(price) has no value",
 		"n && true":                     "n is 7, so n && true has no value",
 		"n % 0":                         "n is 7, so n % 0 has no value: integer divide by zero",
 		"n / 0":                         "the result is +Inf, as after a division by zero",

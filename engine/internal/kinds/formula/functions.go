@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -20,7 +21,7 @@ import (
 
 // argumentCounts has the library's functions that we replace. A call with another count gets the library's message.
 var argumentCounts = map[string][]int{
-	"int": {1}, "float": {1}, "abs": {1}, "round": {1, 2}, "sum": {1}, "date": {1, 2, 3}, "fromJSON": {1},
+	"int": {1}, "float": {1}, "abs": {1}, "round": {1, 2}, "sum": {1}, "date": {1, 2, 3}, "fromJSON": {1}, "min": {2}, "max": {2},
 }
 
 // functions are what rewritten expressions call.
@@ -40,6 +41,9 @@ var functions = []expr.Option{
 	function("float", toFloat, new(func(any, any) float64)),
 	function("abs", onScalars(abs)),
 	function("round", onScalars(round)),
+	function("min", extreme("min", -1)),
+	function("max", extreme("max", 1)),
+	function("approximate", approximate),
 	function("sum", sum),
 	function("date", date, new(func(...any) time.Time)),
 	function("fromJSON", fromJSON),
@@ -197,6 +201,33 @@ func round(args []topology.Value) (topology.Value, bool) {
 		return n, false
 	}
 	return number.Round(n, int(places)), true
+}
+
+// extreme is min or max, by the sign that the winner compares with.
+func extreme(name string, sign int) func(*Runner, []any) (any, error) {
+	return func(r *Runner, args []any) (any, error) {
+		a, _ := scalar(args[0])
+		b, _ := scalar(args[1])
+		x, y, ok := numbers(a, b)
+		switch {
+		case ok && number.Compare(y, x) == sign:
+			return toGo(y), nil
+		case ok:
+			return toGo(x), nil
+		}
+		if err := r.weigh(args); err != nil {
+			return nil, err
+		}
+		return library(name, args...)
+	}
+}
+
+// approximate makes a big integer a float, for the library's functions that give a float anyway.
+func approximate(_ *Runner, args []any) (any, error) {
+	if n, isBig := args[0].(json.Number); isBig {
+		return n.Float64()
+	}
+	return args[0], nil
 }
 
 func sum(r *Runner, args []any) (any, error) {

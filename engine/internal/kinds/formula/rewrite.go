@@ -108,6 +108,8 @@ func (w *rewriter) binary(n *ast.BinaryNode) ast.Node {
 		}}
 	case n.Operator == "in":
 		return call("in", n.Left, n.Right)
+	case n.Operator == "**" || n.Operator == "^":
+		n.Left = call("approximate", n.Left)
 	case n.Operator == "matches":
 		n.Left = call("weigh", n.Left)
 	case operators[n.Operator] != nil:
@@ -127,6 +129,8 @@ func chargeArguments(n *ast.BuiltinNode) {
 			body.Node = call("step", body.Node)
 		case n.Name == "uniq":
 			n.Arguments[i] = call("weighPairs", argument)
+		case n.Name == "floor" || n.Name == "ceil" || n.Name == "log2":
+			n.Arguments[i] = call("approximate", argument)
 		case n.Name == "len":
 			n.Arguments[i] = call("weighText", argument)
 		case loops && len(n.Arguments) > 1, slices.Contains(constantCost, n.Name):
