@@ -301,15 +301,17 @@ func hooks(t *topology.Topology) []entry {
 	return all
 }
 
-// updated returns the keys of t's conf that are neither at their defaults nor set by nimbus.
+// updated returns the keys of t's conf that are neither at their defaults nor set on the way in.
 func updated(t *cluster.Topology, layers topology.Layers) topology.Map {
 	var defaults topology.Map
 	if i := slices.IndexFunc(layers, func(l topology.Layer) bool { return l.Name == topology.LayerDefaults }); i >= 0 {
 		defaults = layers[i].Conf
 	}
 	return slices.DeleteFunc(slices.Clone(t.Conf), func(e topology.Entry) bool {
-		byNimbus := []string{rules.TopologyID, rules.TopologyName, rules.Ackers, rules.EventLoggers, rules.MaxParallelism, rules.KryoRegister}
+		onTheWay := []string{
+			rules.TopologyID, rules.TopologyName, rules.AuthScheme, rules.AuthPayload, rules.Ackers, rules.EventLoggers, rules.MaxParallelism, rules.KryoRegister,
+		}
 		list, isList := e.Value.AsList()
-		return slices.Contains(byNimbus, e.Key) || e.Value.IsNull() || isList && len(list) == 0 || canonical(e.Value).Equal(canonical(defaults.Get(e.Key)))
+		return slices.Contains(onTheWay, e.Key) || e.Value.IsNull() || isList && len(list) == 0 || canonical(e.Value).Equal(canonical(defaults.Get(e.Key)))
 	})
 }
