@@ -16,7 +16,7 @@ import (
 const (
 	// consumerCommand makes this program a plain Kafka consumer.
 	consumerCommand = "-consume"
-	kafkaRecords    = 10_000_000
+	kafkaRecords    = 6_000_000
 	kafkaValueBytes = 100
 	kafkaTopic      = "bench"
 )

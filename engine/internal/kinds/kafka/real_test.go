@@ -121,7 +121,7 @@ bolts: [{id: out, kind: kafka, with: {BROKERS, topic: hosted-copy, value: value}
 	same(t, r.values("hosted-copy"), numbers(0, 2000))
 }
 
-func TestRealACompactedEndDoesNotStall(t *testing.T) {
+func TestRealCompactionDoesNotStall(t *testing.T) {
 	r := onRealBroker(t)
 	r.makeTopic("compacted", 1, map[string]*string{
 		"cleanup.policy": new("compact"), "segment.ms": new("1"), "min.cleanable.dirty.ratio": new("0"), "delete.retention.ms": new("0"),

@@ -3,6 +3,7 @@ package kafka_test
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"stormtui/engine/app"
 	"stormtui/engine/cluster"
@@ -308,5 +310,34 @@ bolts: [{id: out, kind: kafka, with: {BROKERS, topic: out}, inputs: [{from: in}]
 	}
 	if len(r.commits("g")) > 0 || len(r.values("out")) > 0 {
 		t.Errorf("it committed %v and wrote %v", r.commits("g"), r.values("out"))
+	}
+}
+
+// When compaction removes a partition's last records, it leaves their batch, empty.
+func TestAnEndThatWasCompactedAwayDoesNotStall(t *testing.T) {
+	t.Parallel()
+	r, broker := fake(t)
+	r.produce("in", 1, numbers(0, 3)...)
+	const lengthStart, checkedStart = 12, 21
+	empty := kmsg.RecordBatch{Magic: 2, LastOffsetDelta: 2, ProducerID: -1}
+	unfinished := empty.AppendTo(nil)
+	empty.Length = int32(len(unfinished) - lengthStart)
+	empty.CRC = int32(crc32.Checksum(unfinished[checkedStart:], crc32.MakeTable(crc32.Castagnoli)))
+	broker.ControlKey(int16(kmsg.Fetch), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		broker.KeepControl()
+		asked := request.(*kmsg.FetchRequest).Topics
+		if len(asked) == 0 || asked[0].Partitions[0].FetchOffset > 0 {
+			return nil, nil, false
+		}
+		partition := kmsg.NewFetchResponseTopicPartition()
+		partition.HighWatermark, partition.LastStableOffset = 3, 3
+		partition.RecordBatches = empty.AppendTo(nil)
+		response := request.ResponseKind().(*kmsg.FetchResponse)
+		response.Topics = []kmsg.FetchResponseTopic{{Topic: asked[0].Topic, TopicID: asked[0].TopicID, Partitions: []kmsg.FetchResponseTopicPartition{partition}}}
+		return response, nil, true
+	})
+	r.run(reading("topics: in, group: g, until: end"))
+	if got := r.commits("g"); len(r.printed()) > 0 || got[0] != 3 {
+		t.Errorf("printed %v and committed %v", r.printed(), got)
 	}
 }
