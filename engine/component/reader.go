@@ -241,8 +241,12 @@ func (r *Reader) Fields(name string) []string {
 // with defaults. It is the Plan.With of a kind that has no Plan.
 func (r *Reader) All() topology.Map {
 	var all topology.Map
+	// A default would hide which setting an unknown key was meant to be.
+	hasUnknown := slices.ContainsFunc(r.Component.With, func(e topology.Entry) bool { return r.Kind.Setting(e.Key) == nil })
 	for _, s := range r.Kind.Takes {
-		all = append(all, topology.Entry{Key: r.Key(s.Name), Value: r.typed(s)})
+		if v := r.typed(s); r.Has(s.Name) || !hasUnknown {
+			all = append(all, topology.Entry{Key: r.Key(s.Name), Value: v})
+		}
 	}
 	return all
 }
