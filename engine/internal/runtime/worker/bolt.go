@@ -47,6 +47,10 @@ type bolts struct {
 	// applying is set from when such a task is given a tuple until it fails it.
 	// emitted is set if it has emitted since, and unwinding if it has not returned.
 	applying, emitted, unwinding bool
+	// droppedLog has the tuples that a bolt with no such state has rejected.
+	// One tuple may hold several bad rows, so droppedRows counts those of tuple droppedFrom.
+	droppedLog               *origin.Log
+	droppedFrom, droppedRows uint64
 	// releasing is the queue of the lent tuple, if that has waited in one.
 	releasing *laneQueue
 	chunk     []topology.Value
@@ -81,6 +85,7 @@ type boltTask struct {
 	// resume is a call that has stopped early, with ErrMore.
 	resume func() error
 	// These tell what its end would lose.
+	lastRisk                       risk
 	keptTuples                     int
 	ackedTuples                    int64
 	everKept, everEmitted, flushed bool
@@ -168,15 +173,20 @@ func (b *bolts) close() {
 	for _, t := range b.tasks {
 		if t.bolt != nil {
 			b.e.cleanUp(t.task, t.bolt.Cleanup)
-			t.judgeEnd()
+			if r := b.e.rt; !r.end.current().isOver() {
+				r.admitRisk(t.risk(), t.place(), "its worker ended")
+			}
+			b.e.node.atRisk[t.lastRisk].Add(-1)
 		}
 		if t.kept != nil {
 			t.kept.changed = true
 		}
 		t.unaccountState()
 	}
-	if b.log != nil {
-		b.log.Leave()
+	for _, log := range []*origin.Log{b.log, b.droppedLog} {
+		if log != nil {
+			log.Leave()
+		}
 	}
 }
 
@@ -378,8 +388,10 @@ func (b *bolts) noteKept() {
 		t.ackedTuples += t.unpublished.acked
 		t.everEmitted = t.everEmitted || t.unpublished.emitted > 0
 		t.accountState()
-		if t.kept != nil {
-			t.kept.changed = true
+		if risk := t.risk(); risk != t.lastRisk {
+			e.node.atRisk[t.lastRisk].Add(-1)
+			e.node.atRisk[risk].Add(1)
+			t.lastRisk = risk
 		}
 	}
 	if b.log == nil || !e.node.ordered {

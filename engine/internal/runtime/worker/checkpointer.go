@@ -226,6 +226,11 @@ func (c *checkpointer) gather() ([]component.Output, error) {
 	m.Doubts = slices.Clone(r.verdict.doubts)
 	r.verdict.mu.Unlock()
 	for _, n := range r.layout.Load().nodes {
+		if n.atRisk[loses].Load() > 0 {
+			m.Loses = append(m.Loses, n.spec.ID)
+		} else if n.atRisk[mayLose].Load() > 0 {
+			m.MayLose = append(m.MayLose, n.spec.ID)
+		}
 		if n.keeps {
 			saved, err := saveBolt(n, c.unsaved)
 			if err != nil {

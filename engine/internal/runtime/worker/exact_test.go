@@ -179,16 +179,33 @@ func TestLosingWhatABoltHeldFailsTheRun(t *testing.T) {
 		b.out.Ack(in)
 		return nil
 	})
-	_, m := setup{virtual: true, apart: true, bolts: boltKinds{"holder": forgetful}}.counted(t, numbers("count: 100, rate: 100")+`
+	for when, end := range map[string]func(*rig) *rig{
+		"the host changed": (*rig).nextHost,
+		"its worker ended": func(r *rig) *rig {
+			r.do(func() {
+				r.rt.KillWorker(slotOf("held"))
+				r.startAll()
+			})
+			return r
+		},
+	} {
+		s := setup{virtual: true, apart: true, shared: true, checkpoints: &shelf{saved: map[string][]byte{}}, bolts: boltKinds{"forgetful": forgetful}}
+		r := s.start(t, numbers("count: 200, rate: 100")+`
 bolts:
-  - {id: held, kind: holder, outputs: [n], inputs: [src]}`+total("held"), func(r *rig) {
-		r.loop.Advance(500 * time.Millisecond)
-		r.do(func() {
-			r.rt.KillWorker(slotOf("held"))
-			r.startAll()
-		})
-	})
-	contains(t, m.Failure, "held (task 3): its worker ended, and what it held of")
+  - {id: held, kind: forgetful, outputs: [n], inputs: [src]}
+  - {id: out, inputs: [held]}`)
+		r.loop.Advance(1500 * time.Millisecond)
+		contains(t, end(r).finished().Failure, "held lost what it held when "+when)
+	}
+}
+
+func TestARejectedRowCountsOnceHoweverOftenItIsReplayed(t *testing.T) {
+	got, m := setup{virtual: true}.counted(t, numbers("count: 100")+`
+bolts:
+  - {id: flaky, with: {fail: 0.5}, inputs: [src]}
+  - {id: picky, kind: filter, with: {expr: "n > 10 ? true : 'no'"}, inputs: [src]}`+total("picky"), nil)
+	equal(t, "total", got, "90")
+	contains(t, m.Dropped, "picky left out 10 rows")
 }
 
 func TestADrainCountsEveryRowThatWasRead(t *testing.T) {

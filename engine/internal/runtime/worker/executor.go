@@ -174,14 +174,26 @@ func (e *executor) turn() time.Duration {
 	}
 	e.budget, e.steps, e.taken, e.worked, e.yield = 1, 0, 0, 0, false
 	e.attempt(e.work)
-	if e.checkpointed && (len(e.touched) > 0 || e.progressed) {
-		e.rt.changeState()
+	if e.checkpointed {
+		e.noteChanges()
 	}
 	if e.failure != nil {
 		e.publish()
 		return never
 	}
 	return e.endTurn()
+}
+
+// noteChanges tells the next checkpoint what this turn may have changed, even if it failed.
+func (e *executor) noteChanges() {
+	if len(e.touched) > 0 || e.progressed {
+		e.rt.changeState()
+	}
+	for _, t := range e.touched {
+		if t.asBolt != nil && t.asBolt.kept != nil {
+			t.asBolt.kept.changed = true
+		}
+	}
 }
 
 // attempt runs f, and takes a panic in it as the current task's failure.

@@ -119,7 +119,7 @@ func (l *layout) findOrdered(nodes []*node) {
 }
 
 func (n *node) findPassers(l *layout) {
-	if !l.anyPasses || !n.keeps {
+	if !l.anyPasses {
 		return
 	}
 	walk([]*node{n}, parents, func(before *node) bool {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"stormtui/engine/component"
+	"stormtui/engine/internal/runtime/inspect"
 	"stormtui/engine/internal/runtime/origin"
 	"stormtui/engine/internal/runtime/progress"
 	"stormtui/engine/topology"
@@ -35,6 +36,8 @@ type manifest struct {
 	Bolts   []savedBolt
 	Outputs []savedOutput
 	Doubts  []string
+	// MayLose and Loses name the bolts that hold results in their own memory.
+	MayLose, Loses []string
 }
 
 type savedOutput struct {
@@ -132,6 +135,11 @@ func (r *Runtime) restore(m *manifest, parts map[string][]byte) error {
 	r.cfg.Seed, r.verdict.doubts = m.Seed, m.Doubts
 	if r.origins.Restore(m.Origins) != nil || len(r.origins.All()) != len(m.Origins) {
 		return errDamaged
+	}
+	for level, bolts := range [][]string{mayLose: m.MayLose, loses: m.Loses} {
+		for _, id := range bolts {
+			r.admitRisk(risk(level), inspect.Place{Component: id}, "the host changed")
+		}
 	}
 	for _, saved := range m.Bolts {
 		n := lay.nodeOf[saved.ID]

@@ -70,6 +70,8 @@ type record struct {
 	stateBytes atomic.Int64
 	// done is set once a finite component beside endless ones has given all that it will.
 	done atomic.Bool
+	// atRisk counts its tasks by what they hold outside the engine.
+	atRisk [loses + 1]atomic.Int32
 	// untracked is set once it has sent a tuple with no identity towards a bolt that needs one.
 	untracked atomic.Bool
 

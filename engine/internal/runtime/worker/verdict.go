@@ -9,6 +9,9 @@ import (
 
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
+	"stormtui/engine/internal/port"
+	"stormtui/engine/internal/runtime/inspect"
+	"stormtui/engine/internal/runtime/origin"
 	"stormtui/engine/topology"
 )
 
@@ -94,21 +97,40 @@ func (n *node) noteUntracked() {
 	}
 }
 
-// judgeEnd runs when a bolt's worker ends while the topology goes on, and says what went with it.
-func (t *boltTask) judgeEnd() {
-	e := t.exec
-	r := e.rt
-	if !r.exact || t.kept != nil || t.state != nil || t.ackedTuples == 0 || t.flushed || r.end.current().isOver() {
+// risk is what the end of a task would do to the results, as far as can be told from outside it.
+type risk int
+
+const (
+	noRisk risk = iota
+	mayLose
+	loses
+)
+
+func (t *boltTask) risk() risk {
+	n := t.exec.node
+	if !t.exec.rt.exact || t.kept != nil || t.state != nil || t.ackedTuples == 0 || t.flushed {
+		return noRisk
+	}
+	// One that keeps its tuples gets them again, and one that passes them on may flush only a buffer.
+	holdsAcked := t.bolts.flushers && !t.everKept && len(n.children) > 0
+	switch {
+	case n.plan.Keeps.Any(component.KeepsState) || holdsAcked && !t.everEmitted:
+		return loses
+	case holdsAcked:
+		return mayLose
+	default:
+		return noRisk
+	}
+}
+
+// admitRisk records what has gone with a task.
+func (r *Runtime) admitRisk(risk risk, at inspect.Place, when string) {
+	if risk == noRisk {
 		return
 	}
-	_, flusher := t.bolt.(component.Flusher)
-	switch {
-	case e.node.plan.Keeps.Any(component.KeepsState) || flusher && !t.everKept && !t.everEmitted && len(e.node.children) > 0:
-		r.verdict.doubt(t.component, "lost what it held when its worker ended")
-		r.lostOutput(t.place(), fmt.Errorf("its worker ended, and what it held of %d tuples was lost: "+
-			"keep that in Context.State, or ask for delivery: at-least-once", t.ackedTuples))
-	case flusher && !t.everKept && e.node.feedsState:
-		r.verdict.doubt(t.component, "holds results outside the engine's state, and its worker ended")
+	r.verdict.doubt(at.Component, "holds results outside the engine's state, and "+when)
+	if risk == loses {
+		r.journal.fail(fmt.Sprintf("%s lost what it held when %s: keep that in Context.State, or ask for delivery: at-least-once", at.Component, when))
 	}
 }
 
@@ -120,6 +142,9 @@ type droppedRows struct {
 
 // dropRow counts a rejected or a late row.
 func (t *task) dropRow(counter string, err error, handled bool) {
+	if t.asBolt != nil && t.asBolt.droppedBefore() {
+		return
+	}
 	t.Count(counter, 1)
 	t.log.Warn(err.Error())
 	if handled || strings.EqualFold(t.Component().With.Get("on_error").String(), "skip") {
@@ -132,6 +157,29 @@ func (t *task) dropRow(counter string, err error, handled bool) {
 	if len(r.dropped.first) < shownRows {
 		r.dropped.first = append(r.dropped.first, shown(counter+": "+err.Error()))
 	}
+}
+
+// droppedBefore reports whether the lent tuple is the replay of one that the bolt has already dropped.
+func (t *boltTask) droppedBefore() bool {
+	b, e := t.bolts, t.exec
+	ref := &b.tuple.Ref
+	if e.node.keeps || ref.Origin == 0 || b.tuple.Values == nil {
+		return false
+	}
+	if b.droppedLog == nil {
+		b.droppedLog = e.node.applied.Join(func(o *origin.Origin) uint64 { return e.node.frontier(o) })
+	}
+	defer b.droppedLog.End()
+	b.droppedRows++
+	if b.droppedFrom != ref.ID {
+		b.droppedFrom, b.droppedRows = ref.ID, 1
+	}
+	id := port.Identity{Origin: ref.Origin, Seq: ref.Seq, Path: origin.Extend(ref.Path, b.droppedRows)}
+	if b.droppedLog.Seen(&id) {
+		return true
+	}
+	b.droppedLog.Note(&id)
+	return false
 }
 
 // droppedFailure says why a run that has ended is a failure for the rows that it dropped, if it is.
