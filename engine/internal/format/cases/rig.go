@@ -26,8 +26,10 @@ func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topolog
 		plan := c.kinds.HookPlan(h)
 		return plan.Touches.Any(component.Programs) && plan.Storm.As != component.JavaClass // Java bolts may need what theirs set up
 	})
+	endings := map[string]component.Ending{}
 	for role, comp := range t.Components() {
 		plan := c.kinds.Plan(comp, role)
+		endings[comp.ID] = plan.Ending
 		for _, setting := range plan.NotInTrials {
 			comp.With = comp.With.Without(setting)
 		}
@@ -54,8 +56,18 @@ func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topolog
 		registry = *base
 	}
 	kinds := map[string]component.Kind{
-		feedKind: {NewSpout: func() component.Spout { return &feed{inputs: c.inputs} }},
-		tapKind:  {NewBolt: func() component.Bolt { return &tap{taps: taps} }},
+		// A feed ends as the spout that it stands for does, since event time and joins go by that.
+		feedKind: {Role: topology.Spout, Plan: func(r *component.Reader) component.Plan {
+			newFeed := func() component.Spout { return &feed{inputs: c.inputs} }
+			return component.Plan{NewSpout: newFeed, Keeps: component.KeepsPosition, Ending: endings[r.Component.ID]}
+		}},
+		tapKind: {Role: topology.Bolt, Plan: func(r *component.Reader) component.Plan {
+			plan := component.Plan{NewBolt: func() component.Bolt { return &tap{taps: taps} }}
+			if taps[r.Component.ID] != nil {
+				plan.Keeps = component.KeepsOutput
+			}
+			return plan
+		}},
 	}
 	maps.Copy(kinds, registry.Kinds)
 	registry.Kinds = kinds
@@ -64,12 +76,11 @@ func (c *Case) Rig(base *component.Registry, overflow func()) (*topology.Topolog
 
 func isSink(plan component.Plan) bool { return plan.Keeps.Any(component.KeepsOutput) }
 
-// feed emits a spout's tuples of a case, and replays those that fail.
+// feed emits a spout's tuples of a case.
 type feed struct {
 	inputs []*table
-	out    *component.SpoutCollector
+	part   *component.Part
 	tuples []fedTuple
-	queue  []uint64
 }
 
 type fedTuple struct {
@@ -78,13 +89,13 @@ type fedTuple struct {
 }
 
 func (f *feed) Open(ctx component.Context, out *component.SpoutCollector) error {
-	f.out = out
+	f.part = out.Part(component.PartSpec{Name: strconv.Itoa(ctx.TaskIndex())})
 	for _, in := range f.inputs {
 		if in.component != ctx.Component().ID || ctx.TaskIndex() > 0 {
 			continue
 		}
 		for _, row := range in.rows {
-			f.queue, f.tuples = append(f.queue, uint64(len(f.tuples))), append(f.tuples, fedTuple{in.stream, valuesOf(row, in.fields)})
+			f.tuples = append(f.tuples, fedTuple{in.stream, valuesOf(row, in.fields)})
 		}
 	}
 	return nil
@@ -99,22 +110,18 @@ func valuesOf(row topology.Map, fields []string) []topology.Value {
 }
 
 func (f *feed) NextTuple() error {
-	if len(f.queue) == 0 {
+	at := f.part.Position()
+	if at == int64(len(f.tuples)) {
+		f.part.End()
 		return component.ErrEnd
 	}
-	id := f.queue[0]
-	f.queue = f.queue[1:]
-	f.out.EmitTo(component.Route{Stream: f.tuples[id].stream}, id, f.tuples[id].values...)
+	f.part.EmitTo(component.Route{Stream: f.tuples[at].stream}, at+1, f.tuples[at].values...)
 	return nil
 }
 
-func (f *feed) Fail(id uint64) error {
-	f.queue = append(f.queue, id)
-	return nil
-}
-
-func (*feed) Ack(uint64) error { return nil }
-func (*feed) Close() error     { return nil }
+func (*feed) Ack(uint64) error  { return nil }
+func (*feed) Fail(uint64) error { return nil }
+func (*feed) Close() error      { return nil }
 
 // capture is what the tasks of a tap have got.
 type capture struct {
@@ -122,6 +129,11 @@ type capture struct {
 	rows     []topology.Map
 	overflow func()
 }
+
+// A capture is an Output, so that it is given each tuple once, as a write is. No checkpoint is taken of a case.
+func (*capture) Prepare() ([]byte, error) { return nil, nil }
+func (*capture) Commit() error            { return nil }
+func (*capture) Close() error             { return nil }
 
 func (c *capture) add(t *component.Tuple) {
 	c.mu.Lock()
@@ -142,7 +154,11 @@ type tap struct {
 
 func (t *tap) Prepare(ctx component.Context, out *component.Collector) error {
 	t.got, t.out = t.taps[ctx.Component().ID], out
-	return nil
+	if t.got == nil {
+		return nil
+	}
+	_, err := ctx.Output("tap "+ctx.Component().ID, func(component.Opening) (component.Output, error) { return t.got, nil })
+	return err
 }
 
 func (t *tap) Execute(tuple *component.Tuple) error {
