@@ -169,3 +169,14 @@ func TestASavedCasePassesAndThenCatchesAChange(t *testing.T) {
 		}
 	}
 }
+
+func TestLateRowsThatNobodyReadsHaveTheirFields(t *testing.T) {
+	p := startPreviewing(t, "at,id\n2025-03-14T10:02:00Z,1\n2025-03-14T10:00:00Z,2\n")
+	shown := p.of(`name: late
+spouts: [{id: orders, kind: file, with: {path: orders.csv}}]
+bolts: [{id: minute, kind: window, with: {time: at, length: 1m, lag: 0s, aggregates: {n: count}}, inputs: [{from: orders}]}]
+`, false)
+	if late := shown.Outputs["minute"].Table("late"); len(late.Rows) != 1 || !slices.Equal(late.Fields, []string{"at", "id"}) {
+		t.Errorf("the late rows are %+v", late)
+	}
+}

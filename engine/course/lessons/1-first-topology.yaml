@@ -63,18 +63,18 @@ steps:
 
   - say:
       en: >
-        The checker objects: a *shuffle* sends a word to either task, so each would count half of it.
-        A *fields* grouping sends equal words to the same task. Press `f` to take that fix.
-      zh: >
-        校验发现了问题：*shuffle* 分组会把同一个单词发给任意一个 task，每个 task 只能数到一半。
-        *fields* 分组则把相同的单词发给同一个 task。按 `f` 应用这个修正。
-    screen: Build
-    until: grouping(id_of("split"), id_of("count")) == "fields" && errors == 0
-    slips:
-      - when: parallelism(id_of("count")) == 1
-        say: {en: "*count* has one task again. `+` adds one.", zh: "*count* 又只有一个 task 了。按 `+` 增加一个。"}
-    solution:
-      set: {bolts/1/inputs/0: {from: split, grouping: fields, fields: [word]}}
+        A *grouping* says which of the two tasks gets each tuple. Which one does *count* need, so that
+        each word has one whole count?
+      zh: "*分组*（grouping）决定每个 tuple 发给两个 task 中的哪一个。要让每个单词只有一份完整的计数，*count* 需要哪种分组？"
+    ask:
+      choices:
+        - {en: "shuffle: the tasks take turns", zh: shuffle：各个 task 轮流接收}
+        - {en: "fields: equal words go to the same task", zh: fields：相同的单词发给同一个 task}
+        - {en: "all: every task gets every word", zh: all：每个 task 都收到所有单词}
+      answer: b
+      why:
+        en: On JStorm you would call *fieldsGrouping*. Here an input that names no grouping goes by its bolt's key, so it is done.
+        zh: 在 JStorm 中要调用 *fieldsGrouping*。在这里，没有指定分组的输入会自动按 bolt 的 key 分组，所以不用再改。
 
   - say:
       en: >

@@ -240,6 +240,7 @@ func (r *rig) take(tuple *component.Tuple) (taken bool) {
 		return false
 	}
 	c.Count++
+	c.Fields = tuple.Source.Fields // those of a late stream are known only now
 	if roomy {
 		c.Rows = append(c.Rows, slices.Clone(tuple.Values))
 		for _, v := range tuple.Values {

@@ -48,10 +48,14 @@ func (b *Screen) bindInput(bd *binder, m *model, at document.Path) []string {
 	if from != old("from") {
 		stream = m.firstStream(from)
 	}
-	if streams := m.streamField(from, stream); len(streams.Choices) > 1 || stream != topology.DefaultStream || stream != old("stream") || !streams.Closed {
+	offered := b.offeredStreams(m, from)
+	if streams := m.streamField(from, stream, offered); len(streams.Choices) > 1 || stream != topology.DefaultStream || stream != old("stream") || !streams.Closed {
 		stream = bd.field(at.Key("stream"), requiredText, streams)
 	}
-	fields := m.fields(from, stream)
+	var fields []string
+	if i := slices.IndexFunc(offered, func(s topology.Stream) bool { return s.ID == stream }); i >= 0 {
+		fields = offered[i].Fields
+	}
 
 	groupings := groupingField()
 	direct := slices.ContainsFunc(m.streams(from), func(s topology.Stream) bool { return s.ID == stream && s.Direct })
@@ -82,11 +86,28 @@ func emits(n *node) string {
 	return "a " + roleName(n.role) + " that emits " + cmp.Or(strings.Join(streams, ", "), "nothing")
 }
 
+// offeredStreams adds to a component's streams those that it declares only once
+// they are read, such as late and rejected.
+func (b *Screen) offeredStreams(m *model, id string) []topology.Stream {
+	i, known := m.byID[id]
+	if !known {
+		return nil
+	}
+	n := m.nodes[i]
+	streams := slices.Clone(n.resolved.Outputs)
+	for _, side := range b.s.Engine.Plan(n.resolved, n.role).SideStreams {
+		if _, declared := n.resolved.Output(side.ID); !declared {
+			streams = append(streams, side)
+		}
+	}
+	return streams
+}
+
 // streamField is open to any name only where the source hides its streams.
-func (m *model) streamField(from, stream string) widget.Field {
+func (m *model) streamField(from, stream string, offered []topology.Stream) widget.Field {
 	i, known := m.byID[from]
 	field := widget.Field{Label: "  stream", Value: stream, Closed: known && !m.nodes[i].resolved.UnknownOutputs, Help: "The stream that it reads."}
-	for _, s := range m.streams(from) {
+	for _, s := range offered {
 		field.Choices = append(field.Choices, widget.Choice{Value: s.ID, Help: "has the fields " + strings.Join(s.Fields, ", ")})
 	}
 	return field

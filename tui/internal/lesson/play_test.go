@@ -9,6 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"stormtui/engine/cluster"
 	"stormtui/engine/course"
 	"stormtui/lang"
 	"stormtui/tui/internal/shell"
@@ -20,10 +21,11 @@ func TestMain(m *testing.M) { tuitest.Main(m) }
 
 // plays are what a learner does for each step: keys, =text to type, >entry to pick
 // from a list, label:text to fill a field, @id to select a component, ?text to wait
-// for, and #answer to give. Each works after the one before, and on a restored step.
+// for, #answer to give, and %id to answer with what a bolt has executed. Each works
+// after the one before, and on a restored step.
 var plays = map[string][]string{
 	"1-first-topology": {
-		"a,>file,path:book.txt,repeat:-1,rate:50,enter", "a,>split,enter", "@split,a,>count,enter", "@count,+", "f",
+		"a,>file,path:book.txt,repeat:-1,rate:50,enter", "a,>split,enter", "@split,a,>count,enter", "@count,+", "#b",
 		"#6", "s", "3,#node1", "4,@count,e,#a",
 	},
 	"2-groupings-and-skew": {
@@ -43,6 +45,11 @@ var plays = map[string][]string{
 	"6-acking": {
 		"s", "4,t,#0", "esc,!,>slow or fail a bolt,>20ms", ">", "4,>,i,?apply it to the draft,a", "s,R,4,!,>slow or fail a bolt,>20ms,>",
 	},
+	"7-exact-or-at-least-once": {"s", "4,%sold", "#b", "1,E", "s,R", "4,#100"},
+	"8-event-time": {
+		"s", "4,#3", "1,@minute,enter,lag:30s,enter,s,R", "#c", "1,@minute,a,>write,stream:late,path:late.csv,enter", "@write,?hui,#hui",
+		"s,R",
+	},
 }
 
 func play(d *tuitest.Driver, script string) {
@@ -61,12 +68,22 @@ func play(d *tuitest.Driver, script string) {
 			d.Until(rest+" to show", func() bool { return d.Shows(rest) || d.Shows(lang.Text(rest)) })
 		case stroke[0] == '#':
 			answer(d, rest)
+		case stroke[0] == '%':
+			d.Until("the input to end", func() bool { return metrics(d).Finished })
+			answer(d, fmt.Sprint(metrics(d).Component(rest).Executed))
 		case isField:
 			d.Fill(label, text)
 		default:
 			d.Press(stroke)
 		}
 	}
+}
+
+func metrics(d *tuitest.Driver) *cluster.Metrics {
+	if running := d.State().Topology(); running != nil && running.Metrics != nil {
+		return running.Metrics
+	}
+	return &cluster.Metrics{}
 }
 
 // entry translates a menu's words, but not a name or a value.
@@ -162,7 +179,7 @@ func TestEveryLessonPlaysThroughAsItSays(t *testing.T) {
 
 // strays are what a learner may press by mistake, some with the confirmation that follows.
 var strays = strings.Fields(`s S s,R space > X,y d,y d u + - f x,enter r,=z,enter D,enter a,enter,enter A 0 1 2 3 4 5
-	tab z / left right up down enter esc t o e w i b y v [ ! !,enter,enter !,down,enter,enter B C,>virtual ctrl+a ctrl+a,=9,enter`)
+	tab z / left right up down enter esc t o e w i b y v [ E ! !,enter,enter !,down,enter,enter B C,>virtual ctrl+a ctrl+a,=9,enter`)
 
 // TestAStrayLearnerReachesEveryEnd plays the lessons in a row. Before each step it
 // presses stray keys, and then does only what the banner offers: it restores the step.
