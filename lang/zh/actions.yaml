@@ -340,3 +340,8 @@
 "only once its input has ended, or the draft has changed": "仅在输入结束或草稿改动之后"
 "Replace the topology with the draft, once its input has ended or the draft has changed.": "在输入结束或草稿改动后，用草稿替换该拓扑。"
 "update the running one": "更新运行中的拓扑"
+
+"load classes": "加载类"
+"Load the draft's Java classes in a JVM and check them. This runs their code.":
+  "在 JVM 中加载并校验草稿的 Java 类。这会运行它们的代码。"
+"the draft has no Java classes to load": "草稿中没有需要加载的 Java 类"
