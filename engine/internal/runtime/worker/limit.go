@@ -63,7 +63,7 @@ func (l *limit) acked(now, took, timeout time.Duration, open int) {
 	l.quickest, l.lastAck = min(l.quickest, took), now
 	l.probeAt, l.probeEvery = now+firstProbe, firstProbe
 	switch allowed := (cmp.Or(timeout, usualTimeout) - l.quickest) / 4; {
-	case took-l.quickest > max(allowed, 0):
+	case took-l.quickest > max(allowed, 0), l.size > busyLimit && 4*open < l.size:
 		l.size = max(l.size-1, 1)
 	case l.size < busyLimit && 2*(open+1) >= l.size:
 		l.size++

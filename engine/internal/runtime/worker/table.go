@@ -1,11 +1,14 @@
 package worker
 
-// table holds something for each open tuple tree. Roots are random, so they are
-// their own hash, and since it leaves no tombstones it never has to rebuild
-// itself under the endless inserts and deletes, as a map would.
+// table holds something for each open tuple tree.
+//
+// The low half of a root counts up, so the trees of one spout lie side by side in
+// slots, and are reached in the order of memory. A tree whose slot is taken, by one
+// that is stuck or another spout's, goes to the others.
 type table[V any] struct {
-	slots []tableSlot[V]
-	size  int
+	slots  []tableSlot[V]
+	others scattered[V]
+	size   int
 }
 
 type tableSlot[V any] struct {
@@ -13,16 +16,10 @@ type tableSlot[V any] struct {
 	value V
 }
 
-func (t *table[V]) home(root uint64) int { return int(root>>2) & (len(t.slots) - 1) }
+// newRoot makes the root of an executor's nth tree. Its lowest bit is left for traced.
+func newRoot(random uint64, n uint32) uint64 { return random&^(1<<32-1) | uint64(n<<2) | 2 }
 
-// probe returns the slot that holds root, or the free one where it belongs.
-func (t *table[V]) probe(root uint64) int {
-	i := t.home(root)
-	for t.slots[i].root != root && t.slots[i].root != 0 {
-		i = (i + 1) & (len(t.slots) - 1)
-	}
-	return i
-}
+func (t *table[V]) home(root uint64) *tableSlot[V] { return &t.slots[int(root>>2)&(len(t.slots)-1)] }
 
 // put returns the value of root, and whether it has just been made. The
 // pointer is good until the table next changes.
@@ -30,12 +27,23 @@ func (t *table[V]) put(root uint64) (value *V, made bool) {
 	if t.size*2 >= len(t.slots) {
 		t.rebuild(max(2*len(t.slots), 8), func(uint64, *V) bool { return false })
 	}
-	slot := &t.slots[t.probe(root)]
-	if made = slot.root == 0; made {
+	return t.place(root)
+}
+
+func (t *table[V]) place(root uint64) (value *V, made bool) {
+	switch slot := t.home(root); {
+	case slot.root == root:
+		return &slot.value, false
+	case slot.root == 0 && !t.others.has(root):
 		slot.root = root
+		value, made = &slot.value, true
+	default:
+		value, made = t.others.put(root)
+	}
+	if made {
 		t.size++
 	}
-	return &slot.value, made
+	return value, made
 }
 
 // take removes root and returns its value.
@@ -43,27 +51,25 @@ func (t *table[V]) take(root uint64) (value V, found bool) {
 	if t.size == 0 {
 		return value, false
 	}
-	hole := t.probe(root)
-	if t.slots[hole].root == 0 {
-		return value, false
+	if slot := t.home(root); slot.root == root {
+		value, found = slot.value, true
+		*slot = tableSlot[V]{}
+	} else {
+		value, found = t.others.take(root)
 	}
-	value, mask := t.slots[hole].value, len(t.slots)-1
-	for i := (hole + 1) & mask; t.slots[i].root != 0; i = (i + 1) & mask {
-		// An entry moves back unless the hole lies before its home.
-		if (i-t.home(t.slots[i].root))&mask >= (i-hole)&mask {
-			t.slots[hole], hole = t.slots[i], i
-		}
+	if found {
+		t.size--
 	}
-	t.slots[hole] = tableSlot[V]{}
-	t.size--
-	return value, true
+	return value, found
 }
 
 // any reports whether test holds for some entry.
 func (t *table[V]) any(test func(*V) bool) bool {
-	for i := range t.slots {
-		if t.slots[i].root != 0 && test(&t.slots[i].value) {
-			return true
+	for _, slots := range [][]tableSlot[V]{t.slots, t.others.slots} {
+		for i := range slots {
+			if slots[i].root != 0 && test(&slots[i].value) {
+				return true
+			}
 		}
 	}
 	return false
@@ -79,12 +85,14 @@ func (t *table[V]) sweep(drop func(root uint64, value *V) bool) {
 }
 
 func (t *table[V]) rebuild(length int, drop func(uint64, *V) bool) {
-	old := t.slots
-	t.slots, t.size = make([]tableSlot[V], length), 0
-	for i := range old {
-		if slot := &old[i]; slot.root != 0 && !drop(slot.root, &slot.value) {
-			t.slots[t.probe(slot.root)] = *slot
-			t.size++
+	old := *t
+	*t = table[V]{slots: make([]tableSlot[V], length)}
+	for _, slots := range [][]tableSlot[V]{old.slots, old.others.slots} {
+		for i := range slots {
+			if slot := &slots[i]; slot.root != 0 && !drop(slot.root, &slot.value) {
+				value, _ := t.place(slot.root)
+				*value = slot.value
+			}
 		}
 	}
 }

@@ -18,6 +18,8 @@ type trees struct {
 	pending  table[pendingTree]
 	rotation rotation
 	limit    limit
+	// launched counts its trees, from a start that another life of the executor is unlikely to share.
+	launched uint32
 	// onEnd hears how each tree ends.
 	onEnd func(pendingTree, cluster.Outcome)
 	// root is the anchor of the tuple being emitted, and gathers its edges.
@@ -36,7 +38,7 @@ type pendingTree struct {
 }
 
 func newTrees(e *executor, onEnd func(pendingTree, cluster.Outcome)) *trees {
-	s := &trees{e: e, onEnd: onEnd}
+	s := &trees{e: e, onEnd: onEnd, launched: uint32(e.ids)}
 	s.anchors[0] = &s.root
 	return s
 }
@@ -52,7 +54,8 @@ func (s *trees) full() bool { return s.limit.reached(s.pending.size) }
 func (s *trees) launch(t *task, out *output, em *port.Emit, tree pendingTree, id port.Identity) {
 	e := s.e
 	tree.task, tree.started = t.id-e.tasks[0].id, max(e.now, e.readyAt)
-	root := e.ids.next()&^1 | 2
+	s.launched++
+	root := newRoot(e.ids.next(), s.launched)
 	if tracer := e.rt.tracer.Load(); tracer != nil && !out.stream.control && tracer.Wants(tree.started) {
 		root |= 1
 		acker := e.lay.acker(root)
