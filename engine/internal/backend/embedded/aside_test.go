@@ -124,6 +124,26 @@ func TestMoreTasksThanThereIsMemoryForAreNotStarted(t *testing.T) {
 	}
 }
 
+const growing = `{name: w, spouts: [{id: in, kind: generate, with: {rate: 5000, fields: {n: sequence}}}],
+bolts: [{id: count, kind: count, with: {by: [n], emit: final}, inputs: [{from: in, grouping: fields, fields: [n]}]},
+  {id: out, kind: write, with: {path: out.jsonl}, inputs: [count]}]}`
+
+func TestStatePastTheBudgetStopsThatTopologyAloneWithNoTotals(t *testing.T) {
+	local, err := Local(withKinds(t, Config{Virtual: true, Memory: &memory.Budget{Of: memory.Limit{Bytes: 4 << 20}}}))
+	r := adopt(t, local, err)
+	r.submit(light("small"))
+	r.submit(growing)
+	got := r.until("stopped", func(w *cluster.Topology) bool { return w.Trouble != "" })
+	if !strings.Contains(got.Trouble, "in the state of count") || !strings.Contains(got.Metrics.Failure, "memory budget") {
+		t.Errorf("the trouble is %q, and the failure %q", got.Trouble, got.Metrics.Failure)
+	}
+	r.wantKind(r.Activate(ctx, w), cluster.InvalidParameter)
+	r.must(r.Kill(ctx, w, nil))
+	if r.after(time.Minute) != nil || !r.runs("small") || r.output() != "" {
+		t.Errorf("it stays, took the other with it, or wrote %.40q", r.output())
+	}
+}
+
 func TestHeartbeatsAreWrittenOnlyWhileAWorkerIsDown(t *testing.T) {
 	c := newCommons(t)
 	host := c.elect()
