@@ -345,3 +345,5 @@
 "Load the draft's Java classes in a JVM and check them. This runs their code.":
   "在 JVM 中加载并校验草稿的 Java 类。这会运行它们的代码。"
 "the draft has no Java classes to load": "草稿中没有需要加载的 Java 类"
+"figures": "统计"
+"Show Storm's figures for a time window, with transferred and process latency.": "按时间窗口查看 Storm 的统计，包括传输数和处理延迟。"

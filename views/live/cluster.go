@@ -130,8 +130,8 @@ func Resources(t *themes.Theme, s cluster.Supervisor) string {
 		if used >= 0.9*capacity {
 			style = t.Warning
 		}
-		return t.Muted.Render(name+" ") + style.Render(fmt.Sprintf("%.0f%s", used, unit)) +
+		return t.Muted.Render(name) + style.Render(fmt.Sprintf("%.0f%s", used, unit)) +
 			t.Muted.Render(fmt.Sprintf(" used, %.0f free", max(capacity-used, 0)))
 	}
-	return part("CPU", s.Used.CPU, s.Capacity.CPU, "%") + "  " + part("memory", s.Used.Memory, s.Capacity.Memory, " MB")
+	return part("CPU ", s.Used.CPU, s.Capacity.CPU, "%") + "  " + part("", s.Used.Memory, s.Capacity.Memory, " MB")
 }

@@ -171,7 +171,7 @@ func (m *Screen) drawTopologies() string {
 			return []string{
 				name.Render(views.Truncate(views.Clean(top.Name), 28)), live.Status(t, top, snap.At), views.Count(len(top.Plan.Tasks)),
 				views.Count(len(top.Plan.Workers)), live.Age(snap.At.Sub(top.Launched)), views.Truncate(views.Clean(top.Owner), 16), views.Clean(top.Rules),
-				live.Number(t, trees.Acked), live.Failures(t, trees.Failed), live.Latency(t, trees.Mean), remark,
+				m.measured(live.Number(t, trees.Acked)), m.measured(live.Failures(t, trees.Failed)), live.Latency(t, trees.Mean), remark,
 			}
 		},
 	})
@@ -213,4 +213,12 @@ func (m *Screen) aim() control.Aim {
 	}
 	row, _ := m.selectedTask()
 	return control.Aim{Slot: m.table.slotOf(row), Component: row.Component}
+}
+
+// measured returns a count's cell, or a dash on a cluster that gives no counts.
+func (m *Screen) measured(cell string) string {
+	if m.snapshot.Kind == cluster.Observed {
+		return m.s.Theme.Faint.Render("–")
+	}
+	return cell
 }

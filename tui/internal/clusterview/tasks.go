@@ -186,7 +186,7 @@ func (m *Screen) drawTasks() string {
 		Note: note, Empty: "Tasks appear here as nimbus makes them.", Columns: columns,
 		Cells: func(i int) []string {
 			r := tb.rows[i]
-			cells := []string{strconv.Itoa(r.ID), live.Name(t, r.Component, r.Type), t.Warning.Render("unassigned"), "", live.Number(t, tb.tuples(r.Task)), string(r.Type), ""}
+			cells := []string{strconv.Itoa(r.ID), live.Name(t, r.Component, r.Type), t.Warning.Render("unassigned"), "", m.measured(live.Number(t, tb.tuples(r.Task))), string(r.Type), ""}
 			if r.worker >= 0 {
 				w := tb.of.Plan.Workers[r.worker]
 				cells[2], cells[3], cells[6] = views.Clean(w.String()), live.Phase(t, tb.phaseOf(r)), account.Ranges([]cluster.Executor{r.executor})

@@ -19,6 +19,7 @@ import (
 func TestMain(m *testing.M) { tuitest.Main(m) }
 
 const demo = `name: demo
+delivery: at-least-once
 spouts: [{id: source, outputs: {default: [n]}}]
 bolts: [{id: work, inputs: [{from: source}]}]
 `
@@ -102,6 +103,11 @@ func TestAStormClusterIsReadOnlyUntilUnlockedAndThenAsksForNames(t *testing.T) {
 	d.Press("X", "y").See("Type demo").Pick("demo").See("Nothing runs here yet")
 }
 
+func TestStormsFiguresGoByWindow(t *testing.T) {
+	d := connect(t, &remote{kind: cluster.Storm}).Press("W", "y", "s").Pick("demo").See("✓ start").Press("3").See("F figures")
+	d.Press("F").See("demo: the last 10m", "transferred", "process").Press("3").See("demo: the last 1d")
+}
+
 func TestWhatWasJustSubmittedToStormIsNoMistakeOfTheDraft(t *testing.T) {
 	r := &remote{kind: cluster.Storm}
 	r.user.Store("")
@@ -175,7 +181,7 @@ func TestNoKeyOfBuildChangesAClusterOnAnotherScreen(t *testing.T) {
 }
 
 func TestASubmitToStormOffersAtLeastOnce(t *testing.T) {
-	d := connect(t, &remote{kind: cluster.Storm}).Press("a").Pick("bolt count").Press("enter", "W", "y", "s")
+	d := connect(t, &remote{kind: cluster.Storm}).Press("E", "W", "y", "s")
 	d.See("Submit with at-least-once delivery?").Press("y").See("Submit demo to storm://double?")
 	if !strings.Contains(d.Draft(), "delivery: at-least-once") {
 		t.Errorf("the draft is:\n%s", d.Draft())

@@ -32,6 +32,7 @@ func TopologyActions(s ui.State) []ui.Action {
 		}
 		return t.Name + " is " + string(t.Status)
 	}
+	noGraph := cmp.Or(none, ui.Unless(s.Snapshot.ReadOnly != "", "ZooKeeper holds neither its graph nor its conf"))
 	settled := unless(cluster.Active, cluster.Inactive)
 	return []ui.Action{
 		{Keys: []string{"A"}, Label: "activate", Help: "Let the topology's spouts emit again.", Footer: ui.Often, Disabled: unless(cluster.Inactive), Run: func() tea.Cmd { return setActive(s, t, true) }},
@@ -39,9 +40,10 @@ func TopologyActions(s ui.State) []ui.Action {
 		{Keys: []string{"B"}, Label: "rebalance", Help: "Change the workers, ackers or parallelism, after a preview.", Footer: ui.Often, Disabled: settled, Run: func() tea.Cmd { return askRebalance(s, t) }},
 		{Keys: []string{"X"}, Label: "kill", Help: "Remove the topology and free its slots.", Footer: ui.Often, Disabled: barred, Run: func() tea.Cmd { return askKill(s, t) }},
 		{Label: "update conf", Help: "Set a conf key of the running topology.", Disabled: unless(cluster.Active), Run: func() tea.Cmd { return askConf(s, t) }},
-		{Label: "running conf", Help: "Show the conf that the topology runs with.", Disabled: none, Run: func() tea.Cmd { return showConf(s, t) }},
-		{Keys: []string{"="}, Label: "diff", Help: "Compare the draft with the running topology.", Footer: ui.IfRoom, Disabled: none, Run: func() tea.Cmd { return showDiff(s, t) }},
-		{Keys: []string{"P"}, Label: "pull", Help: "Make a draft of the running topology, whose models carry its measured rates and latencies.", Disabled: none, Run: func() tea.Cmd { return pull(s, t) }},
+		{Label: "running conf", Help: "Show the conf that the topology runs with.", Disabled: noGraph, Run: func() tea.Cmd { return showConf(s, t) }},
+		figuresAction(s, t),
+		{Keys: []string{"="}, Label: "diff", Help: "Compare the draft with the running topology.", Footer: ui.IfRoom, Disabled: noGraph, Run: func() tea.Cmd { return showDiff(s, t) }},
+		{Keys: []string{"P"}, Label: "pull", Help: "Make a draft of the running topology, whose models carry its measured rates and latencies.", Disabled: noGraph, Run: func() tea.Cmd { return pull(s, t) }},
 	}
 }
 

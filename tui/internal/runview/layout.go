@@ -3,6 +3,7 @@ package runview
 import (
 	"slices"
 
+	"stormtui/engine/cluster"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
 	"stormtui/views"
@@ -11,11 +12,15 @@ import (
 // View implements ui.Screen.
 func (m *Screen) View() string {
 	return control.UnderTrouble(m.s, func(area views.Rect) string {
-		if m.top != nil {
+		observed := m.s.Snapshot.Kind == cluster.Observed
+		if m.top != nil && !observed {
 			return m.Draw(area, m.layout)
 		}
 		t := m.s.Theme
 		text := "Nothing runs on this cluster yet.\n\n" + t.Key.Render("s") + " submits the draft, and its tuples then show here."
+		if observed {
+			text = "ZooKeeper holds no graph to draw. Cluster and Store show what it does hold."
+		}
 		return views.Pane{Title: "Run"}.Draw(t, pane.Message(t, text, area.Inner().W, area.Inner().H), area.W, area.H)
 	})
 }

@@ -137,14 +137,16 @@ func TestTheSlotOfAKilledTopologyIsWaitedFor(t *testing.T) {
 }
 
 func TestConfUpdate(t *testing.T) {
-	_, c := realStorm(t)
-	if p := cluster.Finish(t.Context(), submission(t, c, javaOnly)); p.Err != nil {
-		t.Fatal(p.Err)
+	p, c := realStorm(t)
+	if done := cluster.Finish(t.Context(), submission(t, c, javaOnly)); done.Err != nil {
+		t.Fatal(done.Err)
 	}
 	words, pending := cluster.Target{Name: "words"}, topology.Int(77)
 	if err := c.UpdateConf(t.Context(), words, topology.Map{{Key: rules.Ackers, Value: pending}}); err == nil {
 		t.Error("the ackers were changed, which would renumber running tasks")
 	}
-	must(t, c.UpdateConf(t.Context(), words, topology.Map{{Key: rules.MaxPending, Value: pending}}))
+	if _, said := succeed(t, "update", "words", rules.MaxPending+"=77", "--cluster", p.url()); !strings.Contains(said, "restarts every worker") {
+		t.Errorf("update says %q", said)
+	}
 	await(t, "the new conf", func() bool { return refresh(t, c).Topology("words").Conf.Get(rules.MaxPending).Equal(pending) })
 }

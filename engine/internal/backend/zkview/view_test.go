@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"testing"
 
 	"stormtui/engine/cluster"
+	"stormtui/engine/internal/backend/storm/thriftdata"
 	"stormtui/engine/internal/store"
 	"stormtui/internal/peertest"
 )
@@ -62,7 +64,7 @@ func (c *captured) children(parent string) (names []string) {
 }
 
 func (c *captured) Stat(p string) (store.Stat, error) {
-	return store.Stat{Size: len(c.data[p]), Children: len(c.children(p))}, nil
+	return store.Stat{Size: len(c.data[p]), Children: len(c.children(p)), Listed: int64(len(c.children(p)))}, nil
 }
 
 func (c *captured) note(p string) error {
@@ -130,6 +132,49 @@ func TestSecretsAreNeverFetchedAndARefusalIsShown(t *testing.T) {
 	}
 }
 
+func TestATopologyShowsAsItsNodesAppear(t *testing.T) {
+	whole, bare := load(t, "jstorm"), load(t, "jstorm")
+	maps.DeleteFunc(bare.data, func(p string, _ []byte) bool { return strings.Contains(p, "generated0") })
+	c := &Cluster{source: bare}
+	before, err := c.look(t.Context(), &cluster.Snapshot{})
+	peertest.Check(t, err)
+	c.source = whole
+	after, err := c.look(t.Context(), before)
+	peertest.Check(t, err)
+	if len(before.Topologies) != 0 || len(after.Topologies) != 1 {
+		t.Errorf("%d topologies, and then %d", len(before.Topologies), len(after.Topologies))
+	}
+	wantAll(t, fmt.Sprint(after.Events), "created /tasks/generated0", "created /assignments/generated0", "created /topology/generated0")
+	if again, _ := c.look(t.Context(), after); again.Store != after.Store || len(again.Events) != len(after.Events) {
+		t.Error("a tree that has not changed is shown anew")
+	}
+}
+
+// FuzzDecoders is FuzzRecord's quick inner part.
+func FuzzDecoders(f *testing.F) {
+	for _, engine := range []string{"storm", "jstorm"} {
+		for _, data := range load(f, engine).data {
+			f.Add(unpacked(data))
+		}
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		value, _ := thriftdata.ParseBinary(data)
+		for _, r := range []record{decode(data), {thrift: value}} {
+			n := node{path: "/assignments/t", data: data, record: func() record { return r }}
+			if text := n.Content(); len(text) > 2*maxShown+100*len(data) {
+				t.Errorf("%d bytes are shown as %d", len(data), len(text))
+			}
+		}
+	})
+}
+
+func unpacked(data []byte) []byte {
+	if r, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
+		data, _ = io.ReadAll(r)
+	}
+	return data
+}
+
 func packed(plain []byte) []byte {
 	var b bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&b, gzip.BestSpeed)
@@ -158,11 +203,7 @@ func FuzzRecord(f *testing.F) {
 	paths := [][]string{slices.Sorted(maps.Keys(trees[0].data)), slices.Sorted(maps.Keys(trees[1].data))}
 	for i, tree := range trees {
 		for at, p := range paths[i] {
-			data := tree.data[p]
-			if r, err := gzip.NewReader(bytes.NewReader(data)); err == nil {
-				data, _ = io.ReadAll(r)
-			}
-			if len(data) > 4 {
+			if data := unpacked(tree.data[p]); len(data) > 4 {
 				f.Add(i == 0, uint8(at), data)
 			}
 		}
