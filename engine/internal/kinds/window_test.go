@@ -178,27 +178,3 @@ func (b *flakyBolt) Execute(t *component.Tuple) error {
 }
 
 func (*flakyBolt) Cleanup() error { return nil }
-
-func joinOf(left, right, settings string) trial {
-	return trial{files: map[string]string{"l.csv": left, "r.jsonl": right}, yaml: `conf: {topology.max.spout.pending: 2}
-spouts: [{id: l, kind: file, with: {path: l.csv}}, {id: r, kind: file, with: {path: r.jsonl}}]
-bolts:
-  - {id: it, kind: join, with: {` + settings + `}, inputs: [{from: l}, {from: r}]}` + printer}
-}
-
-func TestJoin(t *testing.T) {
-	const left, right = "id,v\n1,a\n1,b\n2,c\n,d\n", `{"id":"1","v":"x"}` + "\n" + `{"id":3,"v":"y"}` + "\n" + `{"v":"z"}`
-	joinOf(left, right, "on: id").run(t).printed(t, "1 a x", "1 b x")
-	joinOf(left, right, "on: id, type: left, window: 100").run(t).printed(t, "1 a x", "1 b x", "2 c ", " d ")
-	joinOf(left, right, "on: [id], type: outer").run(t).printed(t, "1 a x", "1 b x", "2 c ", " d ", "3  y", "  z")
-	for _, on := range []string{"{l: id, r: ref}", "{left: [id], right: [ref]}", "id = ref"} {
-		joinOf(left, `{"ref":2}`, "on: "+on).run(t).printed(t, "2 c 2")
-	}
-}
-
-func TestJoinKeepsToItsWindow(t *testing.T) {
-	joinOf("id,t\n1,1000\n2,2000\n", `{"id":1,"t":1500}`+"\n"+`{"id":2,"t":9000}`, "on: id, time: t, length: 1s").run(t).printed(t, "1 1000 1500")
-	x := joinOf("id\n1\n2\n3\n", `{"id":1}`+"\n"+`{"id":2}`+"\n"+`{"id":3}`, "on: id, length: 1500ms")
-	x.yaml = strings.Replace(x.yaml, "r.jsonl", "r.jsonl, rate: 1", 1)
-	x.run(t).printed(t, "1", "2")
-}

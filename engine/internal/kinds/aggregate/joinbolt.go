@@ -52,7 +52,11 @@ func (j *joinBolt) Prepare(ctx component.Context, out *component.Collector) (err
 	if j.length.size > 0 {
 		j.holder = newHolder(ctx, out, false)
 	}
-	j.state, err = component.StateOf(ctx, newJoinState(j.events, j.length.size > 0, [2]int{len(j.sides[0].to), len(rightAt)}))
+	empty := &joinState{progress: newProgress(j.events)}
+	for i := range j.sides {
+		empty.sides[i] = newJoinRows(len(j.sides[i].to), j.length.size > 0 || j.sides[i].outer)
+	}
+	j.state, err = component.StateOf(ctx, empty)
 	if err != nil {
 		return err
 	}
@@ -158,7 +162,7 @@ func (j *joinBolt) keep(side int, r *joinRow, values []topology.Value) {
 	r.values = string(j.packed)
 	j.state.add(side, r)
 	byAge := j.state.sides[side].byAge
-	for !j.length.timed() && int64(byAge.Len()) > j.length.size {
+	for j.length.size > 0 && !j.length.timed() && int64(byAge.Len()) > j.length.size {
 		oldest, _ := byAge.Min()
 		j.finish(side, oldest)
 		j.state.remove(side, oldest)
@@ -241,10 +245,10 @@ func (j *joinBolt) flush(side int) (done bool) {
 		return true
 	}
 	if s.flushed == nil {
-		s.flushed = &joinRow{}
+		s.flushed = &joinRow{at: component.BeforeAll}
 	}
 	done = true
-	j.state.sides[side].byKey.Ascend(s.flushed, func(r *joinRow) bool {
+	j.state.sides[side].byAge.Ascend(s.flushed, func(r *joinRow) bool {
 		s.flushed, done = r, !j.Ctx.Crowded()
 		if done {
 			j.finish(side, r)

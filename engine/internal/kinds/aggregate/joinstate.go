@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -23,14 +24,33 @@ const joinRowBytes = 64
 
 func (r *joinRow) older(s *joinRow) bool { return r.at < s.at || r.at == s.at && r.id < s.id }
 
+// keyedRow is a row in the order by key. It has what comparing needs, which saves a cache miss at each step.
+type keyedRow struct {
+	hash   uint64
+	at, id int64
+	row    *joinRow
+}
+
+func (r *joinRow) keyed() keyedRow { return keyedRow{maphash.String(longSeed, r.key), r.at, r.id, r} }
+
+func (a keyedRow) less(b keyedRow) bool {
+	switch {
+	case a.hash != b.hash:
+		return a.hash < b.hash
+	case a.at != b.at:
+		return a.at < b.at
+	}
+	return a.id < b.id
+}
+
 // joinRows are those of one side.
 type joinRows struct {
 	// byKey puts a key's rows in order of time, so that a tuple finds its partners without passing the others.
-	byKey tree[*joinRow]
-	// byAge is empty if rows never expire.
-	byAge   tree[*joinRow]
-	expires bool
-	bytes   int64
+	byKey tree[keyedRow]
+	// byAge is empty unless aged is set, for rows that expire or may be emitted alone.
+	byAge tree[*joinRow]
+	aged  bool
+	bytes int64
 	// width is the number of the side's fields.
 	width int
 }
@@ -41,19 +61,10 @@ type joinState struct {
 	sides  [2]joinRows
 	added  int64
 	packed []byte
-	pivot  joinRow
 }
 
-func newJoinState(events *eventTime, expires bool, widths [2]int) *joinState {
-	s := &joinState{progress: newProgress(events)}
-	for i := range s.sides {
-		s.sides[i] = joinRows{expires: expires, width: widths[i], byAge: newTree((*joinRow).older)}
-		s.sides[i].byKey = newTree(func(a, b *joinRow) bool {
-			order := strings.Compare(a.key, b.key)
-			return order < 0 || order == 0 && a.older(b)
-		})
-	}
-	return s
+func newJoinRows(width int, aged bool) joinRows {
+	return joinRows{width: width, aged: aged, byKey: newTree(keyedRow.less), byAge: newTree((*joinRow).older)}
 }
 
 // keyOf lets CSV's 7 meet JSON's "7". A key with a blank in it is "", and meets nothing.
@@ -72,8 +83,8 @@ func (s *joinState) add(side int, r *joinRow) {
 	s.added++
 	r.id = s.added
 	rows := &s.sides[side]
-	rows.byKey.Set(r)
-	if rows.expires {
+	rows.byKey.Set(r.keyed())
+	if rows.aged {
 		rows.byAge.Set(r)
 	}
 	rows.bytes += joinRowBytes + int64(len(r.key)+len(r.values))
@@ -81,37 +92,40 @@ func (s *joinState) add(side int, r *joinRow) {
 
 func (s *joinState) remove(side int, r *joinRow) {
 	rows := &s.sides[side]
-	rows.byKey.Delete(r)
+	rows.byKey.Delete(r.keyed())
 	rows.byAge.Delete(r)
 	rows.bytes -= joinRowBytes + int64(len(r.key)+len(r.values))
 }
 
 // between calls f with the rows of one side that have a key, from one time to another.
 func (s *joinState) between(side int, key string, from, to int64, f func(*joinRow)) {
-	s.pivot = joinRow{key: key, at: from}
-	s.sides[side].byKey.Ascend(&s.pivot, func(r *joinRow) bool {
-		if r.key != key || r.at > to {
+	hash := maphash.String(longSeed, key)
+	s.sides[side].byKey.Ascend(keyedRow{hash: hash, at: from}, func(k keyedRow) bool {
+		if k.hash != hash || k.at > to {
 			return false
 		}
-		f(r)
+		if k.row.key == key {
+			f(k.row)
+		}
 		return true
 	})
 }
 
-// Save gives each side's rows oldest first, which is the order in which Load numbers them.
+// Save gives each key's rows oldest first, which is the order in which Load numbers them.
 func (s *joinState) Save(put putter) error {
 	save := s.progress.save(put)
 	var key []topology.Value
 	for side, rows := range s.sides {
-		order := rows.byKey
-		if rows.expires {
-			order = rows.byAge
-		}
-		order.Scan(func(r *joinRow) bool {
+		saveRow := func(r *joinRow) bool {
 			key = appendUnpacked(key[:0], r.key)
 			save(key, topology.Bool(side == 1), topology.Int(r.at), topology.Bool(r.matched), topology.String(r.values))
 			return true
-		})
+		}
+		if rows.aged {
+			rows.byAge.Scan(saveRow)
+		} else {
+			rows.byKey.Scan(func(k keyedRow) bool { return saveRow(k.row) })
+		}
 	}
 	return nil
 }

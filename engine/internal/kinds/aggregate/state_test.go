@@ -40,7 +40,7 @@ func windowSample(t *testing.T, s windowSettings) sample {
 
 func samples(t *testing.T) map[string]sample {
 	counts, sums := &tallies{keys: keyIndex{width: 1}, gathers: true}, &tallies{keys: keyIndex{width: 1}, summing: true}
-	join := newJoinState(nil, true, [2]int{1, 1})
+	join := &joinState{progress: newProgress(nil), sides: [2]joinRows{newJoinRows(1, true), newJoinRows(1, false)}}
 	dedupe := &dedupeState{progress: newProgress(nil), within: hour, keys: keyIndex{width: 1}, byAge: newTree(passed.less), queue: newSorter(), width: 1}
 	return map[string]sample{
 		"count":    {counts, func(key []topology.Value, _ int64) { counts.mark(counts.add(key, topology.Int(1))) }},
@@ -153,4 +153,56 @@ func BenchmarkKeys(b *testing.B) {
 			}
 		})
 	}
+}
+
+// The bytes are as the first release wrote them.
+func TestACountLoadsTheFirstReleasesCheckpoint(t *testing.T) {
+	for saved, want := range map[string]string{
+		`{"format":1,"rows":[["tea",2,false],[7,3,true]]}`:   "[7 3] [tea 2] ",
+		`{"format":1,"rows":[["tea",0.5,false],[7,3,true]]}`: "[7 3] [tea 0.5] ",
+	} {
+		state := &tallies{keys: keyIndex{width: 1}, gathers: true, summing: strings.Contains(saved, ".")}
+		if err := state.LoadBlob([]byte(saved)); err != nil {
+			t.Fatal(err)
+		}
+		got := ""
+		for state.sortChanged(); len(state.changed) > 0; {
+			n, total := state.takeChanged()
+			got += fmt.Sprint(append(state.keys.appendKey(nil, n), total), " ")
+		}
+		if got != want {
+			t.Errorf("%s gives %s", saved, got)
+		}
+	}
+}
+
+// One operation is a row and its window's result.
+func BenchmarkSlidingWindow(b *testing.B) {
+	for _, text := range []string{"sum(v)", "max(v)", "median(v)"} {
+		a, err := parseAggregate(topology.Entry{Value: topology.String(text)})
+		if err != nil {
+			b.Fatal(err)
+		}
+		for _, length := range []int64{200, 2000, 20_000} {
+			b.Run(fmt.Sprint(text, "/", length), func(b *testing.B) {
+				w := newWindowState(&windowSettings{length: extent{size: length}, slide: extent{size: 1}, aggregates: []aggregate{a}}, nil)
+				r, out := row{arguments: make([]topology.Value, 1)}, &results{cells: w.cells}
+				for b.Loop() {
+					w.seen++
+					r.arguments[0] = topology.Int(w.seen * 7919 % 1009)
+					w.windows.add(&r, 0, out)
+				}
+			})
+		}
+	}
+}
+
+type results struct {
+	nowhere
+	cells *cells
+	row   []topology.Value
+}
+
+func (r *results) emit(_ []topology.Value, _, _ int64, cell int32) {
+	r.row = r.cells.appendResults(r.row[:0], cell)
 }
