@@ -112,7 +112,9 @@ func (t *terminal) frameWith(text string) error {
 
 // idleShare returns the share of a core used while nothing happens, where /proc tells.
 func (t *terminal) idleShare(span time.Duration) (float64, bool) {
-	time.Sleep(span / 2) // start-up and the preview are over by then
+	// Until then it starts up and previews, and would stall if nobody read its frames.
+	_ = t.frameWith("Out: ") // the next read reports a failure
+	time.Sleep(span / 2)
 	before, ok := cpuTime(t.pid)
 	began := time.Now()
 	time.Sleep(span)

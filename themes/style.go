@@ -17,7 +17,7 @@ const Reset = "\x1b[0m"
 // equal neighbours as one run. The zero Style changes nothing.
 type Style struct {
 	gloss *lipgloss.Style
-	// open starts the style again after an inner style's reset, which lipgloss does not do.
+	// open is the sequence that lipgloss starts it with.
 	open string
 }
 
@@ -29,15 +29,13 @@ func (s Style) Gloss() lipgloss.Style {
 	return *s.gloss
 }
 
-// Render returns one line of plain text in this style.
+// Render returns plain text in this style. A frame has thousands of such runs, and
+// lipgloss works a style out anew for each, which took a third of a frame's time.
 func (s Style) Render(text string) string {
-	switch {
-	case s.open == "" || text == "":
+	if s.open == "" || text == "" {
 		return text
-	case s.gloss.GetUnderline(): // lipgloss would style each rune, and so split a grapheme
-		return s.open + text + Reset
 	}
-	return s.gloss.Render(text)
+	return s.open + text + Reset
 }
 
 // Over lays s under text that has styles of its own, whose resets would end it.

@@ -49,3 +49,9 @@ func TestAFormOpensAtTheMistake(t *testing.T) {
 	d := open(t, strings.Replace(pipeline, "field: line", "field: lien", 1))
 	same(t, d.Press("l", "enter").Pick("line").Draft(), pipeline)
 }
+
+func TestAGroupingThatIsNotWrittenShowsAsWhatItBecomes(t *testing.T) {
+	d := open(t, pipeline).Resize(160, 40).Press("l", "a").Pick("bolt count").Fill("by", "word").Press("enter").See("input split fields(word)")
+	holds(t, d.Draft(), "by: [word]", "{from: split}\n")
+	holds(t, d.Press("enter").Fill("grouping", "shuffle").Press("enter").Draft(), "{from: split, grouping: shuffle}")
+}

@@ -37,7 +37,7 @@ const drainTime = 10 * time.Second
 
 // framesPerSecond is how often the renderer looks for a new frame. A key waits for
 // it, and each look costs a little even while nothing happens.
-const framesPerSecond = 80
+const framesPerSecond = 60
 
 // headroom is never touched, so it takes no memory itself, but the collector
 // counts it. Without it the heap is so small that a large draft starts a

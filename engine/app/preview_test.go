@@ -139,12 +139,12 @@ func TestEveryExampleHasAPreview(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		start := time.Now()
+
 		shown, err := p.rows.Preview(context.Background(), p.engine.Check(doc, nil), p.engine.Dir(doc), false)
 		if err != nil || shown.Cut != "" {
 			t.Fatalf("%s: %v, cut by %q", example.Name, err, shown.Cut)
 		}
-		t.Log(example.Name, time.Since(start))
+
 		for id, out := range shown.Outputs {
 			if len(out.Tables) > 0 && !slices.ContainsFunc(out.Tables, func(t app.PreviewTable) bool { return t.Count > 0 }) || out.Error != "" {
 				t.Errorf("%s: %s gave %+v", example.Name, id, out)
@@ -178,5 +178,20 @@ bolts: [{id: minute, kind: window, with: {time: at, length: 1m, lag: 0s, aggrega
 `, false)
 	if late := shown.Outputs["minute"].Table("late"); len(late.Rows) != 1 || !slices.Equal(late.Fields, []string{"at", "id"}) {
 		t.Errorf("the late rows are %+v", late)
+	}
+}
+
+func TestPreviewOfAnUnsortedFileHasNoLateRows(t *testing.T) {
+	var rows strings.Builder
+	for i := range 150 {
+		fmt.Fprintf(&rows, "2026-01-01T10:%02d:00Z\n", i*37%60)
+	}
+	shown := startPreviewing(t, "at\n"+rows.String()).of(`name: unsorted
+spouts: [{id: orders, kind: file, with: {path: orders.csv}}]
+bolts: [{id: minutes, kind: window, with: {time: at, length: 1m, cost: 100ms, aggregates: {n: count}}, inputs: [{from: orders}]}]
+`, false)
+	out := shown.Outputs["minutes"]
+	if out.Table("default").Count != 60 || out.Table("late").Count != 0 {
+		t.Errorf("%d windows and %d late rows", out.Table("default").Count, out.Table("late").Count)
 	}
 }

@@ -158,6 +158,9 @@ func (p *Previewer) Preview(ctx context.Context, d Draft) (*Result, error) {
 		}
 	}
 	for _, c := range parts {
+		if c.role == topology.Bolt && c.outside() {
+			c.plan.Ending = endingOf(upstream(c, byID))
+		}
 		c.output = p.without(ctx, d, c, byID)
 	}
 	leaveOutStarved(parts, byID)
@@ -193,7 +196,7 @@ func (p *Previewer) without(ctx context.Context, d Draft, c *part, byID map[stri
 		return &Output{Missing: c.ID + " reads a pipe, whose rows a preview would take away"}
 	}
 	s := sign(d.Dir, c, byID)
-	if known := p.recall(s); known != nil && !(d.Asked && c.outside()) {
+	if known := p.recall(s); known != nil && (!d.Asked || !c.outside()) {
 		return known
 	}
 	if c.outside() && !d.Asked {
@@ -236,25 +239,38 @@ func leaveOutStarved(parts []*part, byID map[string]*part) {
 	}
 }
 
+// upstream returns c and all that its rows come from.
+func upstream(c *part, byID map[string]*part) []*part {
+	all := []*part{c}
+	for i := 0; i < len(all); i++ {
+		for _, in := range all[i].Inputs {
+			if from := byID[in.From]; from != nil && !slices.Contains(all, from) {
+				all = append(all, from)
+			}
+		}
+	}
+	return all
+}
+
+// endingOf is Finite when every spout among the parts is.
+func endingOf(parts []*part) component.Ending {
+	if slices.ContainsFunc(parts, func(c *part) bool { return c.role != topology.Bolt && c.plan.Ending != component.Finite }) {
+		return component.Endless
+	}
+	return component.Finite
+}
+
 // sign hashes a component, all that lies upstream of it, and the files that those read.
 func sign(dir string, c *part, byID map[string]*part) signature {
 	sum := sha256.New()
 	fmt.Fprintln(sum, dir)
-	seen := map[*part]bool{c: true}
-	for queue := []*part{c}; len(queue) > 0; queue = queue[1:] {
-		c := queue[0]
+	for _, c := range upstream(c, byID) {
 		spec := *c.Component
 		spec.Parallelism = 1
 		_ = json.NewEncoder(sum).Encode(spec) // plain data into a hash cannot fail
 		for _, path := range c.plan.Effect.Reads {
 			if info, err := os.Stat(path); err == nil {
 				fmt.Fprintln(sum, path, info.Size(), info.ModTime().UnixNano())
-			}
-		}
-		for _, in := range c.Inputs {
-			if from := byID[in.From]; from != nil && !seen[from] {
-				seen[from] = true
-				queue = append(queue, from)
 			}
 		}
 	}

@@ -29,8 +29,8 @@ var (
 type rig struct {
 	topology topology.Topology
 	tap      topology.Component
-	// feeds holds the rows of the components that a feed stands in for.
-	feeds    map[string]*Output
+	// feeds holds the components that a feed stands in for.
+	feeds    map[string]*part
 	realTime bool
 	// limit is how many rows of one stream end the run, for the reason in full.
 	limit int
@@ -55,7 +55,7 @@ func newRig(limit int, full error) *rig {
 	return &rig{
 		topology: topology.Topology{Name: "preview"},
 		tap:      topology.Component{ID: tapID, Kind: tapKind, Parallelism: 1},
-		feeds:    map[string]*Output{}, tables: map[source]*capture{}, limit: limit, full: full,
+		feeds:    map[string]*part{}, tables: map[source]*capture{}, limit: limit, full: full,
 	}
 }
 
@@ -93,9 +93,18 @@ func (r *rig) add(d Draft, c *part) *Output {
 // feed puts in the rig a spout of the rows that are known of c.
 func (r *rig) feed(c *part) {
 	if r.feeds[c.ID] == nil {
-		r.feeds[c.ID] = c.output
+		r.feeds[c.ID] = c
 		r.topology.Spouts = append(r.topology.Spouts, topology.Component{ID: c.ID, Kind: feedKind, Parallelism: 1, Outputs: c.Outputs})
 	}
+}
+
+// planFeed passes on whether the real input ends, since windows wait for one that does.
+func (r *rig) planFeed(reader *component.Reader) component.Plan {
+	plan := component.Plan{NewSpout: func() component.Spout { return &feed{rig: r} }}
+	if c := r.feeds[reader.Component.ID]; c != nil {
+		plan.Ending = c.plan.Ending
+	}
+	return plan
 }
 
 // run returns each component's latest error, and why the run stopped if that was not its end.
@@ -112,7 +121,7 @@ func (r *rig) run(ctx context.Context, d Draft) (reported map[string]string, err
 		r.topology.Bolts = append(r.topology.Bolts, r.tap)
 	}
 	last, err := d.Run(ctx, &r.topology, map[string]component.Kind{
-		feedKind: {Touches: component.Nothing, NewSpout: func() component.Spout { return &feed{rig: r} }},
+		feedKind: {Role: topology.Spout, Touches: component.Nothing, DeclaredOutputs: true, Plan: r.planFeed},
 		tapKind:  {Touches: component.Nothing, NewBolt: func() component.Bolt { return &tap{rig: r} }},
 	}, !r.realTime)
 	r.mu.Lock()
@@ -181,7 +190,7 @@ type feed struct {
 
 func (f *feed) Open(ctx component.Context, out *component.SpoutCollector) error {
 	f.out = out
-	for _, t := range f.rig.feeds[ctx.Component().ID].Tables {
+	for _, t := range f.rig.feeds[ctx.Component().ID].output.Tables {
 		if _, declared := ctx.Component().Output(t.Stream); declared && len(t.Rows) > 0 {
 			f.tables = append(f.tables, t)
 		}

@@ -85,7 +85,7 @@ func (b *Screen) pickDisconnect() tea.Cmd {
 	in, out := b.model.touching(b.selected)
 	var items []widget.Item
 	for _, l := range slices.Concat(in, out) {
-		items = append(items, widget.Item{Label: b.linkName(l), Detail: graph.Label(*l.Input), Pick: func() tea.Cmd { return b.disconnect(l) }})
+		items = append(items, widget.Item{Label: b.linkName(l), Detail: graph.Label(*l.resolved), Pick: func() tea.Cmd { return b.disconnect(l) }})
 	}
 	if len(items) == 0 {
 		return ui.Warn(b.node().ID + " is not connected to anything")

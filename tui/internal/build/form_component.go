@@ -20,7 +20,7 @@ import (
 func (b *Screen) addComponent(role topology.Role, kind catalog.Kind) tea.Cmd {
 	c := topology.Component{ID: b.model.freeID(kind.Name), Kind: kind.Name, Parallelism: 1}
 	if source := b.likelySource(); role == topology.Bolt && source != nil {
-		c.Inputs = []topology.Input{{From: source.ID, Stream: b.model.firstStream(source.ID), Grouping: topology.Shuffle}}
+		c.Inputs = []topology.Input{{From: source.ID, Stream: b.model.firstStream(source.ID)}}
 	}
 	f := b.componentForm(role, &c, document.Section(role).Index(b.model.count(role)), true)
 	f.title, f.label = "New "+roleName(role), "add a "+kind.Name+" "+roleName(role)

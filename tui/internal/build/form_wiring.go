@@ -16,7 +16,7 @@ import (
 )
 
 func (b *Screen) addInput(from, to *node) tea.Cmd {
-	in := topology.Input{From: from.ID, Stream: b.model.firstStream(from.ID), Grouping: topology.Shuffle}
+	in := topology.Input{From: from.ID, Stream: b.model.firstStream(from.ID)}
 	f := b.inputForm(in, to.path.Key("inputs").Index(len(to.Inputs)))
 	f.title, f.label, f.isNew = "New input of "+to.ID, "connect "+from.ID+" to "+to.ID, true
 	return b.open(f)
@@ -62,13 +62,16 @@ func (b *Screen) bindInput(bd *binder, m *model, at document.Path) []string {
 	if direct && (bd.isNew || from != old("from") || stream != old("stream")) {
 		groupings.Value = string(topology.Direct)
 	}
-	grouping := bd.field(at.Key("grouping"), requiredText, groupings)
+	grouping := bd.field(at.Key("grouping"), plainText, groupings)
 	b.bindGrouping(bd, at, topology.Grouping(grouping), grouping != old("grouping"), fields)
 	return fields
 }
 
 func groupingField() widget.Field {
-	field := widget.Field{Label: "  grouping", Closed: true}
+	field := widget.Field{
+		Label: "  grouping", Closed: true, Placeholder: "automatic", Choices: []widget.Choice{{}},
+		Help: "With none written, a bolt that has a key gets its tuples by that key, and any other by shuffle.",
+	}
 	for _, g := range catalog.Groupings() {
 		field.Choices = append(field.Choices, widget.Choice{Value: string(g.Name), Help: g.Help})
 	}

@@ -89,8 +89,8 @@ func (b *Screen) describeGraph() {
 	for i, l := range b.model.links {
 		edges[i] = graph.Edge{
 			From: g.place(l.from), To: g.place(l.to),
-			LabelWidth: countWidth + 1 + views.Width(graph.Label(*l.Input)),
-			ShortWidth: countWidth + views.Width(strings.TrimRight(" "+graph.ShortLabel(*l.Input), " ")),
+			LabelWidth: countWidth + 1 + views.Width(graph.Label(*l.resolved)),
+			ShortWidth: countWidth + views.Width(strings.TrimRight(" "+graph.ShortLabel(*l.resolved), " ")),
 		}
 	}
 	g.Set(nodes, edges)
@@ -200,7 +200,7 @@ func (b *Screen) edgeLook(i int) graph.EdgeLook {
 		count = t.Strong.Render(b.preview.count(l.From, l.Stream))
 	}
 	words := func(text string) string { return strings.TrimSpace(count + " " + label.Render(text)) }
-	return graph.EdgeLook{Label: words(graph.Label(*l.Input)), Short: words(graph.ShortLabel(*l.Input)), Line: line, Raised: raised}
+	return graph.EdgeLook{Label: words(graph.Label(*l.resolved)), Short: words(graph.ShortLabel(*l.resolved)), Line: line, Raised: raised}
 }
 
 func (b *Screen) emptyGraph(width, height int) []string {

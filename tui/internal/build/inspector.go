@@ -155,7 +155,7 @@ func (b *Screen) inputRows(n *node) []row {
 	var rows []row
 	for _, l := range b.model.links[n.firstLink:][:len(n.Inputs)] {
 		rows = append(rows, row{
-			label: "input", value: views.Clean(l.From) + " " + t.Label.Render(graph.Label(*l.Input)), path: l.path,
+			label: "input", value: views.Clean(l.From) + " " + t.Label.Render(graph.Label(*l.resolved)), path: l.path,
 			note: carried(b.model.fields(l.From, l.Stream)),
 			edit: func() tea.Cmd { return b.editInput(l) }, remove: func() tea.Cmd { return b.disconnect(l) },
 		})
@@ -206,7 +206,7 @@ func (b *Screen) outputRows(n *node) []row {
 	_, out := b.model.touching(b.selected)
 	for _, l := range out {
 		rows = append(rows, row{
-			label: "feeds", value: b.model.nodes[l.to].name() + " " + t.Label.Render(graph.Label(*l.Input)), path: l.path,
+			label: "feeds", value: b.model.nodes[l.to].name() + " " + t.Label.Render(graph.Label(*l.resolved)), path: l.path,
 			edit: func() tea.Cmd { return b.editInput(l) }, remove: func() tea.Cmd { return b.disconnect(l) },
 		})
 	}

@@ -36,6 +36,8 @@ type node struct {
 // link is an input, between two nodes. from is -1 if it names none.
 type link struct {
 	*topology.Input
+	// resolved has the grouping that it gets, if none is written.
+	resolved *topology.Input
 	from, to int
 	path     document.Path
 	worst    topology.Severity
@@ -84,7 +86,11 @@ func (m *model) link() {
 			if !ok {
 				from = -1
 			}
-			m.links = append(m.links, link{Input: &n.Inputs[i], from: from, to: to, path: n.path.Key("inputs", strconv.Itoa(i))})
+			resolved := &n.Inputs[i]
+			if i < len(n.resolved.Inputs) && n.resolved.Inputs[i].From == resolved.From {
+				resolved = &n.resolved.Inputs[i]
+			}
+			m.links = append(m.links, link{Input: &n.Inputs[i], resolved: resolved, from: from, to: to, path: n.path.Key("inputs", strconv.Itoa(i))})
 		}
 	}
 }

@@ -28,8 +28,8 @@ func (b *Screen) sources(n *node) string {
 	if len(n.Inputs) == 0 {
 		return b.s.Theme.Faint.Render(roleName(n.role))
 	}
-	parts := make([]string, len(n.Inputs))
-	for i, in := range n.Inputs {
+	parts := make([]string, len(n.resolved.Inputs))
+	for i, in := range n.resolved.Inputs {
 		parts[i] = views.Clean(in.From) + " " + b.s.Theme.Label.Render(graph.Label(in))
 	}
 	return b.s.Theme.Edge.Render("← ") + strings.Join(parts, ", ")

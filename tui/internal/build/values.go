@@ -41,6 +41,9 @@ func componentValue(c *topology.Component) topology.Value {
 }
 
 func inputValue(in topology.Input) topology.Value {
+	if in.Implied {
+		in.Grouping = ""
+	}
 	return object(
 		entry("from", topology.String(in.From)), entry("stream", topology.String(in.Stream)),
 		entry("grouping", topology.String(string(in.Grouping))), entry("fields", topology.Strings(in.Fields...)),
@@ -64,7 +67,6 @@ var keyOrder = []string{"id", "kind", "parallelism", "stateful", "from", "stream
 func brief(v topology.Value) topology.Value {
 	implied := topology.Map{
 		entry("parallelism", topology.Int(1)), entry("stream", topology.String(topology.DefaultStream)),
-		entry("grouping", topology.String(string(topology.Shuffle))),
 	}
 	m, _ := v.AsMap()
 	var entries []topology.Entry
