@@ -15,12 +15,9 @@ bolts:
     parallelism: 2
     with:
       on: [order]
-      length: 20s   # how long a tuple waits for its partner
-      type: left    # an order that finds none still comes out, with paid: null
-    inputs:
-      # Both sides are grouped on the key, so that partners reach the same task.
-      - {from: orders, grouping: fields, fields: [order]}
-      - {from: payments, grouping: fields, fields: [order]}
+      type: left    # an order that finds no payment still comes out, with paid: null
+    # With no grouping written, both sides go by the key, so partners reach the same task.
+    inputs: [orders, payments]
 
   - id: balance
     kind: map

@@ -26,6 +26,11 @@ func TestALateRowFailsTheRunAndSaysWhy(t *testing.T) {
 	through("a.csv", disordered, "kind: window, with: {time: t, length: 10s, lag: 5s}").alsoPrinting("late").run(t).printed(t, "0 10000 2", "10000 20000 3", "2000 e")
 }
 
+func TestTheLagForAllLateRowsIsLogged(t *testing.T) {
+	r := through("a.csv", "t\n900\n800\n700\n600\n500\n1\n400\n", "kind: window, with: {time: t, length: 10ms, lag: 0}").run(t)
+	mentions(t, r.logs(), "lag: 899ms would have been enough for all 6")
+}
+
 func TestALaterRowCountsInItsOpenWindows(t *testing.T) {
 	r := through("a.csv", "t\n1\n12\n2\n", "kind: window, with: {time: t, length: 20ms, slide: 10ms, lag: 0}").run(t)
 	r.printed(t, "-10 10 1", "0 20 3", "10 30 1")

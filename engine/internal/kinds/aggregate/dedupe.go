@@ -100,7 +100,7 @@ func (d *dedupeBolt) Execute(t *component.Tuple) error {
 	case d.events == nil:
 		d.decide(at, d.input.Pick(t), t)
 	case at < watermark:
-		setAside(&d.Bolt, t, at, h)
+		d.events.setAside(&d.Bolt, t, at, h)
 		d.holder.release(h)
 	default:
 		d.state.queue.add(at, d.input.Pick(t), h)
@@ -134,6 +134,7 @@ func (d *dedupeBolt) Advance(watermark int64) error {
 
 func (d *dedupeBolt) Flush() error {
 	d.ReportUnmatched()
+	d.events.reportLag(d.Ctx)
 	return more(d.dequeue(component.AfterAll))
 }
 

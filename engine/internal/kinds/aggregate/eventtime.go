@@ -2,7 +2,6 @@ package aggregate
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"time"
 
@@ -46,6 +45,9 @@ type eventTime struct {
 	lastReader *times.Reader
 	lastValue  topology.Value
 	lastTime   int64
+
+	// lateRows came since the last report, and the furthest was that far behind.
+	lateRows, furthest int64
 }
 
 // inheritedConf returns those of the topology's keys for event time that a window has no setting for.
@@ -128,61 +130,3 @@ func (e *eventTime) place(ctx component.Context, t *component.Tuple, p *progress
 
 // now never goes back, though a clock may.
 func (p *progress) now(ctx component.Context) int64 { return max(ctx.Now().UnixMilli(), p.advanced) }
-
-// lateness says why a tuple with that time is late, and what would have let it in.
-func lateness(ctx component.Context, t *component.Tuple, at int64) error {
-	w := ctx.Watermark()
-	mover := "the time " + times.Text(time.UnixMilli(w.Highest)).String()
-	if w.Values != nil {
-		mover = kit.Describe(w.Fields, w.Values)
-	}
-	row := kit.Describe(t.Source.Fields, t.Values)
-	if w.Highest <= at {
-		return errors.New(row + " came after its window had been emitted")
-	}
-	return fmt.Errorf("%s came after %s, which moved the watermark past it; lag: %s would have been enough", row, mover, spell(w.Highest-at))
-}
-
-// spell writes milliseconds as a setting would have them.
-func spell(ms int64) string {
-	for _, u := range []struct {
-		size int64
-		name string
-	}{{day, "d"}, {hour, "h"}, {60_000, "m"}, {1000, "s"}} {
-		// Two digits are close enough, and rounding up keeps it true.
-		if ms%u.size == 0 || ms >= 10*u.size {
-			return fmt.Sprint((ms+u.size-1)/u.size, u.name)
-		}
-	}
-	return fmt.Sprint(ms, "ms")
-}
-
-// alarm keeps at most one timer set.
-type alarm struct{ set bool }
-
-func (a *alarm) after(ctx component.Context, d time.Duration, f func()) {
-	if a.set {
-		return
-	}
-	a.set = true
-	ctx.After(d, func() {
-		a.set = false
-		f()
-	})
-}
-
-// retry is how soon a timer that found no room for its results goes on.
-const retry = time.Millisecond
-
-// ringAt is after, for a time in milliseconds. One that has passed is a retry.
-func (a *alarm) ringAt(ctx component.Context, at int64, f func()) {
-	a.after(ctx, max(time.UnixMilli(at).Sub(ctx.Now()), retry), f)
-}
-
-// more turns "not done" into what Flush and Advance return.
-func more(done bool) error {
-	if done {
-		return nil
-	}
-	return component.ErrMore
-}

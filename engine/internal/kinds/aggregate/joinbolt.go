@@ -101,7 +101,7 @@ func (j *joinBolt) Execute(t *component.Tuple) (err error) {
 	case err != nil:
 		return j.Reject(t, err)
 	case at+j.grace(side) < watermark:
-		setAside(&j.Bolt, t, at, nil)
+		j.events.setAside(&j.Bolt, t, at, nil)
 		j.Out.Ack(t)
 		return nil
 	}
@@ -230,6 +230,7 @@ func (j *joinBolt) Advance(watermark int64) error {
 // Flush keeps the rows, for any partner that a replay still brings.
 func (j *joinBolt) Flush() error {
 	j.ReportUnmatched()
+	j.events.reportLag(j.Ctx)
 	for side := range j.sides {
 		if !j.flush(side) {
 			return component.ErrMore

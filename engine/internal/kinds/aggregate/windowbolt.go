@@ -108,17 +108,9 @@ func (w *windowBolt) report(t *component.Tuple, at int64, h *held, outcome fate)
 		return
 	}
 	if outcome == late {
-		setAside(&w.Bolt, t, at, h)
+		w.events.setAside(&w.Bolt, t, at, h)
 	}
 	w.holder.release(h)
-}
-
-// setAside reports a late tuple, of which h is nil or the held copy.
-func setAside(b *kit.Bolt, t *component.Tuple, at int64, h *held) {
-	if h != nil {
-		t = h.tuple
-	}
-	b.Late(t, lateness(b.Ctx, t, at))
 }
 
 // arm sets the timer of windows that go by the clock.
@@ -160,6 +152,7 @@ func (w *windowBolt) dequeue(watermark int64) (done bool) {
 // that replays bring afterwards make further rows for the same windows.
 func (w *windowBolt) Flush() error {
 	w.ReportUnmatched()
+	w.events.reportLag(w.Ctx)
 	return more(w.dequeue(component.AfterAll) && w.state.windows.flush(w.state.now(w.Ctx), w))
 }
 
