@@ -68,7 +68,7 @@ var shownFields = map[string][]string{
 }
 
 // shownArguments does the same for functions.
-var shownArguments = map[string][]int{"lang.Text": {0}, "widget.Confirm": {0, 2}, "widget.ConfirmName": {0}}
+var shownArguments = map[string][]int{"lang.Text": {0}, "widget.Confirm": {0, 2}, "widget.ConfirmName": {0}, "pane.Feed": {1}}
 
 func (m missing) addNode(node ast.Node) bool {
 	switch node := node.(type) {

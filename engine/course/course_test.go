@@ -58,6 +58,7 @@ func TestAMistakeHasItsLineAndCause(t *testing.T) {
 		{own + "  - say: a\n    until: scren == 1\n", 9, "unknown name scren"},
 		{own + "  - say: a\n    until: workers\n", 9, "expected bool"},
 		{own + "  - say: a\n", 8, "can never end"},
+		{own + "    steady: workers\n", 8, `needs "for"`},
 		{own + "    screen: Stor\n", 8, `"Stor" is none of`},
 		{own + "slips: [{when: stpe == 1, say: a}]\n", 8, "unknown name stpe"},
 		{own + "files: {../x: y}\n", 8, "outside the lesson's folder"},

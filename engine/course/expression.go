@@ -2,6 +2,7 @@ package course
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/expr-lang/expr"
@@ -24,6 +25,14 @@ func (e *Expression) Holds(known Facts) bool {
 	}
 	result, err := expr.Run(e.program, known)
 	return err == nil && result == true
+}
+
+// Value returns the result as text, which is empty for a nil expression.
+func (e *Expression) Value(known Facts) string {
+	if e == nil {
+		return ""
+	}
+	return fmt.Sprint(expr.Run(e.program, known))
 }
 
 func (r *reader) condition(n yamltree.Node) *Expression { return r.expression(n, expr.AsBool()) }

@@ -42,10 +42,11 @@ type Step struct {
 	Screen string
 	// Until is the outcome. With Ask, it is what must be so before the answer counts, and may be nil.
 	Until *Expression
-	// For is how long Until must hold, on the cluster's clock.
-	For   time.Duration
-	Ask   *Question
-	Hints []Hint
+	// For is how long Until must hold, on the cluster's clock, with no change in the value of Steady, if any.
+	Steady *Expression
+	For    time.Duration
+	Ask    *Question
+	Hints  []Hint
 	// Solution is nil if the step leaves nothing that later ones need.
 	Solution *Solution
 }

@@ -120,7 +120,7 @@ func (r *reader) text(n yamltree.Node) Text {
 }
 
 func (r *reader) step(n yamltree.Node) Step {
-	keys := []string{"say", "screen", "until", "for", "ask", "slips", "solution"}
+	keys := []string{"say", "screen", "until", "for", "steady", "ask", "slips", "solution"}
 	if !r.Keys(n, "a step", keys, map[string]string{"text": "say", "when": "until", "question": "ask", "hints": "slips"}) {
 		if n.Kind() == yamltree.Null {
 			r.Report(topology.Error, n, codeMissing, "the step is empty")
@@ -139,6 +139,10 @@ func (r *reader) step(n yamltree.Node) Step {
 	}
 	s.Until = r.condition(n.Get("until"))
 	s.For = r.duration(n.Get("for"))
+	s.Steady = r.expression(n.Get("steady"))
+	if s.Steady != nil && s.For == 0 {
+		r.Report(topology.Error, n.Get("steady"), codeMissing, `"steady" needs "for", to say for how long`)
+	}
 	s.Ask = r.question(n.Get("ask"))
 	s.Solution = r.solution(n.Get("solution"))
 	return s

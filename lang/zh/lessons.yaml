@@ -44,7 +44,7 @@
 "First do what the step says.": "请先完成这一步要求的操作。"
 "the answer is a number": "答案是一个数字"
 "type your answer": "输入答案"
-"Results": "成绩"
+"Your results": "成绩"
 "Your best attempt at each lesson, with the answers that you gave.": "每节课最好的一次成绩，以及你给出的答案。"
 "Wrote the results of %d lesson(s) to %s": "已把 %v 节课的成绩写入 %v"
 "has mistakes, which --check lists": "有错误，可用 --check 查看"

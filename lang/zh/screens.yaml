@@ -136,3 +136,6 @@
 "Read what the cluster keeps in ZooKeeper and on nimbus's disk.": "查看集群保存在 ZooKeeper 和 nimbus 磁盘上的内容。"
 "Charts": "图表"
 "Partitions": "分区"
+"Logs": "日志"
+"Results": "结果"
+"%s has changes that are not saved.": "%v 有未保存的修改。"

@@ -37,7 +37,7 @@ steps:
         它发出的 tuple 只有一个字段 *line*。*bolt* 接收 tuple，再发出新的 tuple。
         选中 spout，按 `a`，选择 *split*，再按 `enter` 确认表单。
     screen: Build
-    until: grouping(id_of("file"), id_of("split")) != "" && errors == 0
+    until: grouping(id_of("file"), id_of("split")) != "" && readers(id_of("file"), "default") > 0 && errors == 0
     solution:
       append: {bolts: {id: split, kind: split, inputs: [{from: file}]}}
 
@@ -49,7 +49,7 @@ steps:
         现在每个 tuple 是一个单词（*word*）。再添加一个订阅 *split* 的 bolt：
         用 `←` `→` 选中 *split*，按 `a`，选择 *count*，再按 `enter`。
     screen: Build
-    until: grouping(id_of("split"), id_of("count")) != "" && errors == 0
+    until: grouping(id_of("split"), id_of("count")) != "" && readers(id_of("split"), "default") > 0 && errors == 0
     solution:
       append: {bolts: {id: count, kind: count, inputs: [{from: split}]}}
 
@@ -123,11 +123,11 @@ steps:
 slips:
   - when: 'step >= 2 && "file" not in kinds || step >= 3 && "split" not in kinds || step >= 4 && "count" not in kinds'
     say: {en: "A component is gone. `u`, on Build, undoes.", zh: 少了一个组件。在“搭建”页按 `u` 撤销。}
-  - when: step >= 3 && "count" in kinds && grouping(id_of("split"), id_of("count")) == ""
+  - when: step >= 3 && "count" in kinds && (grouping(id_of("split"), id_of("count")) == "" || readers(id_of("split"), "default") == 0)
     say:
       en: "*count* does not read *split*, so it would get no words. `u`, on Build, undoes."
       zh: "*count* 没有订阅 *split*，所以收不到单词。在“搭建”页按 `u` 撤销。"
-  - when: step >= 2 && "split" in kinds && grouping(id_of("file"), id_of("split")) == ""
+  - when: step >= 2 && "split" in kinds && (grouping(id_of("file"), id_of("split")) == "" || readers(id_of("file"), "default") == 0)
     say: {en: "*split* does not read the spout. `u`, on Build, undoes.", zh: "*split* 没有订阅 spout。在“搭建”页按 `u` 撤销。"}
   - when: step <= 7 && errors > 0 && len(kinds) > 0
     say: {en: "The draft has an error: see Problems, on Build.", zh: 草稿有错误：见“搭建”页的“问题”窗格。}

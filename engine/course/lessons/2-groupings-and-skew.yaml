@@ -47,7 +47,7 @@ steps:
       zh: >
         要按页面计数，相同的页面必须发到同一个 task。在“搭建”页（`1`）用 `→` 选中 *tally*，按 `enter`，
         向下移到 *grouping*，用 `→` 选择 *fields*，再按 `enter`。
-    until: grouping("clicks", "tally") == "fields" && errors == 0
+    until: grouping("clicks", "tally") == "fields" && readers("clicks", "default") > 0 && errors == 0
     solution:
       set: {bolts/0/inputs/0: {from: clicks, grouping: fields, fields: [page]}}
 
@@ -93,6 +93,8 @@ steps:
 slips:
   - when: errors > 0
     say: {en: "The draft has an error: see Problems, on Build.", zh: 草稿有错误：见“搭建”页的“问题”窗格。}
+  - when: readers("clicks", "default") == 0
+    say: {en: "*tally* must read the stream *default* of *clicks*.", zh: "*tally* 必须订阅 *clicks* 的 *default* stream。"}
   - when: step in 4..6 && grouping("clicks", "tally") != "fields"
     say: {en: "*tally* no longer has a *fields* grouping.", zh: "*tally* 的分组已经不是 *fields* 了。"}
 end:

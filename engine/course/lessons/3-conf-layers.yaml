@@ -20,9 +20,9 @@ files:
 steps:
   - say:
       en: >
-        Conf is a stack of layers, and the highest wins. Press `t` for the topology, and `o` for its
-        conf. Which layer gives *topology.workers* its value?
-      zh: 配置是一层层叠加的，以最高层为准。按 `t` 选中拓扑，再按 `o` 查看它的配置。*topology.workers* 的值来自哪一层？
+        Conf is a stack of layers, and the highest wins. This draft names a file of its own, site.yaml.
+        Press `t` for the topology, and `o` for its conf. Which layer gives *topology.workers* its value?
+      zh: 配置是一层层叠加的，以最高层为准。这份草稿引用了自己的文件 site.yaml。按 `t` 选中拓扑，再按 `o` 查看它的配置。*topology.workers* 的值来自哪一层？
     screen: Build
     ask:
       choices: [default, storm.yaml, conf file, submit map, storm.options, -c]

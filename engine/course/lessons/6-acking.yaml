@@ -34,8 +34,8 @@ steps:
   - say:
       en: >
         On Run (`4`), press `t` to trace some trees. The acker XORs each tuple's id in when it is sent,
-        and again when it is acked. What is its value when a tree is done?
-      zh: 在“运行”页（`4`）按 `t` 跟踪一些 tuple tree。每个 tuple 的 id 在发送时和 ack 时各被 acker 异或一次。处理完成时，异或值是多少？
+        and again when it is acked; `pgdown` shows it. What is its value when a tree is done?
+      zh: 在“运行”页（`4`）按 `t` 跟踪一些 tuple tree。每个 tuple 的 id 在发送时和 ack 时各被 acker 异或一次（按 `pgdown` 查看）。处理完成时，异或值是多少？
     ask:
       answer: [0, zero, 零]
       why:
@@ -70,27 +70,20 @@ steps:
 
   - say:
       en: >
-        Each order that times out is sent again, to the back of the same queue: a *replay storm*. Press
-        `i` for advice; there `t` tries a remedy, and `a` applies it to the draft. Or make a cure of your own.
+        Each order that times out is sent again, to the back of the queue: a *replay storm*. Stop the
+        timeouts for 20 virtual seconds, with *price* still slow. `i` gives advice, and there `u` applies it.
       zh: >
-        每个超时的订单都会重发，排到同一个队列的末尾：这就是*重发风暴*。按 `i` 查看建议，
-        其中 `t` 试验对策，`a` 把它应用到草稿。也可以自己想办法修改草稿。
-    until: '!current && errors == 0'
-    solution:
-      set: {conf/topology.max.spout.pending: 100}
-
-  - say:
-      en: >
-        Test the cure: press `s` and `R`, and on Run slow *price* by `20ms` again, with `!`. Nothing may
-        time out for 15 s of the virtual clock.
-      zh: 检验对策：按 `s` 和 `R`，再到“运行”页用 `!` 让 *price* 再次变慢 `20ms`。虚拟时钟的 15 秒内不能出现超时。
-    until: current && status == "active" && measured("price").slowed_ms >= 10 && measured("orders").timed_out == 0
-    for: 15s
+        每个超时的订单都会重发，排到队列的末尾：这就是*重发风暴*。在 *price* 仍然很慢的前提下，
+        让超时停止 20 虚拟秒。按 `i` 查看建议，在其中按 `u` 应用它。
+    screen: Run
+    until: status == "active" && measured("price").slowed_ms >= 10 && measured("orders").emitted > 0
+    steady: measured("orders").timed_out
+    for: 20s
     slips:
-      - when: current && measured("orders").timed_out > 0
-        say:
-          en: "Orders still time out. Let fewer be pending, or give *price* more tasks."
-          zh: 订单仍然超时。请减少 pending 的数量，或给 *price* 增加 task。
+      - when: status != "" && !current
+        say: {en: "A change to the draft runs after `s` and `R`.", zh: 对草稿的修改要按 `s` 和 `R` 之后才生效。}
+      - when: status == "active" && measured("price").slowed_ms < 10
+        say: {en: "*price* is not slow now. Slow it by `20ms`, with `!`.", zh: "*price* 现在不慢了。用 `!` 让它变慢 `20ms`。"}
 
 slips:
   - when: errors > 0

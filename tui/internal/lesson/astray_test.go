@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"stormtui/engine/course"
 	"stormtui/lang"
@@ -12,7 +13,10 @@ import (
 	"stormtui/tui/internal/tuitest"
 )
 
-const book = "a,>file,path:book.txt,enter,"
+const (
+	book  = "a,>file,path:book.txt,enter,"
+	storm = "s,4,#0,!,>slow or,>20ms,>,?step 5 of 5,"
+)
 
 // TestHintsLeadBack goes astray, and then does only what the banner says.
 func TestHintsLeadBack(t *testing.T) {
@@ -26,11 +30,10 @@ func TestHintsLeadBack(t *testing.T) {
 		"the wrong conf":     {"Conf layers", "#c,t,o,>workers,>2,o,>topology.max.spout.pending,>10,?not the conf of source"},
 		"a lost component":   {"Groupings and skew", "@tally,d,?needs tally,u,s,?step 2 of 7"},
 		"killing it":         {"Scheduling and failover", "s,3,?step 2 of 6,X,y,?is not running,s,#node2,?done on the Cluster screen"},
-		"too gentle":         {"Acking and a replay storm", "s,4,#0,!,>slow or,>1ms,?not slow enough,!,>slow or,>20ms,space,?clock is paused,space,>,?step 5 of 6"},
-		"the other cure": {
-			"Acking and a replay storm",
-			"s,4,#0,!,>slow or,>20ms,>,?step 5 of 6,1,@price,+,s,R,4,!,>slow or,>20ms,?still time out,1,+,+,+,+,s,R,4,!,>slow or,>20ms,?✓ finished",
-		},
+		"too gentle":         {"Acking and a replay storm", "s,4,#0,!,>slow or,>1ms,?not slow enough,!,>slow or,>20ms,space,?clock is paused,space,>,?step 5 of 5"},
+		"more tasks":         {"Acking and a replay storm", storm + "1,@price,+,+,+,+,+,?runs after s and R,s,R,4,?not slow now,!,>slow or,>20ms,>,?✓ finished"},
+		"fewer pending":      {"Acking and a replay storm", storm + "i,?apply it to the draft,a,s,R,4,!,>slow or,>20ms,>,?✓ finished"},
+		"the wrong stream":   {"Groupings and skew", "s,#b,1,@tally,enter,stream:rejected,enter,?must read the stream default"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -39,6 +42,15 @@ func TestHintsLeadBack(t *testing.T) {
 			play(d, c.script)
 		})
 	}
+}
+
+func TestAStormThatGoesOnIsNoCure(t *testing.T) {
+	t.Parallel()
+	d := tuitest.Start(t, tuitest.Config{})
+	begin(d, "Acking and a replay storm")
+	play(d, storm+">")
+	from := d.State().Snapshot.At
+	d.Until("a virtual minute to pass", func() bool { return d.State().Snapshot.At.Sub(from) > time.Minute }).See("step 5 of 5")
 }
 
 func TestEveryLessonCanBeSkippedThroughAndThenDoesNotCount(t *testing.T) {

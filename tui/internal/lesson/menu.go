@@ -105,7 +105,7 @@ func (p *Player) reread() tea.Cmd {
 func (p *Player) askResults() tea.Cmd {
 	s, results := p.s, p.results()
 	return p.open(&widget.Prompt{
-		Title: "Results", Body: lang.Text("Your best attempt at each lesson, with the answers that you gave."),
+		Title: "Your results", Body: lang.Text("Your best attempt at each lesson, with the answers that you gave."),
 		Value: "stormtui-results.json", Check: course.CheckHandInName,
 		Accept: func(file string) tea.Cmd {
 			path := s.Abs(file)

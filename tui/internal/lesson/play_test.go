@@ -25,7 +25,7 @@ func TestMain(m *testing.M) { tuitest.Main(m) }
 // after the one before, and on a restored step.
 var plays = map[string][]string{
 	"1-first-topology": {
-		"a,>file,path:book.txt,repeat:-1,rate:50,enter", "a,>split,enter", "@split,a,>count,enter", "@count,+", "#b",
+		"a,>file,path:book.txt,repeat:-1,rate:50,enter", "a,>split,enter", "@split,a,>count,enter", "@count,+", "?fields(word),#b",
 		"#6", "s", "3,#node1", "4,@count,e,#a",
 	},
 	"2-groupings-and-skew": {
@@ -43,7 +43,7 @@ var plays = map[string][]string{
 		"s", "3,w,#node2", "esc,!,>kill a supervisor,>node2", "shift+tab,>,>", "!,>add or resize a supervisor,enter", ">,>,B,>4,?Before,y",
 	},
 	"6-acking": {
-		"s", "4,t,#0", "esc,!,>slow or fail a bolt,>20ms", ">", "4,>,i,?apply it to the draft,a", "s,R,4,!,>slow or fail a bolt,>20ms,>",
+		"s", "4,t,#0", "esc,!,>slow or fail a bolt,>20ms", ">", "4,>,i,?apply it to the draft,u,>",
 	},
 	"7-exact-or-at-least-once": {"s", "4,%sold", "#b", "1,E", "s,R", "4,#100"},
 	"8-event-time": {

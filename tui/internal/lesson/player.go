@@ -55,8 +55,9 @@ type play struct {
 	history submit.HistoryMsg
 	// drawn is what the screen shows.
 	drawn string
-	// since is the cluster's time from which the step's condition has held.
-	since time.Time
+	// since is the cluster's time from which the step's condition has held, with this steady value.
+	since  time.Time
+	steady string
 	// hint is the way back, while the learner is astray.
 	hint string
 }
@@ -149,12 +150,13 @@ func (p *Player) look() tea.Cmd {
 // reached reports whether the step's condition holds, and has for as long as it must.
 func (p *Player) reached() bool {
 	step, now := p.lesson.Steps[p.at], p.s.Snapshot.At
-	if !step.Until.Holds(p.facts()) {
+	known := p.facts()
+	if !step.Until.Holds(known) {
 		p.since = time.Time{}
 		return false
 	}
-	if p.since.IsZero() {
-		p.since = now
+	if value := step.Steady.Value(known); p.since.IsZero() || value != p.steady {
+		p.since, p.steady = now, value
 	}
 	return now.Sub(p.since) >= step.For
 }

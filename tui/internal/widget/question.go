@@ -68,7 +68,7 @@ func (q *Question) Update(msg tea.Msg) (tea.Cmd, bool) {
 // View implements Dialog.
 func (q *Question) View(t *themes.Theme, width, height int) string {
 	width = min(width, questionWidth)
-	body := clip(prose(lang.Title(q.Body), width-4), height-3-len(q.Options), width-4)
+	body := clip(prose(lang.Text(q.Body), width-4), height-3-len(q.Options), width-4)
 	if len(body) > 0 {
 		body = append(body, "")
 	}
