@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -91,5 +92,28 @@ bolts:
 	written := strings.Join(sortedLines(t, filepath.Join(b.dir, "out.jsonl")), "\n")
 	if !strings.Contains(written, `{"order":{"city":"Bergen","amount":40},"share":0.4,`) || strings.Count(written, "order") != 2 {
 		t.Errorf("wrote:\n%s", written)
+	}
+}
+
+// Under JStorm's rules a rebalance adds tasks, and senders that keep running must learn of them.
+func TestJavaSendersFollowAResize(t *testing.T) {
+	b := openFile(t, `name: resize
+conf: {results: DIR/seen, topology.workers: 2}
+spouts: [{id: numbers, kind: generate, with: {rate: 50, fields: {n: seq}}}]
+bolts:
+  - {id: orders, kind: java, with: {class: shop.Parts$Orders}, parallelism: 2, inputs: [numbers]}
+  - {id: sink, kind: java, with: {class: shop.Parts$Sink}, inputs: [orders]}
+`)
+	c := b.submit(t)
+	reaches := func(task string) func() bool {
+		return func() bool {
+			return slices.ContainsFunc(sortedLines(t, filepath.Join(b.dir, "seen")), func(line string) bool { return strings.HasPrefix(line, task) })
+		}
+	}
+	eventually(t, "a first tuple", reaches("sink[0]"))
+	check(t, c.Rebalance(t.Context(), cluster.Target{Name: "resize"}, cluster.Rebalance{Wait: new(time.Duration), Parallelism: map[string]int{"sink": 3}}))
+	eventually(t, "a tuple at a new task", reaches("sink[2]"))
+	if errs := c.Snapshot().Topologies[0].Errors; len(errs) > 0 {
+		t.Errorf("errors: %+v", errs)
 	}
 }
