@@ -164,6 +164,7 @@ func (m *Screen) Actions() []ui.Action {
 	}
 	return slices.Concat(control.ClockActions(m.s), []ui.Action{
 		againAction(m.s),
+		m.lagAction(),
 		{
 			Keys: []string{"r"}, Label: "results", Help: "Show the rows that reached a sink, or a stream that nothing reads; again for the next.", Footer: ui.Often,
 			Disabled: cmp.Or(inside, ui.Unless(len(m.flow.ends) == 0, "this topology has no results")), Run: ui.Local(func() { m.next(m.results) }),

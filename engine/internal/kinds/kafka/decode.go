@@ -3,6 +3,7 @@ package kafka
 import (
 	"fmt"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -96,3 +97,16 @@ func (d *decoder) unfound() (names []string) {
 	}
 	return names
 }
+
+// recordPool uses the client's records again, though not the bytes that they point to.
+// Otherwise they are most of what a spout allocates.
+type recordPool struct{ free sync.Pool }
+
+func (p *recordPool) GetRecords(n int) []kgo.Record {
+	if records, ok := p.free.Get().(*[]kgo.Record); ok && cap(*records) >= n {
+		return *records
+	}
+	return make([]kgo.Record, n, n+n/4) // so that it fits the next batch, if that is a little larger
+}
+
+func (p *recordPool) PutRecords(records []kgo.Record) { p.free.Put(&records) }

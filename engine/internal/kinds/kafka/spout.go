@@ -81,7 +81,7 @@ func (s *spout) Open(ctx component.Context, out *component.SpoutCollector) (err 
 	// Control records move the position past the end of a transaction.
 	s.client, err = kgo.NewClient(append(options, kgo.FetchIsolationLevel(kgo.ReadCommitted()), kgo.KeepControlRecords(),
 		kgo.ConsumePartitions(map[string]map[int32]kgo.Offset{}), kgo.ConsumeResetOffset(kgo.NoResetOffset()),
-		kgo.FetchMaxBytes(4<<20), kgo.FetchMaxWait(fetchWait))...)
+		kgo.FetchMaxBytes(4<<20), kgo.FetchMaxWait(fetchWait), kgo.WithPools(&recordPool{}))...)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,9 @@ func (s *spout) NextTuple() error {
 		}
 		record := b.records[0]
 		b.records = b.records[1:]
-		if s.take(b.from, record) {
+		emitted := s.take(b.from, record)
+		record.Recycle()
+		if emitted {
 			return nil
 		}
 	}
