@@ -49,7 +49,7 @@ func (a *program) describeCommand() *cobra.Command {
 	var lag bool
 	var window string
 	c := a.topologyCommand("describe NAME", "Show a topology's components, workers, counts, conf and errors",
-		func(ctx context.Context, on lasting, args []string) error {
+		func(ctx context.Context, on connection, args []string) error {
 			t, err := on.measured(ctx, args[0])
 			if err != nil {
 				return err

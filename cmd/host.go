@@ -23,11 +23,11 @@ func (a *program) hostCommand() *cobra.Command {
 		Example:           "  stormtui host --cluster zk://localhost:2181\n  stormtui host --cluster class --supervisors node1=40,node2=40,node3=40",
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(c *cobra.Command, _ []string) error { return a.onLasting(c, a.host) },
+		RunE:              func(c *cobra.Command, _ []string) error { return a.onCluster(c, a.host) },
 	}
 }
 
-func (a *program) host(ctx context.Context, on lasting) error {
+func (a *program) host(ctx context.Context, on connection) error {
 	candidate, ok := on.Cluster.(cluster.Hostable)
 	if !ok {
 		return fmt.Errorf("%s has supervisors of its own; host is for zk:// clusters", on.view.Address)

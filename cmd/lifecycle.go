@@ -17,9 +17,9 @@ import (
 
 // changeCommand returns a command that changes one topology, which takes
 // --force if it is another's.
-func (a *program) changeCommand(use, short string, do func(context.Context, lasting, cluster.Target) error) *cobra.Command {
+func (a *program) changeCommand(use, short string, do func(context.Context, connection, cluster.Target) error) *cobra.Command {
 	var force bool
-	c := a.topologyCommand(use, short, func(ctx context.Context, on lasting, args []string) error {
+	c := a.topologyCommand(use, short, func(ctx context.Context, on connection, args []string) error {
 		return do(ctx, on, cluster.Target{Name: args[0], Force: force})
 	})
 	c.Flags().BoolVar(&force, "force", false, "change the topology even if it is another owner's")
@@ -34,7 +34,7 @@ type changed struct {
 }
 
 // stateAfter returns where a change that was made has left a topology.
-func stateAfter(ctx context.Context, on lasting, name string) topologyState {
+func stateAfter(ctx context.Context, on connection, name string) topologyState {
 	state := topologyState{Name: name}
 	if t := on.view.Topology(name); t != nil {
 		state.ID, state.Owner = t.ID, t.Owner
@@ -68,7 +68,7 @@ func (a *program) deactivateCommand() *cobra.Command {
 }
 
 func (a *program) switchCommand(verb, short string, change func(cluster.Cluster, context.Context, cluster.Target) error) *cobra.Command {
-	return a.changeCommand(verb+" NAME", short, func(ctx context.Context, on lasting, t cluster.Target) error {
+	return a.changeCommand(verb+" NAME", short, func(ctx context.Context, on connection, t cluster.Target) error {
 		if err := change(on.Cluster, ctx, t); err != nil {
 			return err
 		}
@@ -110,7 +110,7 @@ const waitUsage = "time for tuples under way to finish (default: the topology's 
 func (a *program) killCommand() *cobra.Command {
 	var flag waitFlag
 	c := a.changeCommand("kill NAME", "Stop a topology's spouts, and remove it after a wait",
-		func(ctx context.Context, on lasting, t cluster.Target) error {
+		func(ctx context.Context, on connection, t cluster.Target) error {
 			if err := on.Kill(ctx, t, flag.wait); err != nil {
 				return err
 			}
@@ -138,7 +138,7 @@ func due(until time.Time) string {
 func (a *program) updateCommand() *cobra.Command {
 	var conf topology.Map
 	c := a.changeCommand("update NAME KEY=VALUE...", "Change conf keys of a running topology; on Storm, that restarts its workers",
-		func(ctx context.Context, on lasting, t cluster.Target) error {
+		func(ctx context.Context, on connection, t cluster.Target) error {
 			if err := on.UpdateConf(ctx, t, conf); err != nil {
 				return err
 			}

@@ -51,7 +51,7 @@ func (a *program) listCommand() *cobra.Command {
 		Args:              takes(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, _ []string) error {
-			return a.onLasting(c, func(_ context.Context, on lasting) error {
+			return a.onCluster(c, func(_ context.Context, on connection) error {
 				a.printList(on.view)
 				return nil
 			})

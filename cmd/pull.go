@@ -14,7 +14,7 @@ func (a *program) pullCommand() *cobra.Command {
 	return c
 }
 
-func (a *program) pull(ctx context.Context, on lasting, args []string) error {
+func (a *program) pull(ctx context.Context, on connection, args []string) error {
 	t, err := on.measured(ctx, args[0])
 	if err != nil {
 		return err
@@ -33,7 +33,7 @@ func (a *program) pull(ctx context.Context, on lasting, args []string) error {
 func (a *program) diffCommand() *cobra.Command {
 	var exitCode bool
 	c := a.topologyCommand("diff FILE", "List what submitting a file would change in the running topology of its name",
-		func(ctx context.Context, on lasting, args []string) error { return a.diff(ctx, on, args, exitCode) })
+		func(ctx context.Context, on connection, args []string) error { return a.diff(ctx, on, args, exitCode) })
 	c.Long = "In a file that pull wrote, the models stand for the components that run, whatever their pace.\n" +
 		"Of a topology that Java submitted, only what Nimbus knows is compared: no constructor's arguments."
 	c.ValidArgsFunction = completeFiles
@@ -41,7 +41,7 @@ func (a *program) diffCommand() *cobra.Command {
 	return c
 }
 
-func (a *program) diff(ctx context.Context, on lasting, args []string, exitCode bool) error {
+func (a *program) diff(ctx context.Context, on connection, args []string, exitCode bool) error {
 	doc, err := on.engine.Open(args[0])
 	if err != nil {
 		return err

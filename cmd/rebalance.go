@@ -37,7 +37,7 @@ func (a *program) rebalanceCommand() *cobra.Command {
 		preview         bool
 	)
 	c := a.changeCommand("rebalance NAME", "Resize a topology, or spread it over the slots anew",
-		func(ctx context.Context, on lasting, t cluster.Target) error {
+		func(ctx context.Context, on connection, t cluster.Target) error {
 			return a.rebalance(ctx, on, t, r, preview)
 		})
 	c.Long = "Shows the placement before and after. Then it stops the spouts, waits, moves the tasks\n" +
@@ -61,7 +61,7 @@ func (a *program) rebalanceCommand() *cobra.Command {
 	return c
 }
 
-func (a *program) rebalance(ctx context.Context, on lasting, t cluster.Target, r cluster.Rebalance, preview bool) error {
+func (a *program) rebalance(ctx context.Context, on connection, t cluster.Target, r cluster.Rebalance, preview bool) error {
 	p, err := on.PreviewRebalance(ctx, t, r)
 	if err == nil && !preview {
 		err = on.Rebalance(ctx, t, r)

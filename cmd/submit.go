@@ -24,7 +24,7 @@ func (a *program) submitCommand() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeFiles,
 		RunE: func(c *cobra.Command, args []string) error {
-			err := a.onLasting(c, func(ctx context.Context, on lasting) error { return a.submit(ctx, on, args[0], inactive, explain) })
+			err := a.onCluster(c, func(ctx context.Context, on connection) error { return a.submit(ctx, on, args[0], inactive, explain) })
 			if _, said := errors.AsType[reported](err); err != nil && !said {
 				a.printUnread(args[0], err)
 			}
@@ -36,7 +36,7 @@ func (a *program) submitCommand() *cobra.Command {
 	return c
 }
 
-func (a *program) submit(ctx context.Context, on lasting, file string, inactive, explain bool) error {
+func (a *program) submit(ctx context.Context, on connection, file string, inactive, explain bool) error {
 	doc, err := on.engine.Open(file)
 	if err != nil {
 		return err

@@ -17,16 +17,16 @@ import (
 // clusterVariable stands in for --cluster in the commands that need a lasting one.
 const clusterVariable = "STORMTUI_CLUSTER"
 
-// lasting is a connection to a cluster that outlives the command.
-type lasting struct {
+// connection is to a cluster that outlives the command.
+type connection struct {
 	cluster.Cluster
 	engine *app.Engine
 	// view is the cluster as it was on connecting.
 	view *cluster.Snapshot
 }
 
-// onLasting connects, runs do and disconnects.
-func (a *program) onLasting(c *cobra.Command, do func(context.Context, lasting) error) error {
+// onCluster connects, runs do and disconnects.
+func (a *program) onCluster(c *cobra.Command, do func(context.Context, connection) error) error {
 	name, ctx := a.cluster, c.Context()
 	if !c.Flags().Changed("cluster") {
 		name = os.Getenv(clusterVariable)
@@ -57,11 +57,11 @@ func (a *program) onLasting(c *cobra.Command, do func(context.Context, lasting) 
 		return fmt.Errorf("%s; nothing was written. `list`, `describe` and the workbench show it. "+
 			"To %s on Apache Storm, use storm://NIMBUS:6627; for a cluster of stormtui's, choose another root", view.ReadOnly, c.Name())
 	}
-	return do(ctx, lasting{connected, e, view})
+	return do(ctx, connection{connected, e, view})
 }
 
 // measured returns the topology of that name, with its current metrics.
-func (on *lasting) measured(ctx context.Context, name string) (*cluster.Topology, error) {
+func (on *connection) measured(ctx context.Context, name string) (*cluster.Topology, error) {
 	t, err := app.Alive(on.view, name)
 	shared, onRequest := on.Cluster.(cluster.Watchable)
 	if err != nil || !onRequest {
@@ -88,11 +88,11 @@ func (a *program) refresh(ctx context.Context, c cluster.Cluster) (*cluster.Snap
 }
 
 // topologyCommand returns a command whose first argument names a running topology.
-func (a *program) topologyCommand(use, short string, do func(ctx context.Context, on lasting, args []string) error) *cobra.Command {
+func (a *program) topologyCommand(use, short string, do func(ctx context.Context, on connection, args []string) error) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: a.completeTopologies,
 		RunE: func(c *cobra.Command, args []string) error {
-			return a.onLasting(c, func(ctx context.Context, on lasting) error { return do(ctx, on, args) })
+			return a.onCluster(c, func(ctx context.Context, on connection) error { return do(ctx, on, args) })
 		},
 	}
 }
@@ -105,7 +105,7 @@ func (a *program) completeTopologies(c *cobra.Command, args []string, typed stri
 	defer cancel()
 	c.SetContext(ctx)
 	a.stderr = io.Discard
-	_ = a.onLasting(c, func(_ context.Context, on lasting) error { // a cluster that is away offers no names
+	_ = a.onCluster(c, func(_ context.Context, on connection) error { // a cluster that is away offers no names
 		for _, t := range on.view.Topologies {
 			// Others choose these names, and the shell prints them.
 			if strings.HasPrefix(t.Name, typed) && !strings.ContainsFunc(t.Name, func(r rune) bool { return r <= ' ' || r >= 0x7f && r < 0xa0 }) {
