@@ -290,7 +290,7 @@ func TestLibrariesStayInTheirLayers(t *testing.T) {
 			"stormtui/cmd", "stormtui/tui", "stormtui/views", "stormtui/themes",
 		},
 		"./themes/...":       {"stormtui/views", "stormtui/tui", "stormtui/engine/app"},
-		"./views/...":        {"stormtui/tui", "stormtui/cmd", "stormtui/engine/internal", "github.com/charmbracelet/bubbletea"},
+		"./views/...":        {"stormtui/tui", "stormtui/cmd", "stormtui/engine/app", "github.com/charmbracelet/bubbletea"},
 		"./engine/topology":  {"stormtui/"},
 		"./engine/component": {"stormtui/engine/cluster", "stormtui/engine/document"},
 	}

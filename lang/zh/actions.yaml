@@ -352,4 +352,4 @@
 "Ask its Kafka brokers how far behind a spout on Storm is.": "向 Kafka broker 查询 Storm 上的 spout 落后了多少。"
 "no spout here needs its brokers to be asked": "这里没有需要向 broker 查询的 spout"
 "Contact the brokers?": "要连接这些 broker 吗？"
-"Lag of %v": "%v 的积压"
+"Lag of %s": "%v 的积压"
