@@ -33,7 +33,7 @@ func (d *Digest) Respond(_ context.Context, challenge []byte) ([]byte, error) {
 	given := directives(challenge)
 	realm, nonce, own := given["realm"], given["nonce"], rand.Text()
 	if nonce == "" || d.proof != "" {
-		return nil, errors.New("Nimbus sent a challenge that is not DIGEST-MD5's")
+		return nil, errors.New("the server sent a challenge that is not DIGEST-MD5's")
 	}
 	secret := md5.Sum([]byte(latin1(d.User) + ":" + latin1(realm) + ":" + latin1(d.Password)))
 	session := hexMD5(string(secret[:]) + ":" + nonce + ":" + own)

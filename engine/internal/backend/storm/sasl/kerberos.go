@@ -48,13 +48,13 @@ func (k *Kerberos) Respond(ctx context.Context, challenge []byte) ([]byte, error
 	const noSecurityLayer = 1
 	var offer gssapi.WrapToken
 	if err := offer.Unmarshal(challenge, true); err != nil {
-		return nil, fmt.Errorf("Nimbus's answer to the ticket cannot be read; its keys must be AES: %w", err)
+		return nil, fmt.Errorf("the answer to the ticket cannot be read; Nimbus's keys must be AES: %w", err)
 	}
 	if ok, _ := offer.Verify(k.key, keyusage.GSSAPI_ACCEPTOR_SEAL); !ok {
 		return nil, fmt.Errorf("the server cannot prove that it is %s", k.Service)
 	}
 	if len(offer.Payload) != 4 || offer.Payload[0]&noSecurityLayer == 0 {
-		return nil, errors.New("Nimbus wants every message signed or encrypted by Kerberos, which is not supported; use its TLS port")
+		return nil, errors.New("this Nimbus wants every message signed or encrypted by Kerberos, which is not supported; use its TLS port")
 	}
 	k.verified = true
 	choice, err := gssapi.NewInitiatorWrapToken([]byte{noSecurityLayer, 0, 0, 0}, k.key)
@@ -97,7 +97,7 @@ func (k *Kerberos) awaitTicket(ctx context.Context) ([]byte, error) {
 func (k *Kerberos) ticket() (token []byte, key types.EncryptionKey, err error) {
 	conf, err := config.Load(k.Config)
 	if _, partly := errors.AsType[config.UnsupportedDirective](err); err != nil && !partly {
-		return nil, key, fmt.Errorf("Kerberos's configuration cannot be read (%w); set KRB5_CONFIG", err)
+		return nil, key, fmt.Errorf("the Kerberos configuration cannot be read (%w); set KRB5_CONFIG", err)
 	}
 	login := k.fromCache
 	if k.Keytab != "" {

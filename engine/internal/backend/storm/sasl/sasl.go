@@ -103,7 +103,7 @@ func (Plain) Name() string { return "PLAIN" }
 // Respond implements Mechanism.
 func (p Plain) Respond(_ context.Context, challenge []byte) ([]byte, error) {
 	if challenge != nil {
-		return nil, errors.New("Nimbus sent a challenge, and PLAIN has none")
+		return nil, errors.New("the server sent a challenge, and PLAIN has none")
 	}
 	return []byte("\x00" + p.User + "\x00" + p.Password), nil
 }
