@@ -2,7 +2,7 @@ package component
 
 // Registry holds a program's own code under the names that topologies use: a
 // component's or hook's kind, or a custom grouping's name. A name may not be
-// that of a built-in kind.
+// that of a kind that the first release had built in. It replaces any newer one.
 type Registry struct {
 	// Kinds is by name. A kind's Role follows from its constructors, unless it is set.
 	Kinds map[string]Kind

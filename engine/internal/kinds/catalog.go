@@ -56,6 +56,10 @@ func builtIn() []component.Kind {
 	}
 }
 
+// newerKinds came after the first release, when a program could give its own kinds
+// those names. Its kind then takes the built-in one's place.
+func newerKinds() []component.Kind { return []component.Kind{kafka.Spout(), aggregate.Dedupe()} }
+
 // kind is a component.Kind in one role, with a Name, a Plan, and all its settings in Takes.
 type kind struct {
 	component.Kind

@@ -183,6 +183,14 @@ func TestARegistryCannotTakeABuiltInName(t *testing.T) {
 	}
 }
 
+func TestAProgramKeepsANameThatALaterReleaseBuiltIn(t *testing.T) {
+	all, err := kinds.New(&component.Registry{Kinds: map[string]component.Kind{"kafka": scalers.Kinds["scale"]}})
+	must(t, err)
+	if _, err := all.NewBolt(&topology.Component{ID: "it", Kind: "kafka"}); err != nil {
+		t.Errorf("the built-in bolt was asked: %v", err)
+	}
+}
+
 // Forms write whatever is typed, so any value may meet any setting. What Check passes must start.
 func TestAnySettingsAreCheckedWithoutPanic(t *testing.T) {
 	dir, described := folder(t, map[string]string{"sales.csv": sales}), builtIn.Describe()

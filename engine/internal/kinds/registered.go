@@ -70,10 +70,14 @@ func (c *Catalog) add(k *kind) error {
 	if k.Name == "" || kit.IsSystem(k.Name) {
 		return fmt.Errorf("cannot register kind %q: the name is reserved", k.Name)
 	}
+	isNewer := slices.ContainsFunc(newerKinds(), func(newer component.Kind) bool { return newer.Name == k.Name })
+	if isNewer {
+		c.kinds = slices.DeleteFunc(c.kinds, func(other *kind) bool { return !other.registered && other.Name == k.Name && other.Role == k.Role })
+	}
 	for _, other := range c.kinds {
 		switch {
 		case other.Name != k.Name || (other.Role == component.HookRole) != (k.Role == component.HookRole):
-		case !other.registered:
+		case !other.registered && !isNewer:
 			return fmt.Errorf("cannot register kind %q: a built-in kind has that name", k.Name)
 		case other.Role == k.Role:
 			return fmt.Errorf("cannot register kind %q: it is registered twice as a %s", k.Name, k.Role)

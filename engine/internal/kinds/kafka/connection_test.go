@@ -72,7 +72,7 @@ func TestTLSAndEachWayToLogIn(t *testing.T) {
 		if text := said(c.awaitSaying(want)); strings.Contains(text, "horse") {
 			t.Errorf("a password is in:\n%s", text)
 		}
-		must(t, c.Close(t.Context()))
+		c.abandon()
 	}
 }
 

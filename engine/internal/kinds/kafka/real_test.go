@@ -114,9 +114,7 @@ bolts: [{id: out, kind: kafka, with: {BROKERS, topic: hosted-copy, value: value}
 		ends.Each(func(o kadm.ListedOffset) { written = written || o.Offset > 0 })
 		return written
 	})
-	atOnce, cancel := context.WithCancel(t.Context())
-	cancel()
-	_ = first.Close(atOnce) // with no time to drain
+	first.abandon()
 	r.connect(target).awaitEnd()
 	same(t, r.values("hosted-copy"), numbers(0, 2000))
 }

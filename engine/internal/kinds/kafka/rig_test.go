@@ -283,6 +283,13 @@ func (r running) awaitEnd() *cluster.Topology {
 	return r.await("it ends", func(now *cluster.Topology) bool { return now.Metrics.Finished })
 }
 
+// abandon closes the cluster with no time to drain.
+func (r running) abandon() {
+	atOnce, cancel := context.WithCancel(r.Context())
+	cancel()
+	_ = r.Close(atOnce)
+}
+
 func (r running) killWorkers() {
 	r.Helper()
 	for _, w := range r.Snapshot().Topology("t").Plan.Workers {
