@@ -152,7 +152,8 @@ func build(name string, p palette, term Terminal) (*Theme, error) {
 			return nil, fmt.Errorf("no role %q: the roles are %s", role, strings.Join(slices.Sorted(maps.Keys(roles)), ", "))
 		}
 		var err error
-		if *style, err = compile(renderer, p[role], term.Colours != NoColours); err != nil {
+		*style, err = compile(renderer, p[role], term.Colours != NoColours)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", role, err)
 		}
 	}

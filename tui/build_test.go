@@ -197,7 +197,8 @@ func TestConfShowsWhatWonAndWhatItHides(t *testing.T) {
 func TestSecretsAreMaskedEverywhere(t *testing.T) {
 	d := open(t, pipeline+"conf:\n  db.password: hunter2\n  db.url: pg://me:hunter2@db/x\n  api.secret: |\n    hunter2\n  db: {token: hunter2}\n").Resize(160, 60)
 	for _, keys := range [][]string{{"t"}, {"o"}, {"enter"}, {"end", "3"}, {"esc", "o", "down", "enter"}, {"esc", "y", "G"}, {"z"}} {
-		if d.Press(keys...).See("********"); d.Shows("hunter2") {
+		d.Press(keys...).See("********")
+		if d.Shows("hunter2") {
 			t.Fatalf("after %v:\n%s", keys, d.Screen())
 		}
 	}

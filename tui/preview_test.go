@@ -54,7 +54,7 @@ func TestRowsFollowAnExpressionWithNoFurtherKey(t *testing.T) {
 }
 
 func TestAnEmptiedEntryLeavesItsMap(t *testing.T) {
-	d := openTaxed(t, tuitest.Config{}).Press("enter").Fill("fields +", "half = amount / 2").Fill("tax", "\x7f").Press("enter")
+	d := openTaxed(t, tuitest.Config{}).Press("enter").Fill("fields +", "half = amount / 2").Fill("fields.tax", "\x7f").Press("enter")
 	holds(t, d.Draft(), "      fields:\n        half: amount / 2\n    inputs")
 }
 
@@ -98,7 +98,8 @@ spouts: [{id: lines, kind: shell, with: {command: [sh, -c, "touch ran"]}, output
 		_, err := os.Stat(filepath.Join(d.Options.Dir, "ran"))
 		return err == nil
 	}
-	if d.See("lines runs a program", "p runs it"); ran() {
+	d.See("lines runs a program", "p runs it")
+	if ran() {
 		t.Fatal("it ran unasked")
 	}
 	if runtime.GOOS != "windows" {

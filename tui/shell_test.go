@@ -49,7 +49,8 @@ func TestNothingIsEditedOnATinyTerminal(t *testing.T) {
 func TestAnUnchangedFrameIsNotPainted(t *testing.T) {
 	d := open(t, pipeline).See("lines · spout")
 	before := d.Written()
-	if d.Press("h", "~"); d.Written() != before {
+	d.Press("h", "~")
+	if d.Written() != before {
 		t.Errorf("wrote %d bytes for keys that change nothing", d.Written()-before)
 	}
 }

@@ -115,7 +115,7 @@ func (tb Table) join(cells []string, widths []int) string {
 			b.WriteString(Fit(cell, widths[i]))
 		}
 	}
-	return b.String()
+	return strings.TrimRight(b.String(), " ") // padding that does not fit is no reason for an ellipsis
 }
 
 // widths gives a dropped or empty column 0.

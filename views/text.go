@@ -206,7 +206,8 @@ func firstCluster(s string) (cluster string, width int) {
 			return s[:n], 1
 		}
 	}
-	if cluster, width = ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth); cluster == "" {
+	cluster, width = ansi.FirstGraphemeCluster(s, ansi.GraphemeWidth)
+	if cluster == "" {
 		return s[:1], 0
 	}
 	return cluster, width

@@ -139,3 +139,4 @@
 "Logs": "日志"
 "Results": "结果"
 "%s has changes that are not saved.": "%v 有未保存的修改。"
+"What the nodes are for": "各节点的用途"

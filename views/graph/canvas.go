@@ -79,7 +79,8 @@ type pen struct {
 
 func (p pen) across(y, x0, x1 int) {
 	v := p.view
-	if x0, x1 = min(x0, x1), max(x0, x1); x0 == x1 || y < v.Y || y >= v.Y+v.H {
+	x0, x1 = min(x0, x1), max(x0, x1)
+	if x0 == x1 || y < v.Y || y >= v.Y+v.H {
 		return
 	}
 	for x := max(x0, v.X); x <= min(x1, v.X+v.W-1); x++ {
@@ -91,7 +92,8 @@ func (p pen) across(y, x0, x1 int) {
 
 func (p pen) down(x, y0, y1 int) {
 	v := p.view
-	if y0, y1 = min(y0, y1), max(y0, y1); y0 == y1 || x < v.X || x >= v.X+v.W {
+	y0, y1 = min(y0, y1), max(y0, y1)
+	if y0 == y1 || x < v.X || x >= v.X+v.W {
 		return
 	}
 	for y := max(y0, v.Y); y <= min(y1, v.Y+v.H-1); y++ {

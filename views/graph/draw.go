@@ -44,7 +44,8 @@ func (l *Layout) Draw(view views.Rect, looks Looks) []string {
 	for i := range l.edges {
 		if e := &l.edges[i]; !e.skip {
 			from, to := l.channels(e)
-			if from, to = max(from, first), min(to, last); from <= to {
+			from, to = max(from, first), min(to, last)
+			if from <= to {
 				l.drawEdge(c, e, looks.Edge(i), from, to)
 			}
 		}
@@ -136,7 +137,8 @@ func (l *Layout) drawBox(c *canvas, n *node, box views.Rect, look NodeLook) {
 		text, end := "", side
 		switch row {
 		case 1:
-			if text = look.Title; len(n.next)+len(n.back) > 0 {
+			text = look.Title
+			if len(n.next)+len(n.back) > 0 {
 				end = look.Border.Render(glyph[6])
 			}
 		case 2:

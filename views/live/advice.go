@@ -63,7 +63,7 @@ func Trial(t *themes.Theme, tip cluster.Tip, trial cluster.Trial, width int) []s
 func tipTitle(t *themes.Theme, tip cluster.Tip, width int) []string {
 	title := t.Strong.Render(views.Clean(tip.Title))
 	if tip.Guessed {
-		title += t.Warning.Render(" (rests on a guess)")
+		title += t.Warning.Render(" (based on a guess)")
 	}
 	return views.Hang(t.Warning.Render(themes.GlyphWarning+" "), title, width)
 }

@@ -66,7 +66,8 @@ func TaskName(component string, task int) string {
 }
 
 func hopState(t *themes.Theme, state string) string {
-	switch state = views.Clean(state); state {
+	state = views.Clean(state)
+	switch state {
 	case "acked", "ack", "init":
 		return t.OK.Render(state)
 	case "failed", "fail", "lost":

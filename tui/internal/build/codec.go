@@ -71,7 +71,8 @@ var (
 	})}
 
 	requiredText = codec{format: formatText, parse: func(text string) (topology.Value, error) {
-		if text = strings.TrimSpace(text); text == "" {
+		text = strings.TrimSpace(text)
+		if text == "" {
 			return topology.Value{}, errors.New("it cannot be empty")
 		}
 		return topology.String(text), nil

@@ -186,7 +186,8 @@ func bindOutputs(bd *binder, c *topology.Component, kind catalog.Kind, inputFiel
 		if s.Direct {
 			at = at.Key("fields")
 		}
-		if field.Label = "emits"; s.ID != topology.DefaultStream {
+		field.Label = "emits"
+		if s.ID != topology.DefaultStream {
 			field.Label += " on " + s.ID
 		}
 		bd.field(at, fieldNames, field)

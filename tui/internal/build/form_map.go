@@ -10,6 +10,7 @@ import (
 	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
+	"stormtui/tui/internal/ui"
 	"stormtui/tui/internal/widget"
 )
 
@@ -37,7 +38,7 @@ func bindEntries(bd *binder, setting component.Setting, inputFields []string) {
 			c.format = func(topology.Value) string { return e.Key }
 		}
 		bd.field(at.Key(e.Key), c, widget.Field{
-			Label: "  " + e.Key, Choices: field.Choices, Many: true, Help: e.Key + ", in " + setting.Name + ": " + setting.Help + ". Empty it to remove it.",
+			Label: setting.Name + "." + e.Key, Choices: field.Choices, Many: true, Help: ui.Sentence(setting.Help) + ". Empty it to remove it.",
 		})
 	}
 	field.Label = setting.Name + " +"

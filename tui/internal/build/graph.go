@@ -131,6 +131,7 @@ func (b *Screen) roleStyle(role topology.Role) themes.Style {
 func (b *Screen) drawGraph() string {
 	t, g, at := b.s.Theme, &b.graph, b.panes.graph.At
 	inner, p := at.Inner(), b.panes.graph.Frame("")
+	p.Focused = p.Focused && b.form == nil
 	if len(b.model.nodes) == 0 {
 		return p.Draw(t, b.emptyGraph(inner.W, inner.H), at.W, at.H)
 	}

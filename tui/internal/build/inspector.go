@@ -34,7 +34,8 @@ func (r row) text() string { return r.label + " " + ansi.Strip(r.value+" "+r.not
 
 // shown returns a value fit for the screen.
 func shown(key string, v topology.Value) string {
-	if v = topology.Mask(key, v); v.Equal(topology.String(topology.Masked)) {
+	v = topology.Mask(key, v)
+	if v.Equal(topology.String(topology.Masked)) {
 		return topology.Masked
 	}
 	return views.Clean(app.FormatValue(v))

@@ -128,7 +128,11 @@ func (m *Screen) layout(area views.Rect) string {
 			most = rest.H - 5
 		}
 		middle, bottom := rest.CutTop(min(max(wanted, 3), most))
-		return views.Stack(pane.Place(top, m.topologies), pane.Place(middle, m.slots), pane.Place(bottom, m.tasks, m.timeline))
+		upper := views.Stack(pane.Place(top, m.topologies), pane.Place(middle, m.slots))
+		if tasks, timeline := bottom.CutTop(max(len(m.table.rows)+3, 6)); timeline.H >= 6 {
+			return views.Stack(upper, pane.Place(tasks, m.tasks), pane.Place(timeline, m.timeline))
+		}
+		return views.Stack(upper, pane.Place(bottom, m.tasks, m.timeline))
 	}
 	free, _ := m.snapshot.Slots()
 	left, right := rest.CutLeft(rest.W * 11 / 20)

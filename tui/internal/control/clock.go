@@ -13,7 +13,7 @@ import (
 	"stormtui/tui/internal/widget"
 )
 
-// speeds are those that < and > go through; 0 is flat out.
+// speeds are those that < and > go through; 0 is full speed.
 var speeds = []float64{0.001, 0.01, 0.1, 1, 10, 100, 0}
 
 func simulatorOf(c ui.Connection) (cluster.Simulator, string) {

@@ -134,6 +134,9 @@ func (p *Pane) Table(c Content) string {
 	}
 	frame := p.Frame(c.Title)
 	frame.Note = c.Note
+	if c.Quiet && !p.Focused() && c.Foot != "" && p.List.Filter() == "" {
+		frame.Foot = ""
+	}
 	if both := strings.TrimSpace(c.Foot + "  " + frame.Foot); views.Width(both) <= inner.W-1 {
 		frame.Foot = both
 	} else if !p.Focused() {

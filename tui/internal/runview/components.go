@@ -101,7 +101,7 @@ func (m *Screen) drawComponents() string {
 	const sparkWidth, p99Column = 20, 6
 	t, h, bars := m.s.Theme, m.history(), 0
 	columns := slices.Concat([]views.Column{{Title: "component", Flex: true, Width: 9}}, countColumns, loadColumns)
-	wide, narrow := m.components.At.W >= 140, m.components.At.W < 100
+	wide, narrow := m.components.At.W >= 160, m.components.At.W < 100
 	if narrow { // p99 would come and go as the counts grow, so the Tasks pane tells it
 		columns = slices.Delete(columns, p99Column, p99Column+1)
 		columns[1].Width, columns[3].Width = 7, 7
@@ -113,6 +113,10 @@ func (m *Screen) drawComponents() string {
 			columns[1+i].Width = 11
 		}
 		columns = append(columns, views.Column{Title: "rate", Right: true, Width: 8}, views.Column{Width: sparkWidth, Optional: true}, views.Column{Flex: true, Width: 24})
+	}
+	if !wide && !narrow {
+		columns[0].Flex = false
+		columns = append(columns, views.Column{Flex: true})
 	}
 	note := m.provenance()
 	if note == "" && !m.graph.Shown() {
@@ -128,9 +132,9 @@ func (m *Screen) drawComponents() string {
 			}
 			if wide {
 				spark := live.RoleStyle(t, p.ID, p.Type).Render(views.Sparkline(h.components[p.ID], sparkWidth))
-				cells = append(cells, live.Rate(h.rate(p.ID)), spark, live.Remarks(t, &p.ComponentMetrics))
+				cells = append(cells, live.Rate(h.rate(p.ID)), spark)
 			}
-			return cells
+			return append(cells, live.Remarks(t, &p.ComponentMetrics))
 		},
 	})
 }

@@ -45,7 +45,7 @@ func (m *Screen) layout(area views.Rect) string {
 		most = area.H - 12
 	}
 	top, rest := area.CutTop(min(m.flow.Fit(area.W, area.H/5+1, most), max(most, 6)))
-	middle, rest := rest.CutTop(min(len(m.parts)+3, max(rest.H/3+1, 6)))
+	middle, rest := rest.CutTop(min(len(m.parts)+3, max(rest.H/3+1, min(8, rest.H/2))))
 	var charts views.Rect
 	if m.charted() && rest.H >= 17 {
 		charts, rest = rest.CutTop(min(max(rest.H*2/5, 8), 14))
@@ -53,17 +53,17 @@ func (m *Screen) layout(area views.Rect) string {
 		details = append(details, m.charts)
 	}
 	upper := []string{pane.Place(top, m.graph), pane.Place(middle, m.components), pane.Place(charts, m.charts)}
-	if area.W < 160 || rest.H < 14 {
+	// The results of a run that has ended get the whole width, unless there is plenty.
+	if area.W < 130 || rest.H < 10 || finished(m.top) && area.W < 190 {
 		return views.Stack(append(upper, pane.Place(rest, details...))...)
 	}
 	return views.Stack(append(upper, m.spread(rest, charts.H == 0))...)
 }
 
-// spread gives the details places of their own.
+// spread puts the rows beside the other details, and gives each a place of its own where there is room.
 func (m *Screen) spread(area views.Rect, withCharts bool) string {
-	left, right := area.CutLeft(max(area.W*2/5, 78))
-	upper, lower := left.CutTop(min(max(len(m.selected().Tasks), len(m.selected().Partitions), 3)+4, left.H/2))
-	feeds, rows := []*pane.Pane{m.timeline}, tabs(m.tuples.Pane, m.results.Pane)
+	tasks, rows := tabs(m.tasks, m.partitions), tabs(m.tuples.Pane, m.results.Pane)
+	feeds := []*pane.Pane{m.timeline}
 	if len(rows) == 0 { // as on Storm
 		rows = append(rows, m.logs)
 	} else {
@@ -72,11 +72,17 @@ func (m *Screen) spread(area views.Rect, withCharts bool) string {
 	if withCharts {
 		feeds = append(feeds, m.charts)
 	}
-	boxes := []string{views.Stack(pane.Place(upper, tabs(m.tasks, m.partitions)...), pane.Place(lower, feeds...))}
-	for i, p := range rows {
-		var at views.Rect
-		at, right = right.CutLeft(right.W / (len(rows) - i))
-		boxes = append(boxes, pane.Place(at, p))
+	left, right := area.CutLeft(max(area.W*2/5, 78))
+	var boxes []string
+	if left.H < 14 {
+		boxes = append(boxes, pane.Place(left, append(tasks, feeds...)...))
+	} else {
+		upper, lower := left.CutTop(min(max(len(m.selected().Tasks), len(m.selected().Partitions), 3)+4, left.H/2))
+		boxes = append(boxes, views.Stack(pane.Place(upper, tasks...), pane.Place(lower, feeds...)))
 	}
-	return views.Beside(boxes...)
+	if right.W < 100 || len(rows) == 1 {
+		return views.Beside(append(boxes, pane.Place(right, rows...))...)
+	}
+	first, second := right.CutLeft(right.W / 2)
+	return views.Beside(append(boxes, pane.Place(first, rows[0]), pane.Place(second, rows[1]))...)
 }

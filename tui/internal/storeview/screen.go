@@ -206,7 +206,11 @@ func (m *Screen) View() string {
 
 func (m *Screen) layout(area views.Rect) string {
 	left, right := area.CutLeft(min(area.W*9/20+2, 64))
-	return views.Beside(pane.Place(left, m.tree), pane.Place(right, m.content))
+	var guide views.Rect
+	if area.W >= 180 && m.s.Snapshot.Store != nil {
+		right, guide = right.CutLeft(right.W * 3 / 5)
+	}
+	return views.Beside(pane.Place(left, m.tree), pane.Place(right, m.content), m.drawGuide(guide))
 }
 
 func (m *Screen) drawTree() string {

@@ -105,7 +105,8 @@ func Start(t testing.TB, c Config) *Driver {
 		o.Output = d.screen
 	}
 	var err error
-	if d.workbench, err = tui.New(o); err != nil {
+	d.workbench, err = tui.New(o)
+	if err != nil {
 		t.Fatal(err)
 	}
 	go d.keyboard.relay(d.screen.Emulator)
@@ -137,7 +138,8 @@ func (c Config) options(t testing.TB) tui.Options {
 	o.Getenv = func(name string) string { return c.Env[name] }
 	if o.Engine == nil {
 		var err error
-		if o.Engine, err = app.New(c.Settings); err != nil {
+		o.Engine, err = app.New(c.Settings)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

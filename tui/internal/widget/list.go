@@ -1,8 +1,8 @@
 package widget
 
 import (
+	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -81,7 +81,7 @@ func (l *List) Select(item int) {
 
 // Move moves the cursor by so many rows, and scrolls to keep it in view.
 func (l *List) Move(rows int) {
-	height := max(l.height, 1)
+	height := cmp.Or(l.height, l.Len(), 1) // until it is drawn, nothing scrolls
 	l.Cursor = max(0, min(l.Cursor+rows, l.Len()-1))
 	l.Top = max(0, l.Cursor-height+1, min(l.Top, l.Cursor, l.Len()-height))
 }
@@ -200,7 +200,7 @@ func (l *List) Pane(t *themes.Theme, title string, focused bool) views.Pane {
 		p.Title += " " + t.Match.Render("/"+filter)
 	}
 	if l.Len() > l.height || l.passed != nil {
-		p.Foot = strconv.Itoa(min(l.Cursor+1, l.Len())) + " of " + views.Count(l.Len())
+		p.Foot = views.Count(min(l.Cursor+1, l.Len())) + " of " + views.Count(l.Len())
 	}
 	return p
 }
