@@ -26,7 +26,7 @@ steps:
         100 orders for tea go to *sold*, which counts them, and to *ship*, which fails three in ten.
         Delivery is Storm's: *at least once*. Press `s` to submit.
       zh: 100 个茶叶订单同时发给负责计数的 *sold* 和有三成会失败的 *ship*。投递保证与 Storm 相同：*至少一次*。按 `s` 提交。
-    until: finished && current
+    until: finished && current && delivery != "exact"
     solution: {submit: true}
 
   - say:
@@ -36,8 +36,8 @@ steps:
     ask:
       compute: measured("sold").executed
       why:
-        en: That is more than the 100 that were ordered, and nothing reported an error.
-        zh: 这比实际的 100 个订单多，而且没有任何报错。
+        en: That is more than the 100 that were ordered, though every order was shipped in the end.
+        zh: 这比实际的 100 个订单多，尽管每个订单最终都发货了。
 
   - say:
       en: Compare that with *failed*, of *orders*. Why is the count too high?

@@ -12,6 +12,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/cluster"
+	"stormtui/lang"
 	"stormtui/tui/internal/control"
 	"stormtui/tui/internal/pane"
 	"stormtui/tui/internal/ui"
@@ -217,7 +218,7 @@ func (m *Screen) drawTree() string {
 	t := m.s.Theme
 	title, legend, empty := "", t.Fresh.Render("new")+"  "+t.Label.Render("ephemeral"), "The store is empty."
 	if m.past != nil {
-		title = t.Warning.Render("Nodes " + views.Clean(m.moment))
+		title = t.Warning.Render(lang.Title("Nodes " + views.Clean(m.moment)))
 		legend = t.Fresh.Render("+ written by this step")
 	}
 	if m.s.Snapshot.Kind == cluster.Storm {
