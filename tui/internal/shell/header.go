@@ -81,7 +81,7 @@ func fileMark(s ui.State, level squeeze) string {
 // runningMark says whether the draft is what the cluster runs under its name.
 func runningMark(s ui.State, level squeeze) string {
 	t, running := s.Theme, s.Snapshot.Topology(s.Report.Topology.Name)
-	if running == nil || running.Status == cluster.Killed || running.Digest == "" {
+	if running == nil || running.Status == cluster.Killed || running.Status == cluster.Inactive && running.Trouble != "" || running.Digest == "" {
 		return ""
 	}
 	switch same := !s.Differs; {
