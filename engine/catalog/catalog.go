@@ -9,31 +9,6 @@ import (
 	"stormtui/engine/topology"
 )
 
-// Settings and their types are those of the contract.
-type (
-	Type    = component.Type
-	Setting = component.Setting
-)
-
-// The types of settings and conf keys.
-const (
-	Text      = component.Text
-	Integer   = component.Integer
-	Number    = component.Number
-	Boolean   = component.Boolean
-	Duration  = component.Duration
-	Extent    = component.Extent
-	Choice    = component.Choice
-	Path      = component.Path
-	Field     = component.Field
-	FieldList = component.FieldList
-	Expr      = component.Expr
-	TextList  = component.TextList
-	List      = component.List
-	Map       = component.Map
-	Anything  = component.Anything
-)
-
 // Kind is a spout, a bolt or a hook, as a user chooses it. One that can be
 // both spout and bolt is described once for each.
 type Kind struct {
@@ -41,7 +16,7 @@ type Kind struct {
 	// Role is empty for a hook.
 	Role     topology.Role
 	Help     string
-	Settings []Setting
+	Settings []component.Setting
 	// Outputs says in words what it emits.
 	Outputs string
 	// Declared is set when its only outputs are those in the file.
@@ -53,7 +28,7 @@ type Kind struct {
 
 // ConfKey is a conf key that a rule set knows.
 type ConfKey struct {
-	Setting
+	component.Setting
 	// PerComponent is set when the key has an effect in a component's conf.
 	PerComponent bool
 }

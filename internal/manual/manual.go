@@ -10,6 +10,7 @@ import (
 
 	"stormtui/engine/app"
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 )
 
 // Tables returns the engine's tables as Markdown, by the name that a page asks for.
@@ -41,7 +42,7 @@ func Code(text string) string {
 	return "`" + text + "`"
 }
 
-func defaultOf(s catalog.Setting) string {
+func defaultOf(s component.Setting) string {
 	switch {
 	case s.Required:
 		return "required"
@@ -51,7 +52,7 @@ func defaultOf(s catalog.Setting) string {
 	return Code(app.FormatValue(s.Default))
 }
 
-func typeOf(s catalog.Setting) string {
+func typeOf(s component.Setting) string {
 	if len(s.Choices) > 0 {
 		return "`" + strings.Join(s.Choices, "`, `") + "`"
 	}

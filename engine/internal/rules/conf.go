@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
 
@@ -29,7 +29,7 @@ func (s *Set) ComponentConf(conf topology.Map, c *topology.Component) topology.M
 // value returns what conf gives key, as type t. A value that is absent or does
 // not fit gives way to the default, so that readers have no error to handle:
 // the checker is what reports it.
-func (s *Set) value(conf topology.Map, key string, t catalog.Type) topology.Value {
+func (s *Set) value(conf topology.Map, key string, t component.Type) topology.Value {
 	v, set := conf.Lookup(key)
 	v = s.read(t, v)
 	if k := s.byName[key]; k != nil && (!set || !k.fits(v, s)) {
@@ -40,7 +40,7 @@ func (s *Set) value(conf topology.Map, key string, t catalog.Type) topology.Valu
 
 // LookupInt returns an integer key, and whether it has a value at all.
 func (s *Set) LookupInt(conf topology.Map, key string) (int, bool) {
-	return asInt(s.value(conf, key, catalog.Integer))
+	return asInt(s.value(conf, key, component.Integer))
 }
 
 // asInt keeps to int32, as Java does, so that sums of conf cannot overflow.
@@ -57,13 +57,13 @@ func (s *Set) Int(conf topology.Map, key string) int {
 
 // Float returns a numeric key, or 0 if it has no value.
 func (s *Set) Float(conf topology.Map, key string) float64 {
-	f, _ := s.value(conf, key, catalog.Number).AsFloat()
+	f, _ := s.value(conf, key, component.Number).AsFloat()
 	return f
 }
 
 // Bool returns a boolean key, or false if it has no value.
 func (s *Set) Bool(conf topology.Map, key string) bool {
-	b, _ := s.value(conf, key, catalog.Boolean).AsBool()
+	b, _ := s.value(conf, key, component.Boolean).AsBool()
 	return b
 }
 
@@ -74,7 +74,7 @@ func (s *Set) Seconds(conf topology.Map, key string) time.Duration {
 
 // TimeoutsOn reports whether spouts fail the tuples that outlive MessageTimeout.
 func (s *Set) TimeoutsOn(conf topology.Map) bool {
-	on, set := s.value(conf, EnableTimeouts, catalog.Boolean).AsBool()
+	on, set := s.value(conf, EnableTimeouts, component.Boolean).AsBool()
 	return on || !set || s.byName[EnableTimeouts].Inert
 }
 

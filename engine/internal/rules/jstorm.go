@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"stormtui/engine/catalog"
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
 
@@ -92,7 +92,7 @@ func (jstorm) workers(s *Set, conf topology.Map, n *Totals) {
 	n.Useful, n.Slots = min(hints, n.Executors), min(n.Asked, hints)
 	n.account = []cluster.Fact{{Label: "workers", Text: fmt.Sprintf(
 		"%d: the lesser of %s, %d, and the sum of the hints without the master's, %d", n.Slots, Workers, n.Asked, hints)}}
-	alone, set := s.value(conf, MasterAlone, catalog.Boolean).AsBool()
+	alone, set := s.value(conf, MasterAlone, component.Boolean).AsBool()
 	why := fmt.Sprintf("%s is %t", MasterAlone, alone)
 	if !set {
 		alone = n.Slots >= masterAloneFrom

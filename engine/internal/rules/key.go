@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
 
@@ -29,7 +30,7 @@ type Key struct {
 	// orText lets one string stand for a list of them.
 	orText bool
 	// items is the type of a map's values, if they have one.
-	items catalog.Type
+	items component.Type
 	// enforced is set when nimbus refuses a value that does not fit.
 	enforced bool
 }
@@ -43,15 +44,15 @@ const (
 	aboveZero
 )
 
-func newKey(name string, t catalog.Type, help string) Key {
-	return Key{ConfKey: catalog.ConfKey{Setting: catalog.Setting{Name: name, Type: t, Help: help}}}
+func newKey(name string, t component.Type, help string) Key {
+	return Key{ConfKey: catalog.ConfKey{Setting: component.Setting{Name: name, Type: t, Help: help}}}
 }
 
-func text(name, help string) Key     { return newKey(name, catalog.Text, help) }
-func texts(name, help string) Key    { return newKey(name, catalog.TextList, help) }
-func boolean(name, help string) Key  { return newKey(name, catalog.Boolean, help) }
-func list(name, help string) Key     { return newKey(name, catalog.List, help) }
-func anything(name, help string) Key { return newKey(name, catalog.Anything, help) }
+func text(name, help string) Key     { return newKey(name, component.Text, help) }
+func texts(name, help string) Key    { return newKey(name, component.TextList, help) }
+func boolean(name, help string) Key  { return newKey(name, component.Boolean, help) }
+func list(name, help string) Key     { return newKey(name, component.List, help) }
+func anything(name, help string) Key { return newKey(name, component.Anything, help) }
 
 func textOrTexts(name, help string) Key {
 	k := texts(name, help)
@@ -59,26 +60,26 @@ func textOrTexts(name, help string) Key {
 	return k
 }
 
-func mapOf(name string, items catalog.Type, help string) Key {
-	k := newKey(name, catalog.Map, help)
+func mapOf(name string, items component.Type, help string) Key {
+	k := newKey(name, component.Map, help)
 	k.items = items
 	return k
 }
 
 func integer(name string, least floor, help string) Key {
-	k := newKey(name, catalog.Integer, help)
+	k := newKey(name, component.Integer, help)
 	k.floor = least
 	return k
 }
 
 func number(name string, least floor, help string) Key {
 	k := integer(name, least, help)
-	k.Type = catalog.Number
+	k.Type = component.Number
 	return k
 }
 
 func choice(name, help string, choices ...string) Key {
-	k := newKey(name, catalog.Choice, help)
+	k := newKey(name, component.Choice, help)
 	k.Choices = choices
 	return k
 }
@@ -86,7 +87,7 @@ func choice(name, help string, choices ...string) Key {
 // is gives a numeric key its default, and set a boolean one.
 func (k Key) is(n float64) Key {
 	k.Default = topology.Float(n)
-	if k.Type == catalog.Integer {
+	if k.Type == component.Integer {
 		k.Default = topology.Int(int64(n))
 	}
 	return k
@@ -155,7 +156,7 @@ func (s *Set) Vet(k *Key, v topology.Value) *Misfit {
 		return nil
 	}
 	m := &Misfit{WrongType: !v.IsNull() && !k.typeFits(read, s), Refused: k.enforced, Want: k.want()}
-	if n, ok := read.AsInt(); ok && k.Type == catalog.Integer && n != int64(int32(n)) {
+	if n, ok := read.AsInt(); ok && k.Type == component.Integer && n != int64(int32(n)) {
 		m.Want += " that fits in 32 bits"
 	}
 	if meant := intended(k.Type, v); m.WrongType && k.fits(meant, s) {
@@ -172,11 +173,11 @@ func (k *Key) fits(v topology.Value, s *Set) bool {
 	switch {
 	case !k.typeFits(v, s):
 		return false
-	case k.Type == catalog.Choice:
+	case k.Type == component.Choice:
 		return slices.Contains(k.Choices, v.String())
 	case !isNumber:
 		return true
-	case k.Type == catalog.Integer && !s.lenient && (n > math.MaxInt32 || n < math.MinInt32):
+	case k.Type == component.Integer && !s.lenient && (n > math.MaxInt32 || n < math.MinInt32):
 		return false
 	default:
 		return k.floor == anySign || n > 0 || (n == 0 && k.floor == zeroUp)
@@ -187,7 +188,7 @@ func (k *Key) typeFits(v topology.Value, s *Set) bool {
 	if k.shape != nil {
 		return k.shape.fits(v)
 	}
-	if entries, ok := v.AsMap(); ok && k.Type == catalog.Map {
+	if entries, ok := v.AsMap(); ok && k.Type == component.Map {
 		return !slices.ContainsFunc(entries, func(e topology.Entry) bool {
 			return !e.Value.IsNull() && !hasType(s.read(k.items, e.Value), k.items)
 		})
@@ -195,24 +196,24 @@ func (k *Key) typeFits(v topology.Value, s *Set) bool {
 	return hasType(v, k.Type) || (k.orText && v.Type() == topology.StringType)
 }
 
-func hasType(v topology.Value, t catalog.Type) bool {
+func hasType(v topology.Value, t component.Type) bool {
 	switch t {
-	case catalog.Integer:
+	case component.Integer:
 		return v.Type() == topology.IntType
-	case catalog.Number:
+	case component.Number:
 		n, ok := v.AsFloat()
 		return ok && !math.IsNaN(n) && !math.IsInf(n, 0)
-	case catalog.Boolean:
+	case component.Boolean:
 		return v.Type() == topology.BoolType
-	case catalog.Text, catalog.Choice:
+	case component.Text, component.Choice:
 		return v.Type() == topology.StringType
-	case catalog.List:
+	case component.List:
 		return v.Type() == topology.ListType
-	case catalog.Map:
+	case component.Map:
 		return v.Type() == topology.MapType
-	case catalog.TextList:
+	case component.TextList:
 		items, ok := v.AsList()
-		return ok && !slices.ContainsFunc(items, func(item topology.Value) bool { return !hasType(item, catalog.Text) })
+		return ok && !slices.ContainsFunc(items, func(item topology.Value) bool { return !hasType(item, component.Text) })
 	default:
 		return true
 	}
@@ -223,19 +224,19 @@ func (k *Key) want() string {
 		return k.shape.want
 	}
 	switch k.Type {
-	case catalog.Integer:
+	case component.Integer:
 		return [...]string{"an integer", "an integer of 0 or more", "an integer of 1 or more"}[k.floor]
-	case catalog.Number:
+	case component.Number:
 		return [...]string{"a number", "a number of 0 or more", "a number above 0"}[k.floor]
-	case catalog.Boolean:
+	case component.Boolean:
 		return "true or false"
-	case catalog.Choice:
+	case component.Choice:
 		return "one of " + strings.Join(k.Choices, ", ")
-	case catalog.Text:
+	case component.Text:
 		return "a string"
-	case catalog.TextList:
+	case component.TextList:
 		return "a list of strings"
-	case catalog.Map:
+	case component.Map:
 		return "a map of names to " + string(k.items) + " values"
 	default:
 		return "a " + string(k.Type)
@@ -243,7 +244,7 @@ func (k *Key) want() string {
 }
 
 // read returns v as the engine reads it for a key of type t.
-func (s *Set) read(t catalog.Type, v topology.Value) topology.Value {
+func (s *Set) read(t component.Type, v topology.Value) topology.Value {
 	if s.lenient {
 		return unquoted(t, v)
 	}
@@ -251,21 +252,21 @@ func (s *Set) read(t catalog.Type, v topology.Value) topology.Value {
 }
 
 // unquoted returns the number or boolean that a string spells, or else v.
-func unquoted(t catalog.Type, v topology.Value) topology.Value {
+func unquoted(t component.Type, v topology.Value) topology.Value {
 	word, ok := v.AsString()
 	if !ok {
 		return v
 	}
 	switch t {
-	case catalog.Integer:
+	case component.Integer:
 		if n, err := strconv.ParseInt(word, 10, 64); err == nil {
 			return topology.Int(n)
 		}
-	case catalog.Number:
+	case component.Number:
 		if f, err := strconv.ParseFloat(word, 64); err == nil {
 			return topology.Float(f)
 		}
-	case catalog.Boolean:
+	case component.Boolean:
 		if yes := strings.EqualFold(word, "true"); yes || strings.EqualFold(word, "false") {
 			return topology.Bool(yes)
 		}
@@ -274,14 +275,14 @@ func unquoted(t catalog.Type, v topology.Value) topology.Value {
 }
 
 // intended guesses what someone who wrote v for a key of type t had in mind.
-func intended(t catalog.Type, v topology.Value) topology.Value {
+func intended(t component.Type, v topology.Value) topology.Value {
 	f, isNumber := v.AsFloat()
 	switch {
-	case t == catalog.Integer && isNumber && f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32:
+	case t == component.Integer && isNumber && f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32:
 		return topology.Int(int64(f))
-	case t == catalog.Text && (isNumber || v.Type() == topology.BoolType):
+	case t == component.Text && (isNumber || v.Type() == topology.BoolType):
 		return topology.String(v.String())
-	case t == catalog.TextList && v.Type() == topology.StringType:
+	case t == component.TextList && v.Type() == topology.StringType:
 		return topology.List(v)
 	default:
 		return unquoted(t, v)

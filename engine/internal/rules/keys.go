@@ -1,6 +1,6 @@
 package rules
 
-import "stormtui/engine/catalog"
+import "stormtui/engine/component"
 
 // The tables of keys follow each engine's Config class and defaults.yaml. Only
 // the timings differ: ours are short, so that a failure is seen within seconds.
@@ -43,7 +43,7 @@ func shellKeys() []Key {
 	return []Key{
 		integer(SubprocessTimeout, aboveZero, "seconds of silence before a shell component counts as hung; unset is "+WorkerTimeout),
 		integer(ShellMaxPending, aboveZero, "tuples that may wait to be written to a shell bolt").is(100).neverNull(),
-		mapOf(Environment, catalog.Text, "environment variables for workers and their child processes").example("{LANG: C.UTF-8}"),
+		mapOf(Environment, component.Text, "environment variables for workers and their child processes").example("{LANG: C.UTF-8}"),
 		text(MultilangSerializer, "Java class that frames multilang messages").missed(),
 	}
 }

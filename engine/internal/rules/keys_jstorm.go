@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 )
 
 func jstormKeys() []Key {
@@ -11,8 +11,8 @@ func jstormKeys() []Key {
 		integer(MessageTimeout, aboveZero, "seconds that a tuple tree has to complete before it is failed").is(30).perComponent(),
 		integer(Ackers, zeroUp, "acker tasks; unset is 1, and 0 turns tracking off").enforcedByNimbus().example("2"),
 		integer(MaxParallelism, anySign, "most tasks that any one component gets").perComponent().enforcedByNimbus().example("4"),
-		mapOf(BoltParallelism, catalog.Integer, "parallelism by bolt id, in place of the hints").enforcedByNimbus().example("{split: 4}"),
-		mapOf(SpoutParallelism, catalog.Integer, "parallelism by spout id, in place of the hints").enforcedByNimbus().example("{lines: 2}"),
+		mapOf(BoltParallelism, component.Integer, "parallelism by bolt id, in place of the hints").enforcedByNimbus().example("{split: 4}"),
+		mapOf(SpoutParallelism, component.Integer, "parallelism by spout id, in place of the hints").enforcedByNimbus().example("{lines: 2}"),
 		integer(ReceiveBuffer, aboveZero, "size of each executor's queue").is(1024).perComponent(),
 		boolean(MasterAlone, "give the topology master a worker of its own; unset is from 10 workers up"),
 		boolean(DifferNode, "put each task of this component on a different host").perComponent(),

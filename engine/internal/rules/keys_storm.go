@@ -3,7 +3,7 @@ package rules
 import (
 	"slices"
 
-	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 )
 
 func stormKeys() []Key {
@@ -38,7 +38,7 @@ func stormResourceKeys() []Key {
 		number(OnHeap, zeroUp, "MB of heap that each executor of a component needs").is(128).perComponent(),
 		number(OffHeap, zeroUp, "MB outside the heap that each executor of a component needs").is(0).perComponent(),
 		number(CPU, zeroUp, "percent of a core that each executor of a component needs").is(10).perComponent().forResources(),
-		mapOf(ResourcesMap, catalog.Number, "other resources that each executor needs, by name").perComponent().forResources(),
+		mapOf(ResourcesMap, component.Number, "other resources that each executor needs, by name").perComponent().forResources(),
 		number(MaxHeap, aboveZero, "most MB of heap for one worker").is(768),
 		number("topology.acker.resources.onheap.memory.mb", zeroUp, "MB of heap for each acker"),
 		number("topology.acker.resources.offheap.memory.mb", zeroUp, "MB outside the heap for each acker"),
@@ -67,7 +67,7 @@ func stormWorkerKeys() []Key {
 		integer("topology.ras.constraint.max.time.secs", aboveZero, "seconds that the constraint solver may take"),
 		texts("topology.spread.components", "components whose executors go to different hosts"),
 		integer("topology.isolate.machines", aboveZero, "hosts to reserve under the multitenant scheduler"),
-		mapOf(IsolationHosts, catalog.Number, "hosts to reserve by topology name; read from nimbus's own conf"),
+		mapOf(IsolationHosts, component.Number, "hosts to reserve by topology name; read from nimbus's own conf"),
 		integer("topology.batch.flush.interval.millis", zeroUp, "milliseconds before a part-filled batch is sent").neverNull(),
 		integer("topology.executor.overflow.limit", zeroUp, "tuples from other workers held past a full queue; 0 is no limit").neverNull(),
 		integer("topology.backpressure.check.millis", aboveZero, "milliseconds between looks at whether a queue has drained").neverNull(),
@@ -82,13 +82,13 @@ func stormWorkerKeys() []Key {
 		text("topology.multilang.log.handler", "Java class that takes a shell component's log lines"),
 		list("topology.event.logger.register", "event loggers, each a map with class and arguments").shaped(loggersShape),
 		list("topology.metrics.reporters", "metrics reporters, each a map with class").shaped(reportersShape),
-		mapOf("topology.worker.metrics", catalog.Text, "Java metric classes for each worker, by name"),
+		mapOf("topology.worker.metrics", component.Text, "Java metric classes for each worker, by name"),
 		boolean("topology.enable.v2.metrics.tick", "hand the newer metrics to metrics consumers too"),
 		integer("topology.v2.metrics.tick.interval.seconds", aboveZero, "seconds between those reports"),
 		boolean("topology.serialized.message.size.metrics", "measure the size of messages between workers"),
 		integer("executor.metrics.frequency.secs", aboveZero, "seconds between updates of the counts; read from the supervisor's own conf"),
 		integer("topology.trident.windowing.cache.tuple.limit", aboveZero, "tuples that a Trident window keeps in memory"),
-		mapOf("topology.blobstore.map", catalog.Map, "blobs to fetch for the workers, by key").shaped(blobsShape).neverNull().missed(),
+		mapOf("topology.blobstore.map", component.Map, "blobs to fetch for the workers, by key").shaped(blobsShape).neverNull().missed(),
 		number("topology.min.replication.count", anySign, "nimbuses that must hold the code before the topology starts"),
 		number("topology.max.replication.wait.time.sec", anySign, "seconds to wait for that"),
 		choice("topology.logging.sensitivity", "who may read the workers' logs", "S0", "S1", "S2", "S3").neverNull(),

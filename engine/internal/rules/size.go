@@ -5,8 +5,8 @@ import (
 	"math"
 	"strings"
 
-	"stormtui/engine/catalog"
 	"stormtui/engine/cluster"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
 
@@ -54,7 +54,7 @@ func (s *Set) hints(conf topology.Map, key string) map[string]int {
 	entries, _ := conf.Get(key).AsMap()
 	hints := make(map[string]int, len(entries))
 	for _, e := range entries {
-		if n, ok := asInt(s.read(catalog.Integer, e.Value)); ok {
+		if n, ok := asInt(s.read(component.Integer, e.Value)); ok {
 			hints[e.Key] = n
 		}
 	}
@@ -65,7 +65,7 @@ func (s *Set) hints(conf topology.Map, key string) map[string]int {
 // Neither engine vets a component's conf, and both read "4" there as 4.
 func over(topologys setting, c *topology.Component, key string) setting {
 	v, own := c.Conf.Lookup(key)
-	n, set := asInt(unquoted(catalog.Integer, v))
+	n, set := asInt(unquoted(component.Integer, v))
 	if !own || (!set && !v.IsNull()) {
 		return topologys
 	}

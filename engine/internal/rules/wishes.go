@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
 
@@ -52,13 +52,13 @@ func readPin(v topology.Value) (Pin, error) {
 	if pin.Host, _ = entry.Get("hostName").AsString(); pin.Host == "" {
 		pin.Host, _ = entry.Get("nodeId").AsString()
 	}
-	pin.Port, _ = asInt(unquoted(catalog.Integer, entry.Get("port")))
+	pin.Port, _ = asInt(unquoted(component.Integer, entry.Get("port")))
 	shares, err := embeddedMap(entry.Get("componentToNum"))
 	if err != nil {
 		return Pin{}, fmt.Errorf("its componentToNum %w", err)
 	}
 	for _, e := range shares {
-		n, ok := asInt(unquoted(catalog.Integer, e.Value))
+		n, ok := asInt(unquoted(component.Integer, e.Value))
 		if !ok || n < 0 {
 			return Pin{}, fmt.Errorf("the task count of %q is %s, and must be an integer of 0 or more", e.Key, e.Value)
 		}
@@ -79,7 +79,7 @@ func embeddedMap(v topology.Value) (topology.Map, error) {
 // Isolation reads IsolationHosts as JStorm does.
 func Isolation(conf topology.Map) ([]string, error) {
 	v := conf.Get(IsolationHosts)
-	if !v.IsNull() && !hasType(v, catalog.TextList) {
+	if !v.IsNull() && !hasType(v, component.TextList) {
 		return nil, fmt.Errorf("%s must be a list of host names, not %s", IsolationHosts, v.AppendJSON(nil))
 	}
 	items, _ := v.AsList()

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"stormtui/engine/app"
-	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/widget"
 )
@@ -138,7 +138,7 @@ func formatNames(v topology.Value) string {
 
 // settingField returns how a setting or a conf key is typed. The checker, not
 // the form, says whether a value suits it.
-func settingField(s catalog.Setting, inputFields []string) (codec, widget.Field) {
+func settingField(s component.Setting, inputFields []string) (codec, widget.Field) {
 	c, f := fieldOfType(s, inputFields)
 	f.Label, f.Help = s.Name, settingHelp(s)
 	if text := c.format(s.Default); text != "" {
@@ -149,37 +149,37 @@ func settingField(s catalog.Setting, inputFields []string) (codec, widget.Field)
 	return c, f
 }
 
-func fieldOfType(s catalog.Setting, inputFields []string) (codec, widget.Field) {
+func fieldOfType(s component.Setting, inputFields []string) (codec, widget.Field) {
 	var f widget.Field
 	switch s.Type {
-	case catalog.Boolean:
+	case component.Boolean:
 		f.Closed, f.Choices = true, widget.Choices("", "true", "false")
 		return yamlValue, f
-	case catalog.Choice:
+	case component.Choice:
 		f.Closed, f.Choices = true, widget.Choices(append([]string{""}, s.Choices...)...)
 		return plainText, f
-	case catalog.Field:
+	case component.Field:
 		f.Choices = widget.Choices(inputFields...)
 		return plainText, f
-	case catalog.FieldList:
+	case component.FieldList:
 		f.Choices, f.Many = widget.Choices(inputFields...), true
 		return names, f
-	case catalog.Expr:
+	case component.Expr:
 		f.Choices, f.Many = widget.Choices(inputFields...), true
 		return plainText, f
-	case catalog.Text, catalog.Path:
+	case component.Text, component.Path:
 		return plainText, f
-	case catalog.TextList:
+	case component.TextList:
 		return words, f
-	case catalog.List:
+	case component.List:
 		return bracketed("[", "]"), f
-	case catalog.Map:
+	case component.Map:
 		return bracketed("{", "}"), f
 	}
 	return yamlValue, f
 }
 
-func settingHelp(s catalog.Setting) string {
+func settingHelp(s component.Setting) string {
 	facts := string(s.Type)
 	if s.Required {
 		facts += ", required"

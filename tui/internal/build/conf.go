@@ -7,6 +7,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/document"
 	"stormtui/engine/topology"
 	"stormtui/tui/internal/ui"
@@ -64,7 +65,7 @@ func (b *Screen) confKey(name string) (catalog.ConfKey, bool) {
 			return k, true
 		}
 	}
-	return catalog.ConfKey{Setting: catalog.Setting{Name: name, Type: catalog.Anything, Help: "A key of your own, for your components to read."}}, false
+	return catalog.ConfKey{Setting: component.Setting{Name: name, Type: component.Anything, Help: "A key of your own, for your components to read."}}, false
 }
 
 // pickConf lists the keys that are set, then the others that have an effect there.
@@ -109,7 +110,7 @@ func (b *Screen) editConf(n *node, key string) tea.Cmd {
 	known, _ := b.confKey(key)
 	c, field := settingField(known.Setting, nil)
 	field.Label, field.Placeholder = "value", "not set here"
-	if known.Type != catalog.Text && !field.Closed {
+	if known.Type != component.Text && !field.Closed {
 		c = yamlValue
 	}
 	return b.open(&form{

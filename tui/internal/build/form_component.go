@@ -149,12 +149,12 @@ func (b *Screen) bindKind(bd *binder, role topology.Role, was string, with topol
 }
 
 func hasSetting(kind catalog.Kind, name string) bool {
-	return slices.ContainsFunc(kind.Settings, func(s catalog.Setting) bool { return s.Name == name })
+	return slices.ContainsFunc(kind.Settings, func(s component.Setting) bool { return s.Name == name })
 }
 
 func bindSettings(bd *binder, kind catalog.Kind, was string, with topology.Map, inputFields []string) {
 	for _, setting := range kind.Settings {
-		if setting.Type == catalog.Map {
+		if setting.Type == component.Map {
 			bindEntries(bd, setting, inputFields)
 			continue
 		}
@@ -162,7 +162,7 @@ func bindSettings(bd *binder, kind catalog.Kind, was string, with topology.Map, 
 		if setting.Offer != nil {
 			c, field = bd.withOffer(setting, field)
 		}
-		if text := bd.field(document.Path{"with", setting.Name}, c, field); setting.Type == catalog.Path {
+		if text := bd.field(document.Path{"with", setting.Name}, c, field); setting.Type == component.Path {
 			bd.offerPaths(text)
 		}
 	}

@@ -25,7 +25,7 @@ const (
 	top
 	topConf
 	componentList
-	component
+	oneComponent
 	componentConf
 	inputList
 	input
@@ -49,8 +49,8 @@ func partAt(path document.Path) part {
 var (
 	topParts       = map[string]part{"conf": topConf, "conf_files": textList, "ignore": textList, "hooks": hookList, "helpers": helperList}
 	componentParts = map[string]part{"conf": componentConf, "inputs": inputList, "outputs": outputs, "ignore": textList}
-	memberParts    = map[part]part{componentList: component, inputList: input, outputs: stream, hookList: hook, helperList: helper}
-	partKeys       = map[part][]string{top: topKeys, component: componentKeys, input: inputKeys, stream: streamKeys, hook: hookKeys}
+	memberParts    = map[part]part{componentList: oneComponent, inputList: input, outputs: stream, hookList: hook, helperList: helper}
+	partKeys       = map[part][]string{top: topKeys, oneComponent: componentKeys, input: inputKeys, stream: streamKeys, hook: hookKeys}
 )
 
 func (p part) under(key string) part {
@@ -59,7 +59,7 @@ func (p part) under(key string) part {
 		return componentList
 	case p == top:
 		return topParts[key]
-	case p == component:
+	case p == oneComponent:
 		return componentParts[key]
 	case (p == input || p == stream) && key == "fields":
 		return textList
@@ -70,7 +70,7 @@ func (p part) under(key string) part {
 var layout = yamltree.Layout{
 	Order: func(path document.Path) []string { return partKeys[partAt(path)] },
 	Block: func(path document.Path) bool {
-		return slices.Contains([]part{topConf, componentList, component, inputList, hookList, helperList, helper}, partAt(path))
+		return slices.Contains([]part{topConf, componentList, oneComponent, inputList, hookList, helperList, helper}, partAt(path))
 	},
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/topology"
 )
 
@@ -140,7 +141,7 @@ func withKinds(s *schema, kinds []catalog.Kind, role topology.Role) *schema {
 	return s
 }
 
-func settingsSchema(settings []catalog.Setting) *schema {
+func settingsSchema(settings []component.Setting) *schema {
 	s := &schema{Properties: properties{}, Others: false}
 	for _, setting := range settings {
 		if s.Properties[setting.Name] = settingSchema(setting); setting.Required {
@@ -150,17 +151,17 @@ func settingsSchema(settings []catalog.Setting) *schema {
 	return s
 }
 
-var jsonTypes = map[catalog.Type][]string{
-	catalog.Text: {"string", "number"}, catalog.Path: {"string"}, catalog.Field: {"string"},
-	catalog.Integer: {"integer"}, catalog.Number: {"number"}, catalog.Boolean: {"boolean"},
-	catalog.Duration: {"string", "number"}, catalog.Extent: {"string", "integer"},
-	catalog.Expr: {"string", "number", "boolean"}, catalog.FieldList: {"array", "string"},
-	catalog.TextList: {"array", "string"}, catalog.List: {"array"}, catalog.Map: {"object"},
+var jsonTypes = map[component.Type][]string{
+	component.Text: {"string", "number"}, component.Path: {"string"}, component.Field: {"string"},
+	component.Integer: {"integer"}, component.Number: {"number"}, component.Boolean: {"boolean"},
+	component.Duration: {"string", "number"}, component.Extent: {"string", "integer"},
+	component.Expr: {"string", "number", "boolean"}, component.FieldList: {"array", "string"},
+	component.TextList: {"array", "string"}, component.List: {"array"}, component.Map: {"object"},
 }
 
-func settingSchema(setting catalog.Setting) *schema {
+func settingSchema(setting component.Setting) *schema {
 	s := &schema{Description: setting.Help, Default: setting.Default}
-	if setting.Type == catalog.Choice {
+	if setting.Type == component.Choice {
 		s.Enum = setting.Choices
 	} else if types, ok := jsonTypes[setting.Type]; ok {
 		s.Type = slices.Concat(types, []string{"null"})

@@ -6,16 +6,17 @@ import (
 	"testing"
 
 	"stormtui/engine/catalog"
+	"stormtui/engine/component"
 	"stormtui/engine/internal/format/yamltree"
 	"stormtui/engine/topology"
 )
 
 func TestTheSchemaHasTheReadersKeysAndTheCatalogsSettings(t *testing.T) {
 	kinds := []catalog.Kind{
-		{Name: "file", Role: topology.Spout, Settings: []catalog.Setting{{Name: "path", Type: catalog.Path, Required: true}}},
-		{Name: "write", Role: topology.Bolt, Settings: []catalog.Setting{{Name: "format", Type: catalog.Choice, Choices: []string{"csv"}}}},
+		{Name: "file", Role: topology.Spout, Settings: []component.Setting{{Name: "path", Type: component.Path, Required: true}}},
+		{Name: "write", Role: topology.Bolt, Settings: []component.Setting{{Name: "format", Type: component.Choice, Choices: []string{"csv"}}}},
 	}
-	conf := []catalog.ConfKey{{Setting: catalog.Setting{Name: "topology.workers", Type: catalog.Integer, Default: topology.Int(1)}}}
+	conf := []catalog.ConfKey{{Setting: component.Setting{Name: "topology.workers", Type: component.Integer, Default: topology.Int(1)}}}
 	root := yamltree.Parse("", Schema(kinds, conf), yamltree.Options{JSON: true}).Root()
 	for at, want := range map[string][]string{
 		"properties":                           append([]string{"$schema"}, topKeys...),

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/twmb/franz-go/pkg/kerr"
+
 	"stormtui/engine/component"
 	"stormtui/engine/internal/guard"
 )
@@ -33,6 +35,8 @@ const (
 	// rowOverhead is about what a row takes besides its bytes, here and in a batch.
 	rowOverhead = 100
 	retryWait   = 500 * time.Millisecond
+	// quietFailures is how often in a row a broker may ask for another try before that is reported.
+	quietFailures = 5
 	// savedFormat is the version of what Prepare returns.
 	savedFormat = 1
 )
@@ -129,12 +133,20 @@ func (p *producer) progress() progress {
 func (p *producer) run(ctx context.Context) {
 	defer close(p.stopped)
 	defer p.writer.disconnect()
+	failures := 0
 	for ctx.Err() == nil {
 		p.mu.Lock()
 		first, batch := p.written, p.rows[:p.released-p.written]
 		p.mu.Unlock()
 		err := p.writer.write(ctx, first, batch)
-		p.finish(len(batch), err)
+		failures++
+		if err == nil {
+			failures = 0
+		}
+		// A new broker is not ready for its first transaction, and that is no fault to show.
+		if failures > quietFailures || !kerr.IsRetriable(err) {
+			p.finish(len(batch), err)
+		}
 		if err != nil {
 			select {
 			case <-time.After(retryWait):

@@ -67,7 +67,7 @@ func TestWhereASubmissionStarts(t *testing.T) {
 			r, _ := fake(t)
 			r.produce("in", 1, numbers(0, 5)...)
 			if c.commit >= 0 {
-				r.commit("g", c.commit)
+				r.commit(c.commit)
 			}
 			r.run(reading("topics: in, group: g, until: end, start: " + c.start))
 			same(t, r.printed(), c.want)
@@ -78,12 +78,12 @@ func TestWhereASubmissionStarts(t *testing.T) {
 	}
 }
 
-// commit commits in/0 as another reader would.
-func (r rig) commit(group string, at int64) {
+// commit commits in/0 to the group g, as another reader would.
+func (r rig) commit(at int64) {
 	r.Helper()
 	var offsets kadm.Offsets
 	offsets.Add(kadm.Offset{Topic: "in", At: at, LeaderEpoch: -1, Metadata: `{"topologyId":"other"}`})
-	must(r.T, r.admin().CommitAllOffsets(r.Context(), group, offsets))
+	must(r.T, r.admin().CommitAllOffsets(r.Context(), "g", offsets))
 }
 
 func TestJSONValuesBecomeTheFieldsThatBoltsName(t *testing.T) {
@@ -170,13 +170,13 @@ bolts:
 	}
 }
 
-// transact writes values to partition 0 in one transaction.
-func (r rig) transact(topic string, end kgo.TransactionEndTry, values ...string) {
+// transact writes values to in/0 in one transaction.
+func (r rig) transact(end kgo.TransactionEndTry, values ...string) {
 	r.Helper()
 	client := r.client(kgo.TransactionalID(r.Name() + values[0]))
 	must(r.T, client.BeginTransaction())
 	for _, v := range values {
-		must(r.T, client.ProduceSync(r.Context(), &kgo.Record{Topic: topic, Value: []byte(v)}).FirstErr())
+		must(r.T, client.ProduceSync(r.Context(), &kgo.Record{Topic: "in", Value: []byte(v)}).FirstErr())
 	}
 	must(r.T, client.EndTransaction(r.Context(), end))
 }
@@ -185,11 +185,11 @@ func TestTransactionsAndDeletedRecordsDoNotStall(t *testing.T) {
 	t.Parallel()
 	r, _ := fake(t)
 	r.produce("in", 1, "old", "older")
-	r.transact("in", kgo.TryCommit, "a", "b")
-	r.transact("in", kgo.TryAbort, "x", "y")
-	r.transact("in", kgo.TryCommit, "c")
-	r.transact("in", kgo.TryAbort, "z")
-	r.commit("g", 1)
+	r.transact(kgo.TryCommit, "a", "b")
+	r.transact(kgo.TryAbort, "x", "y")
+	r.transact(kgo.TryCommit, "c")
+	r.transact(kgo.TryAbort, "z")
+	r.commit(1)
 	var before kadm.Offsets
 	before.AddOffset("in", 0, 2, -1)
 	_, err := r.admin().DeleteRecords(t.Context(), before)
@@ -268,7 +268,7 @@ func TestItYieldsToAnotherReadersCommits(t *testing.T) {
 	r.produce("in", 1, numbers(0, 5)...)
 	c := r.submit(reading("topics: in, group: g"))
 	eventually(t, "it commits", func() bool { return slices.Equal(r.commits("g"), []int64{5, 0, 0}) })
-	r.commit("g", 2)
+	r.commit(2)
 	c.awaitSaying("another reader has committed in/0")
 	must(t, c.Close(context.Background()))
 	if got := r.commits("g"); got[0] != 2 {
@@ -339,5 +339,25 @@ func TestAnEndThatWasCompactedAwayDoesNotStall(t *testing.T) {
 	r.run(reading("topics: in, group: g, until: end"))
 	if got := r.commits("g"); len(r.printed()) > 0 || got[0] != 3 {
 		t.Errorf("printed %v and committed %v", r.printed(), got)
+	}
+}
+
+func TestAPreviewCommitsAndProducesNothing(t *testing.T) {
+	t.Parallel()
+	r, _ := fake(t)
+	r.produce("in", 1, numbers(0, 1000)...)
+	e := r.engine()
+	report := e.Check(e.Parse(filepath.Join(r.dir, "t.yaml"), r.text(`
+spouts: [{id: in, kind: kafka, with: {BROKERS, topics: in, group: g}}]
+bolts: [{id: out, kind: kafka, with: {BROKERS, topic: out}, inputs: [{from: in}]}]`)), nil)
+	var rows int
+	eventually(t, "a preview has rows", func() bool { // its time may run out on a busy machine
+		shown, err := e.NewPreviewer().Preview(t.Context(), report, r.dir, true)
+		must(t, err)
+		rows = shown.Outputs["in"].Table(topology.DefaultStream).Count
+		return rows > 0
+	})
+	if len(r.commits("g")) > 0 || len(r.values("out")) > 0 {
+		t.Errorf("for %d rows it committed %v and wrote %v", rows, r.commits("g"), r.values("out"))
 	}
 }
