@@ -66,7 +66,7 @@ func (p *previewing) stop() {
 }
 
 func (p *previewing) start(s ui.State, asked bool) tea.Cmd {
-	// A slow preview waits for a pause in the typing, so that keys have the processor.
+	// A slow preview waits for a pause in the typing, so that keys and the first frame have the processor.
 	const slow, pause = 50 * time.Millisecond, 120 * time.Millisecond
 	p.stop()
 	if p.engine != s.Engine {
@@ -75,7 +75,7 @@ func (p *previewing) start(s ui.State, asked bool) tea.Cmd {
 	run, cancel := context.WithCancel(context.Background())
 	p.of, p.cancel, p.asking = s.Report, cancel, asked
 	p.started++
-	previewer, number, waits := p.previewer, p.started, p.took > slow && len(s.Report.Topology.Bolts) > 20
+	previewer, number, waits := p.previewer, p.started, (p.shown == nil || p.took > slow) && len(s.Report.Topology.Bolts) > 20
 	return ui.Go(func(ctx context.Context) tea.Cmd {
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
