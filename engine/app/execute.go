@@ -2,6 +2,7 @@ package app
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"stormtui/engine/cluster"
 	"stormtui/engine/component"
 	"stormtui/engine/internal/guard"
+	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
 
@@ -92,6 +94,11 @@ func (e *Engine) readAhead(ctx context.Context, t *topology.Topology, stdin io.R
 	})
 	select {
 	case err := <-done:
+		// A file stays one, so that the run knows that it has an end.
+		if file, ok := stdin.(io.Seeker); ok && textio.IsFile(stdin) {
+			_, seekErr := file.Seek(-int64(start.Len()), io.SeekCurrent)
+			return named, stdin, cmp.Or(err, seekErr)
+		}
 		return named, io.MultiReader(&start, stdin), err
 	case <-ctx.Done():
 		return t, stdin, ctx.Err()

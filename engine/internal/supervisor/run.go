@@ -222,7 +222,7 @@ func (r *run) launch(t *records.Topology, system *topology.Topology, conf topolo
 			r.switchSpouts()
 		})
 	}
-	if r.resumed && system.Delivery != topology.AtLeastOnce {
+	if runtime.Restored() {
 		r.eventf(cluster.EventHost, "resumed from its last checkpoint")
 	} else if r.resumed {
 		r.eventf(cluster.EventHost, "resumed from the store; its spouts start over, so what was processed before may be counted or written twice")

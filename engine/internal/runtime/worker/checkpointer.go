@@ -98,10 +98,14 @@ func (r *Runtime) Restore() error {
 	for _, output := range m.Outputs {
 		c.savedOutputs[output.Key] = output.Data
 	}
+	r.restored = true
 	err = r.restore(m, parts)
 	c.positions = r.settledPositions()
 	return err
 }
+
+// Restored reports whether Restore found positions and state to go on from.
+func (r *Runtime) Restored() bool { return r.restored }
 
 // startOver says what it means that a topology has run before and left no positions.
 func (c *checkpointer) startOver(hasBlobs bool) {

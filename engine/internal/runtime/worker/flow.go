@@ -7,6 +7,7 @@ import (
 
 	"stormtui/engine/component"
 	"stormtui/engine/internal/runtime/origin"
+	"stormtui/engine/internal/textio"
 	"stormtui/engine/topology"
 )
 
@@ -46,7 +47,7 @@ func (l *layout) traceFlow(r *Runtime) {
 			n.plan = r.cfg.Kinds.Plan(n.spec, n.role)
 		}
 		n.keeps = r.exact && n.duty == boltDuty && n.plan.Keeps.Any(component.KeepsState|component.KeepsOutput)
-		n.finite = n.duty != spoutDuty || n.plan.Ending == component.Finite
+		n.finite = n.duty != spoutDuty || n.plan.Ending == component.Finite || n.plan.Effect.Stdin && textio.IsFile(r.cfg.Stdin)
 		for _, s := range n.streams {
 			for _, e := range s.edges {
 				if !s.control {

@@ -7,9 +7,11 @@ import (
 
 const (
 	firstLimit = 32
-	// Acks raise the limit as far as busyLimit, which keeps every core fed.
+	// Acks raise the limit to quickLimit, which keeps every core fed and the open trees
+	// in its cache, or towards slowLimit if even the quickest tree takes milliseconds.
 	// Only bolts that sit on their tuples raise it further.
-	busyLimit  = 4096
+	quickLimit = 1024
+	slowLimit  = 16384
 	heldLimit  = 1 << 20
 	firstProbe = time.Millisecond
 	lastProbe  = 100 * time.Millisecond
@@ -62,6 +64,7 @@ func (l *limit) acked(now, took, timeout time.Duration, open int) {
 	}
 	l.quickest, l.lastAck = min(l.quickest, took), now
 	l.probeAt, l.probeEvery = now+firstProbe, firstProbe
+	busyLimit := int(min(max(l.quickest/time.Microsecond, quickLimit), slowLimit))
 	switch allowed := (cmp.Or(timeout, usualTimeout) - l.quickest) / 4; {
 	case took-l.quickest > max(allowed, 0), l.size > busyLimit && 4*open < l.size:
 		l.size = max(l.size-1, 1)

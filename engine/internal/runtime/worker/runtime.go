@@ -102,6 +102,7 @@ type Runtime struct {
 	// lastRun holds, by task, what closes when its latest worker has cleaned up.
 	lastRun  map[int]<-chan struct{}
 	restarts int
+	restored bool
 	end      ending
 	probe    probe
 	timeouts timeoutNews
