@@ -51,9 +51,9 @@ func (p previewing) parse(text string) document.Document {
 	return p.engine.Parse(filepath.Join(p.dir, "tax.yaml"), []byte(text))
 }
 
-func (p previewing) of(text string, asked bool) *app.Preview {
+func (p previewing) of(text string) *app.Preview {
 	p.t.Helper()
-	shown, err := p.rows.Preview(context.Background(), p.engine.Check(p.parse(text), nil), p.dir, asked)
+	shown, err := p.rows.Preview(context.Background(), p.engine.Check(p.parse(text), nil), p.dir, false)
 	if err != nil {
 		p.t.Fatal(err)
 	}
@@ -75,7 +75,7 @@ func rowsOf(shown *app.Preview, id, stream string) string {
 
 func TestPreviewShowsRowsInOrderAndWritesNothing(t *testing.T) {
 	p := startPreviewing(t, "id,amount\n1,10\n2,many\n3,30\n")
-	shown := p.of(fmt.Sprintf(taxed, "amount * 2"), false)
+	shown := p.of(fmt.Sprintf(taxed, "amount * 2"))
 	if got := rowsOf(shown, "taxed", "default"); got != "[[1 20] [3 60]]" || shown.Cut != "" {
 		t.Errorf("got %s, cut by %q", got, shown.Cut)
 	}
@@ -86,13 +86,13 @@ func TestPreviewShowsRowsInOrderAndWritesNothing(t *testing.T) {
 		t.Error("it wrote its output, or missed the end of its input")
 	}
 	p.write("orders.csv", "id,amount\n7,1\n")
-	if got := rowsOf(p.of(fmt.Sprintf(taxed, "amount * 2"), false), "taxed", "default"); got != "[[7 2]]" {
+	if got := rowsOf(p.of(fmt.Sprintf(taxed, "amount * 2")), "taxed", "default"); got != "[[7 2]]" {
 		t.Errorf("after the file changed: %s", got)
 	}
 }
 
 func TestPreviewOfABrokenBoltKeepsItsInput(t *testing.T) {
-	shown := startPreviewing(t, "id,amount\n"+strings.Repeat("1,10\n", 5000)).of(fmt.Sprintf(taxed, "amount *"), false)
+	shown := startPreviewing(t, "id,amount\n"+strings.Repeat("1,10\n", 5000)).of(fmt.Sprintf(taxed, "amount *"))
 	orders := shown.Outputs["orders"]
 	if orders.Table("default").Count != 200 || !orders.More || shown.Outputs["taxed"].Missing != "taxed has an error" {
 		t.Errorf("orders gave %d rows, and taxed %+v", orders.Table("default").Count, shown.Outputs["taxed"])
@@ -103,7 +103,7 @@ func TestPreviewEndsALoop(t *testing.T) {
 	shown := startPreviewing(t, "n\n1\n").of(`name: loop
 spouts: [{id: orders, kind: file, with: {path: orders.csv}}]
 bolts: [{id: again, kind: map, with: {fields: {n: n + 1}}, inputs: [{from: orders}, {from: again}]}]
-`, false)
+`)
 	if shown.Cut == "" || !strings.HasPrefix(rowsOf(shown, "again", "default"), "[[2] [3] [4]") {
 		t.Errorf("cut by %q after %.40s", shown.Cut, rowsOf(shown, "again", "default"))
 	}
@@ -158,7 +158,7 @@ func TestASavedCasePassesAndThenCatchesAChange(t *testing.T) {
 	text := fmt.Sprintf(taxed, "amount * 2")
 	p.write("tax.yaml", text)
 	for _, want := range []string{"the first rows, at taxed", "the first rows, at taxed (2)"} {
-		if _, name, err := p.engine.SaveCase(context.Background(), p.parse(text), p.of(text, false), "taxed"); err != nil || name != want {
+		if _, name, err := p.engine.SaveCase(context.Background(), p.parse(text), p.of(text), "taxed"); err != nil || name != want {
 			t.Fatalf("saved %q: %v", name, err)
 		}
 	}
@@ -175,7 +175,7 @@ func TestLateRowsThatNobodyReadsHaveTheirFields(t *testing.T) {
 	shown := p.of(`name: late
 spouts: [{id: orders, kind: file, with: {path: orders.csv}}]
 bolts: [{id: minute, kind: window, with: {time: at, length: 1m, lag: 0s, aggregates: {n: count}}, inputs: [{from: orders}]}]
-`, false)
+`)
 	if late := shown.Outputs["minute"].Table("late"); len(late.Rows) != 1 || !slices.Equal(late.Fields, []string{"at", "id"}) {
 		t.Errorf("the late rows are %+v", late)
 	}
@@ -189,7 +189,7 @@ func TestPreviewOfAnUnsortedFileHasNoLateRows(t *testing.T) {
 	shown := startPreviewing(t, "at\n"+rows.String()).of(`name: unsorted
 spouts: [{id: orders, kind: file, with: {path: orders.csv}}]
 bolts: [{id: minutes, kind: window, with: {time: at, length: 1m, cost: 100ms, aggregates: {n: count}}, inputs: [{from: orders}]}]
-`, false)
+`)
 	out := shown.Outputs["minutes"]
 	if out.Table("default").Count != 60 || out.Table("late").Count != 0 {
 		t.Errorf("%d windows and %d late rows", out.Table("default").Count, out.Table("late").Count)

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"stormtui/engine/document"
 	"stormtui/engine/internal/format/flux"
 	"stormtui/engine/internal/format/topofile"
 	"stormtui/engine/internal/format/yamltree"
@@ -32,7 +31,7 @@ func (r *reader) checkDrafts(l *Lesson) {
 		return
 	}
 	ids := map[string]bool{}
-	var before document.Document = first
+	before := first
 	for i, stage := range stages {
 		if problems := stage.Draft.Problems(); len(problems) > len(before.Problems()) {
 			r.Report(topology.Error, solutionOf(i-1), codeSolution, "after this solution, %s", problems[0].Message).Hint = problems[0].Hint

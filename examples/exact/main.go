@@ -82,6 +82,8 @@ func (*squares) Ack(uint64) error  { return nil }
 func (*squares) Fail(uint64) error { return nil }
 func (*squares) Close() error      { return nil }
 
+var _ component.Flusher = (*totals)(nil)
+
 type totals struct {
 	out  *component.Collector
 	sums *component.Table[int64]

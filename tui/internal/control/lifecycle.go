@@ -40,7 +40,7 @@ func TopologyActions(s ui.State) []ui.Action {
 		{Keys: []string{"B"}, Label: "rebalance", Help: "Change the workers, ackers or parallelism, after a preview.", Footer: ui.Often, Disabled: settled, Run: func() tea.Cmd { return askRebalance(s, t) }},
 		{Keys: []string{"X"}, Label: "kill", Help: "Remove the topology and free its slots.", Footer: ui.Often, Disabled: barred, Run: func() tea.Cmd { return askKill(s, t) }},
 		{Label: "update conf", Help: "Set a conf key of the running topology.", Disabled: unless(cluster.Active), Run: func() tea.Cmd { return askConf(s, t) }},
-		{Label: "running conf", Help: "Show the conf that the topology runs with.", Disabled: noGraph, Run: func() tea.Cmd { return showConf(s, t) }},
+		{Label: "running conf", Help: "Show the conf that the topology runs with.", Disabled: noGraph, Run: func() tea.Cmd { return showConf(t) }},
 		figuresAction(s, t),
 		{Keys: []string{"="}, Label: "diff", Help: "Compare the draft with the running topology.", Footer: ui.IfRoom, Disabled: noGraph, Run: func() tea.Cmd { return showDiff(s, t) }},
 		{Keys: []string{"P"}, Label: "pull", Help: "Make a draft of the running topology, whose models carry its measured rates and latencies.", Disabled: noGraph, Run: func() tea.Cmd { return pull(s, t) }},
@@ -126,7 +126,7 @@ func askConf(s ui.State, t *cluster.Topology) tea.Cmd {
 	})
 }
 
-func showConf(s ui.State, t *cluster.Topology) tea.Cmd {
+func showConf(t *cluster.Topology) tea.Cmd {
 	picker := &widget.Picker{Title: "Conf of " + t.Name, Placeholder: "type to search"}
 	for _, e := range (topology.Layers{{Conf: t.Conf}}).Effective() {
 		value := account.Value(e.Key, e.Value)

@@ -140,7 +140,7 @@ func (m *Model) Init() tea.Cmd { return m.input.await(m.first) }
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (model tea.Model, cmd tea.Cmd) {
-	model = m // also what a panic returns
+	model = m //nolint:wastedassign // it is what a panic returns
 	defer m.catch()
 	switch msg := msg.(type) {
 	case tea.KeyMsg:

@@ -116,7 +116,7 @@ func (f *followed) ask(ctx context.Context, w *watcher, id string, thorough bool
 // supervisors make tells that; a secured Nimbus may keep it for them, and an old one lacks it.
 func (f *followed) askWhenAssigned(ctx context.Context, l *link, summary *wire.Summary, id string) error {
 	submitted, err := strconv.ParseInt(id[strings.LastIndexByte(id, '-')+1:], 10, 64)
-	known := err == nil && !version(leaderOf(summary).Version).before(2, 0)
+	known := err == nil && !version(leaderOf(summary).Version).before2(0)
 	for _, s := range summary.Supervisors {
 		if !known || s.Host != f.plan.Workers[0].Host {
 			continue

@@ -141,7 +141,7 @@ var sizingKeys = []string{rules.Workers, rules.Ackers, rules.EventLoggers, rules
 func (c *Cluster) UpdateConf(ctx context.Context, t cluster.Target, conf topology.Map) error {
 	now := c.Snapshot()
 	release := version(now.Version)
-	if release.before(2, 0) {
+	if release.before2(0) {
 		return cluster.Errorf(cluster.InvalidParameter, "Storm %s cannot change a running topology's conf; kill %s and submit it again", release, t.Name)
 	}
 	v := &vetting{}

@@ -11,21 +11,21 @@ import (
 // version is a Storm release, as its Nimbus names it.
 type version string
 
-// before reports whether v is older than that release. One that cannot be read
+// before2 reports whether v is older than that release of Storm 2. One that cannot be read
 // counts as the latest.
-func (v version) before(major, minor int) bool {
+func (v version) before2(minor int) bool {
 	var own [2]int
 	if _, err := fmt.Sscanf(string(v), "%d.%d", &own[0], &own[1]); err != nil {
 		return false
 	}
-	return slices.Compare(own[:], []int{major, minor}) < 0
+	return slices.Compare(own[:], []int{2, minor}) < 0
 }
 
 // jsonClasses are what its workers make of the lists, maps and long decimals in
 // a multilang tuple. Kryo sends none of them to another worker unless it is told of them.
 func (v version) jsonClasses() []string {
 	library := "org.apache.storm.shade.net.minidev.json."
-	if v.before(2, 6) {
+	if v.before2(6) {
 		library = "org.apache.storm.shade.org.json.simple."
 	}
 	return []string{"java.math.BigDecimal", library + "JSONArray", library + "JSONObject"}

@@ -164,7 +164,7 @@ func (v *vetting) object(owner, class string, with topology.Map) {
 
 func (v *vetting) shell(c *topology.Component, argv []string) {
 	for _, s := range c.Outputs {
-		if s.Direct && !v.version.before(2, 6) {
+		if s.Direct && !v.version.before2(6) {
 			v.refuse("%s has the direct stream %q, and a direct emit from a shell component crashes Storm's worker (2.6 and later); use another grouping, or a Go kind", c.ID, s.ID)
 		}
 	}
@@ -194,7 +194,7 @@ func (v *vetting) input(c *topology.Component, in topology.Input) {
 		v.refuse("%s reads %s by an expression or a Go grouping, and Storm routes in Java; group by a field that a map bolt computes, or name a Java class", c.ID, in.From)
 	case in.Grouping == topology.Custom:
 		v.vetObject(c.ID+"'s grouping", in.Class, in.With, nil)
-	case in.Grouping == topology.PartialKey && v.version.before(2, 0):
+	case in.Grouping == topology.PartialKey && v.version.before2(0):
 		v.refuse("%s reads %s by partial_key, which needs Storm 2, and this is %s; use fields", c.ID, in.From, v.version)
 	case in.Grouping == topology.PartialKey && len(in.Fields) == 0:
 		v.refuse("%s reads %s by partial_key with no key; name its fields", c.ID, in.From)

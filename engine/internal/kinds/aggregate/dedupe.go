@@ -178,7 +178,7 @@ func (s *dedupeState) remember(key []topology.Value, at int64) bool {
 }
 
 func (s *dedupeState) Save(put putter) error {
-	save := s.progress.save(put)
+	save := s.save(put)
 	var key []topology.Value
 	saveKey := func(p passed) bool {
 		key = s.keys.appendKey(key[:0], p.key)
@@ -197,7 +197,7 @@ func (s *dedupeState) Save(put putter) error {
 }
 
 func (s *dedupeState) Load(key []topology.Value, data []byte) error {
-	e := s.progress.load(data)
+	e := s.load(data)
 	e.expect(!e.more() || len(key) == s.keys.width)
 	if e.more() && !s.queue.load(e, s.width) {
 		s.remember(key, e.int())

@@ -113,7 +113,7 @@ func (s *joinState) between(side int, key string, from, to int64, f func(*joinRo
 
 // Save gives each key's rows oldest first, which is the order in which Load numbers them.
 func (s *joinState) Save(put putter) error {
-	save := s.progress.save(put)
+	save := s.save(put)
 	var key []topology.Value
 	for side, rows := range s.sides {
 		saveRow := func(r *joinRow) bool {
@@ -131,7 +131,7 @@ func (s *joinState) Save(put putter) error {
 }
 
 func (s *joinState) Load(key []topology.Value, data []byte) error {
-	e := s.progress.load(data)
+	e := s.load(data)
 	if !e.more() {
 		return e.end()
 	}

@@ -70,14 +70,14 @@ func newWindowState(s *windowSettings, holder *holder) *windowState {
 }
 
 func (w *windowState) Save(put putter) error {
-	save := w.progress.save(put)
+	save := w.save(put)
 	w.windows.save(save)
 	w.queue.save(save, w.keyWidth)
 	return nil
 }
 
 func (w *windowState) Load(key []topology.Value, data []byte) error {
-	e := w.progress.load(data)
+	e := w.load(data)
 	e.expect(!e.more() || len(key) == w.keyWidth)
 	if e.more() && !w.queue.load(e, w.width) {
 		w.windows.load(key, e)

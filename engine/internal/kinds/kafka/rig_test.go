@@ -273,9 +273,9 @@ func (r running) awaitSaying(text string) *cluster.Topology {
 	return r.await("it says "+text, func(now *cluster.Topology) bool { return strings.Contains(said(now), text) })
 }
 
-func (r running) awaitAcked(n int64) *cluster.Topology {
+func (r running) awaitAcked(n int64) {
 	r.Helper()
-	return r.await(fmt.Sprint(n, " are acked"), func(now *cluster.Topology) bool { return now.Metrics.Component("in").Acked >= n })
+	r.await(fmt.Sprint(n, " are acked"), func(now *cluster.Topology) bool { return now.Metrics.Component("in").Acked >= n })
 }
 
 func (r running) awaitEnd() *cluster.Topology {

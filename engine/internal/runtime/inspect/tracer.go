@@ -64,7 +64,7 @@ func (t Tuple) clone() Tuple { return Tuple{t.Fields, slices.Clone(t.Values)} }
 // Wants reports whether a tree that starts now should be followed.
 func (tr *Tracer) Wants(at time.Duration) bool {
 	next := time.Duration(tr.next.Load())
-	if next > at+burst*gap && !(tr.owed.Load() && tr.owed.Swap(false)) {
+	if next > at+burst*gap && (!tr.owed.Load() || !tr.owed.Swap(false)) {
 		return false
 	}
 	tr.next.Store(int64(max(next, at) + gap))

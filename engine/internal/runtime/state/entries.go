@@ -38,14 +38,14 @@ func (e Entries) With(key []topology.Value, data []byte) Entries {
 // Each calls f for every entry, until it fails.
 func (e Entries) Each(f func(key []topology.Value, data []byte) error) error {
 	for text := string(e); text != ""; {
-		list, rest, ok := topology.Unpack(text)
+		_, rest, ok := topology.Unpack(text)
 		at := len(e) - len(rest)
 		length, size := binary.Uvarint(e[at:])
 		if !ok || size <= 0 || length > uint64(len(rest)-size) {
 			return errDamaged
 		}
 		// Unpacked again from a copy, so that a key which is kept does not pin all the entries.
-		list, _, _ = topology.Unpack(strings.Clone(text[:len(text)-len(rest)]))
+		list, _, _ := topology.Unpack(strings.Clone(text[:len(text)-len(rest)]))
 		key, keyed := list.AsList()
 		if keyed && key == nil {
 			key = []topology.Value{}

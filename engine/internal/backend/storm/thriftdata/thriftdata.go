@@ -123,7 +123,7 @@ func ParseCompact(data []byte) (*Value, error) { return parse(data, thrift.NewTC
 
 func parse[P thrift.TProtocol](data []byte, protocol func(thrift.TTransport, *thrift.TConfiguration) P) (*Value, error) {
 	buffer := thrift.NewTMemoryBuffer()
-	buffer.Buffer.Write(data)
+	buffer.Write(data)
 	v := &Value{}
 	if err := v.Read(context.Background(), protocol(buffer, &thrift.TConfiguration{MaxMessageSize: int32(len(data) + 1)})); err != nil {
 		return nil, err
