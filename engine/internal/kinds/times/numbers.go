@@ -26,6 +26,8 @@ var (
 	recentMillis = &count{name: "recent_ms", unit: time.Millisecond}
 	// roundMillis are milliseconds for as long as no number says otherwise.
 	roundMillis = &count{name: "round_ms", unit: time.Millisecond}
+	// smallMillis are milliseconds that have all been under smallLimit, so that a leap to a date is suspect.
+	smallMillis = &count{name: "small_ms", unit: time.Millisecond}
 	micros      = &count{name: "us", unit: time.Microsecond}
 	nanos       = &count{name: "ns", unit: time.Nanosecond}
 	digitDates  = []*count{
@@ -34,12 +36,15 @@ var (
 		{name: "yyyymmddhhmmss", layout: "20060102150405"},
 	}
 	counts = append([]*count{
-		seconds, millis, recentMillis, roundMillis, micros, nanos,
+		seconds, millis, recentMillis, roundMillis, smallMillis, micros, nanos,
 		{name: "excel", dayZero: time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)},
 		{name: "excel1904", dayZero: time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)},
 	}, digitDates...)
 	otherNames = map[string]*count{"unix": seconds, "%s": seconds, "unix_ms": millis}
 )
+
+// smallLimit is the size under which a number is taken for milliseconds, as in Storm.
+const smallLimit = 1e7
 
 func countNamed(name string) *count {
 	for _, c := range counts {
@@ -57,6 +62,13 @@ func (r *Reader) readNumber(v topology.Value) (int64, error) {
 		if err := r.settle(v, f); err != nil {
 			return 0, err
 		}
+	}
+	if r.count == smallMillis && f >= smallLimit {
+		// A 0 that stands for "unknown" must not turn the dates after it into hours of 1970.
+		if isRecentSeconds(f) || isDate(v.String(), "20060102") {
+			return 0, fmt.Errorf(`%s looks like a date, and the times before it like milliseconds; give %s: s, "%%Y%%m%%d" or ms`, v, r.setting)
+		}
+		r.count = millis
 	}
 	c := r.count
 	r.numeric = c.unit > 0
@@ -105,6 +117,9 @@ func (r *Reader) readSerial(v topology.Value, days float64) (int64, error) {
 // isSerial reports whether a spreadsheet would show n as a day from 1927 to 2099.
 func isSerial(n float64) bool { return n >= 10_000 && n <= 73_050 }
 
+// isRecentSeconds reports whether n, in seconds since 1970, is from 2001 to 2039.
+func isRecentSeconds(n float64) bool { return n >= 1e9 && n < 2.2e9 }
+
 // isDate reports whether digits, in that layout, are a date from 1900 to 2099.
 func isDate(digits, layout string) bool {
 	t, err := time.Parse(layout, digits)
@@ -142,10 +157,10 @@ func (r *Reader) settle(v topology.Value, f float64) error {
 		r.count = recentMillis
 	case f >= 1e9 && f < 1e10:
 		r.count = seconds
-	case size >= 1e7:
+	case size >= smallLimit:
 		return ambiguous("seconds or milliseconds since 1970", "s or ms")
 	default:
-		r.count = millis
+		r.count = smallMillis
 	}
 	return nil
 }
