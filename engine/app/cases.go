@@ -65,7 +65,7 @@ func (e *Engine) Test(ctx context.Context, doc document.Document, o Testing) (Te
 	if err != nil {
 		return report, err
 	}
-	file, problems := cases.Parse(report.File, text, e.kinds, e.kinds.Resolve(req.Topology, req.Dir), o.Update)
+	file, problems := cases.Parse(report.File, text, e.kinds, e.kinds.Resolve(req.Topology, req.Dir, req.Layers...), o.Update)
 	for _, p := range problems {
 		report.Findings = append(report.Findings, p.Finding)
 	}

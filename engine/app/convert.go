@@ -36,7 +36,7 @@ func (e *Engine) Export(doc document.Document, format string) (text []byte, lost
 	} else {
 		req, _ = e.request(doc.Topology(), req.Rules, req.Dir)
 	}
-	resolved := e.kinds.Resolve(req.Topology, req.Dir)
+	resolved := e.kinds.Resolve(req.Topology, req.Dir, req.Layers...)
 	// All else is shown as it is written, but these formats cannot leave a grouping unsaid.
 	shown := req.Topology.Clone()
 	for i := range shown.Bolts {

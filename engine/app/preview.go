@@ -108,7 +108,7 @@ func (e *Engine) SaveCase(ctx context.Context, doc document.Document, shown *Pre
 	if err != nil {
 		return "", "", err
 	}
-	resolved := e.kinds.Resolve(req.Topology, req.Dir)
+	resolved := e.kinds.Resolve(req.Topology, req.Dir, req.Layers...)
 	input, expect, err := caseOf(resolved, shown, id)
 	if err != nil {
 		return "", "", err

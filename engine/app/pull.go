@@ -36,7 +36,7 @@ func (e *Engine) Diff(doc document.Document, t *cluster.Topology) []string {
 	draft, _ := e.withClasses(doc)
 	req, _ := e.request(draft, t.Rules, e.Dir(doc))
 	running := withGraph(t, objects.Unload(t.Graph, true))
-	draft = objects.Unload(e.kinds.Resolve(req.Topology, req.Dir), true)
+	draft = objects.Unload(e.kinds.Resolve(req.Topology, req.Dir, req.Layers...), true)
 	if pull.IsPulled(doc.Text(), t) {
 		return pull.DiffPulled(e.kinds, draft, req.Layers, running)
 	}

@@ -32,7 +32,7 @@ type Reader struct {
 	// Dir is the folder that relative paths start from.
 	Dir    string
 	Inputs []Input
-	// TopologyConf is the file's own conf, and is given only while resolving. A Plan
+	// TopologyConf is the topology's conf from all layers, and is given only while resolving. A Plan
 	// that goes by one of its keys passes that on to the tasks in Plan.Conf.
 	TopologyConf topology.Map
 	// Reporting is set when problems are wanted.

@@ -91,7 +91,7 @@ type checker struct {
 }
 
 func inspect(in Input) *checker {
-	c := &checker{Input: in, resolved: in.Kinds.Resolve(in.Topology, in.Dir), conf: in.Layers.Merged(), meantKeys: map[string]string{}}
+	c := &checker{Input: in, resolved: in.Kinds.Resolve(in.Topology, in.Dir, in.Layers...), conf: in.Layers.Merged(), meantKeys: map[string]string{}}
 	objects.AddWindows(c.resolved)
 	c.local = in.Scheduler == scheduler.Local
 	c.scheduler, _ = scheduler.For(in.Scheduler, in.Rules) // the name was checked where it was given

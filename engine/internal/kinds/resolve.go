@@ -43,17 +43,19 @@ func (n *node) hasSide(stream string) bool {
 
 // Resolve returns a copy of t with each kind's outputs, own conf, groupings and
 // graph-dependent defaults filled in. It reads file headers under dir and runs nothing.
-func (c *Catalog) Resolve(t *topology.Topology, dir string) *topology.Topology {
-	resolved, r := c.resolve(t, dir)
+// The layers are the conf that t would be submitted with, where that is more than its own.
+func (c *Catalog) Resolve(t *topology.Topology, dir string, layers ...topology.Layer) *topology.Topology {
+	conf := t.Conf.Merge(topology.Layers(layers).Merged())
+	resolved, r := c.resolve(t, dir, conf)
 	if told := r.withAskedFields(t, resolved); told != nil {
-		resolved, _ = c.resolve(told, dir)
+		resolved, _ = c.resolve(told, dir, conf)
 	}
 	return resolved
 }
 
-func (c *Catalog) resolve(t *topology.Topology, dir string) (*topology.Topology, *resolver) {
+func (c *Catalog) resolve(t *topology.Topology, dir string, conf topology.Map) (*topology.Topology, *resolver) {
 	t = t.Clone()
-	r := &resolver{Catalog: c, dir: dir, conf: t.Conf, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
+	r := &resolver{Catalog: c, dir: dir, conf: conf, graph: kit.NewGraph(t), nodes: map[*topology.Component]*node{}, subscribed: map[streamName]bool{}}
 	for role, comp := range t.Components() {
 		r.nodes[comp] = &node{component: comp, written: *comp, role: role}
 		for _, in := range comp.Inputs {

@@ -24,7 +24,7 @@ func (s *submission) build(_ context.Context, r *record) (err error) {
 	if err != nil {
 		return err
 	}
-	s.built, err = s.Kinds.Resolve(written, s.request.Dir).Build()
+	s.built, err = s.Kinds.Resolve(written, s.request.Dir, s.request.Layers...).Build()
 	if err != nil {
 		return err
 	}

@@ -23,9 +23,9 @@ func windowKeys() []Key {
 		integer(WindowSlideCount, aboveZero, "tuples between one window and the next").perComponent(),
 		integer(WindowSlideMs, aboveZero, "milliseconds between one window and the next").perComponent(),
 		text("topology.bolts.tuple.timestamp.field.name", "field that holds a window's event time").perComponent(),
-		integer("topology.bolts.tuple.timestamp.max.lag.ms", aboveZero, "how far event time may run behind before a tuple is late").perComponent().notUsed(),
+		integer("topology.bolts.tuple.timestamp.max.lag.ms", aboveZero, "how far event time may run behind before a tuple is late").perComponent(),
 		integer("topology.bolts.watermark.event.interval.ms", aboveZero, "milliseconds between watermarks").notUsed(),
-		text(LateStream, "stream that gets a window's late tuples").perComponent().notUsed(),
+		text(LateStream, "stream that gets a window's late tuples").perComponent(),
 		text("topology.bolts.message.id.field.name", "field that identifies a tuple in a stateful window").perComponent().notUsed(),
 	}
 }

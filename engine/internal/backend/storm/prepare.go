@@ -22,7 +22,8 @@ import (
 )
 
 func (s *submission) build(_ context.Context, record *cluster.Step) (err error) {
-	if s.built, err = s.options.Kinds.Resolve(s.request.Topology, s.request.Dir).Build(); err != nil {
+	s.built, err = s.options.Kinds.Resolve(s.request.Topology, s.request.Dir, sentOf(s.request.Layers)...).Build()
+	if err != nil {
 		return cluster.AsError(err, cluster.IllegalArgument)
 	}
 	record.Before, record.After = s.request.Topology.Masked(), s.built.Masked()

@@ -50,7 +50,7 @@ type eventTime struct {
 	lateRows, furthest int64
 }
 
-// inheritedConf returns those of the topology's keys for event time that a window has no setting for.
+// inheritedConf returns those of the topology's keys for event time that a window or join has no setting for.
 func inheritedConf(r *component.Reader, timed bool) (conf topology.Map) {
 	for _, e := range r.TopologyConf {
 		if e.Key == lateStreamKey || e.Key == lagKey && !r.Has("lag") || e.Key == timeFieldKey && !r.Has("time") && timed {

@@ -83,10 +83,15 @@ func overridden(conf topology.Map, keys string, own extent) extent {
 	return own
 }
 
-// readLengthAndSlide returns a tumbling window's length twice.
+// readLengthAndSlide returns a tumbling window's length twice. A window that has no length of its own takes the topology's.
 func readLengthAndSlide(r *component.Reader) (length, slide extent) {
 	length = overridden(r.Component.Conf, lengthKeys, readExtent(r, "length"))
-	slide = overridden(r.Component.Conf, slideKeys, cmp.Or(readExtent(r, "slide"), length))
+	slide = readExtent(r, "slide")
+	if length.size == 0 && !r.Has("length") && !r.Has("gap") {
+		length = overridden(r.TopologyConf, lengthKeys, extent{})
+		slide = cmp.Or(slide, overridden(r.TopologyConf, slideKeys, extent{}))
+	}
+	slide = overridden(r.Component.Conf, slideKeys, cmp.Or(slide, length))
 	if length.size > 0 && (length.unit == months) != (slide.unit == months) {
 		r.Refuse("slide", nil, "months differ in length, so if one of length and slide is in months or years, both must be")
 	}

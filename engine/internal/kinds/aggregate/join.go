@@ -28,9 +28,12 @@ func Join() component.Kind {
 	}
 }
 
-// readJoinSettings leaves out event time where it would change nothing.
-func readJoinSettings(r *component.Reader) *joinBolt {
-	j := &joinBolt{Bolt: kit.ReadBolt(r), length: readExtent(r, "length"), events: readEventTime(r, r.Component.Conf, readZone(r))}
+// readJoinSettings leaves out event time where it would change nothing. It also
+// returns the conf that the join takes from the topology's.
+func readJoinSettings(r *component.Reader) (j *joinBolt, inherited topology.Map) {
+	j = &joinBolt{Bolt: kit.ReadBolt(r), length: readExtent(r, "length")}
+	inherited = inheritedConf(r, j.length.timed())
+	j.events = readEventTime(r, inherited.Merge(r.Component.Conf), readZone(r))
 	how := r.Choice("type", map[string]string{"full": "outer"})
 	j.sides[0].outer, j.sides[1].outer = how == "left" || how == "outer", how == "right" || how == "outer"
 	switch {
@@ -44,14 +47,14 @@ func readJoinSettings(r *component.Reader) *joinBolt {
 	case !j.length.timed() && j.length.size > 0:
 		r.Refuse("time", nil, "event time needs length as a duration, such as 1m")
 	}
-	return j
+	return j, inherited
 }
 
 func readJoin(r *component.Reader) component.Plan {
-	j := readJoinSettings(r)
+	j, inherited := readJoinSettings(r)
 	unbounded := !r.Has("length")
 	b := component.Plan{
-		UnknownFields: true, Keeps: component.KeepsState, AcksEarly: true, Match: topology.MatchText,
+		UnknownFields: true, Keeps: component.KeepsState, AcksEarly: true, Match: topology.MatchText, Conf: inherited,
 		InOrder: !unbounded && !j.length.timed(), PassesOrder: unbounded, TablesFirst: unbounded,
 		NewBolt: func() component.Bolt { return j },
 	}
