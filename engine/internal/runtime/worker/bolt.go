@@ -175,6 +175,7 @@ func (b *bolts) close() {
 			b.e.cleanUp(t.task, t.bolt.Cleanup)
 			if r := b.e.rt; !r.end.current().isOver() {
 				r.admitRisk(t.risk(), t.place(), "its worker ended")
+				t.noteGathered()
 			}
 			b.e.node.atRisk[t.lastRisk].Add(-1)
 		}

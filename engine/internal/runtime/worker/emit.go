@@ -107,6 +107,9 @@ func (t *task) identify(r *route, anchors []*port.Ref) {
 	if r.needsIdentity && (len(anchors) != 1 || anchors[0].State >= port.Settled) && (len(t.exec.lay.ackers) > 0 || t.asBolt == nil) {
 		t.exec.node.noteUntracked()
 	}
+	if len(anchors) == 0 && t.exec.node.endedGathering.Load() {
+		t.admitGathered()
+	}
 }
 
 // sendCopy sends the nth of several copies, from 0, each with an identity of its own.

@@ -199,6 +199,36 @@ bolts:
 	}
 }
 
+func TestLosingWhatAChildGatheredForATickFailsTheRun(t *testing.T) {
+	for _, gathers := range []bool{true, false} {
+		// Like a shell bolt, it keeps each tuple before it acks it.
+		child := executing(func(b *funcBolt, in *component.Tuple) error {
+			if in.IsTick() {
+				if gathers {
+					b.out.Emit(nil, topology.Int(0))
+				}
+				return nil
+			}
+			kept := b.out.Keep(in)
+			if n, _ := kept.Values[0].AsInt(); !gathers && n > 300 {
+				b.out.Emit(kept, kept.Values...)
+			}
+			b.out.Ack(kept)
+			return nil
+		})
+		r := setup{virtual: true, apart: true, bolts: boltKinds{"child": child}}.start(t, numbers("count: 500, rate: 100")+`
+bolts:
+  - {id: held, kind: child, conf: {topology.tick.tuple.freq.secs: 2}, outputs: [n], inputs: [src]}
+  - {id: out, inputs: [held]}`)
+		r.loop.Advance(1500 * time.Millisecond)
+		r.do(func() {
+			r.rt.KillWorker(slotOf("held"))
+			r.startAll()
+		})
+		equal(t, "failed", strings.Contains(r.finished().Failure, "held lost what it held"), gathers)
+	}
+}
+
 func TestARejectedRowCountsOnceHoweverOftenItIsReplayed(t *testing.T) {
 	got, m := setup{virtual: true}.counted(t, numbers("count: 100")+`
 bolts:

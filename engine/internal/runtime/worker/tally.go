@@ -74,6 +74,8 @@ type record struct {
 	atRisk [loses + 1]atomic.Int32
 	// untracked is set once it has sent a tuple with no identity towards a bolt that needs one.
 	untracked atomic.Bool
+	// endedGathering is set once a task that takes ticks has ended with tuples acked and nothing emitted.
+	endedGathering atomic.Bool
 
 	mu       sync.Mutex
 	counters map[string]int64

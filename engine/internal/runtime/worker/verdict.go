@@ -123,6 +123,22 @@ func (t *boltTask) risk() risk {
 	}
 }
 
+// noteGathered remembers an ending task that may have been gathering its tuples for a tick,
+// as a child process does. So far it could as well be a filter that has passed nothing.
+func (t *boltTask) noteGathered() {
+	gathering := t.bolts.tickEvery > 0 && t.ackedTuples > 0 && !t.everEmitted && !t.flushed
+	if gathering && t.exec.rt.exact && t.kept == nil && t.state == nil {
+		t.exec.node.endedGathering.Store(true)
+	}
+}
+
+// admitGathered follows an emit without an anchor, which shows that the bolt did gather.
+func (t *task) admitGathered() {
+	if t.exec.node.endedGathering.Swap(false) {
+		t.exec.rt.admitRisk(loses, t.place(), "its worker ended")
+	}
+}
+
 // admitRisk records what has gone with a task.
 func (r *Runtime) admitRisk(risk risk, at inspect.Place, when string) {
 	if risk == noRisk {
