@@ -10,6 +10,7 @@ import (
 // replayStormTopology offers a bolt more than it can take, with no pending limit,
 // so that its queue outgrows the timeout and every tuple is replayed.
 const replayStormTopology = `name: bench
+delivery: at-least-once
 conf: {topology.message.timeout.secs: 5, topology.executor.receive.buffer.size: 32768}
 spouts:
   - {id: orders, with: {rate: 200}, outputs: {default: [id]}}

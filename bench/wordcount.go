@@ -69,7 +69,7 @@ func (s *session) countInLoop(ctx context.Context, c corpus, passes int) (counte
 func wordCountWork(acked bool) func(context.Context, *session) ([]row, error) {
 	what, timesStorm, ofLoop := "word count, no acking", 5.0, 0.30
 	if acked {
-		what, timesStorm, ofLoop = "word count, acking", 7, 0.20
+		what, timesStorm, ofLoop = "word count, acking", 7, 0.40
 	}
 	return func(ctx context.Context, s *session) ([]row, error) {
 		c, err := writeCorpus(s.dir)
