@@ -14,7 +14,7 @@ const checkedEnd = `
   - {id: save, kind: write, with: {path: total.csv}, inputs: [total]}
 `
 
-func (s *session) runChecked(ctx context.Context, rows int, fields, work string, want int) (outcome, error) {
+func (s *session) runToTotal(ctx context.Context, rows int, fields, work string, want int) (outcome, error) {
 	spout := fmt.Sprintf("name: bench\nspouts: [{id: src, kind: generate, with: {count: %d, fields: %s}}]\nbolts:\n", rows, fields)
 	u, err := s.runTopology(ctx, spout+work+checkedEnd)
 	if err != nil {
@@ -32,7 +32,7 @@ func slidingWork(ctx context.Context, s *session) ([]row, error) {
 	rows := s.scale(1_000_000)
 	cost := func(length int) (float64, error) {
 		work := fmt.Sprintf("  - {id: work, kind: window, with: {length: %d, slide: 1, aggregates: {value: sum(one)}}, inputs: [src]}", length)
-		u, err := s.runChecked(ctx, rows, "{one: [1]}", work, rows*length-length*(length-1)/2)
+		u, err := s.runToTotal(ctx, rows, "{one: [1]}", work, rows*length-length*(length-1)/2)
 		return u.cpu.Seconds(), err
 	}
 	r := row{what: "sliding sum, length 2,000", unit: "CPU s", peer: "ours at length 200", lessIsBetter: true, reach: 0.9}
@@ -60,7 +60,7 @@ func keysWork(ctx context.Context, s *session) ([]row, error) {
 	} {
 		r := row{what: "a million keys in a " + job.what, unit: "peak MB", lessIsBetter: true, reach: 150}
 		for range s.runs {
-			u, err := s.runChecked(ctx, keys, "{n: sequence}", "  - {id: work, inputs: [src], "+job.bolt+"}", keys)
+			u, err := s.runToTotal(ctx, keys, "{n: sequence}", "  - {id: work, inputs: [src], "+job.bolt+"}", keys)
 			if err != nil {
 				return nil, err
 			}
@@ -84,7 +84,7 @@ func limitsWork(ctx context.Context, s *session) ([]row, error) {
 	wide := fmt.Sprintf("  - {id: work, parallelism: %d, outputs: [value], inputs: [src]}", s.scale(150_000)-10)
 	var rows []row
 	for _, job := range []struct{ what, bolts string }{{"a chain of 10,000 components", chain.String()}, {"150,000 tasks", wide}} {
-		u, err := s.runChecked(ctx, tuples, "{value: [1]}", job.bolts, tuples)
+		u, err := s.runToTotal(ctx, tuples, "{value: [1]}", job.bolts, tuples)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", job.what, err)
 		}

@@ -34,6 +34,7 @@ func Advise(catalog *kinds.Catalog, t *cluster.Topology, earlier *cluster.Metric
 	if p == nil {
 		return cluster.Advice{Summary: "No tuple has been counted yet, so there is nothing to go by."}
 	}
+	p.exact = t.Metrics.Delivery != "" && t.Graph.Delivery != topology.AtLeastOnce
 	advice := cluster.Advice{Loads: p.loads(), Guesses: p.guesses}
 	slices.SortStableFunc(advice.Loads, func(a, b cluster.Load) int { return cmp.Compare(b.Busy, a.Busy) })
 	advice.Tips = slices.Concat(p.timeoutTips(), p.bottleneckTips(), p.skewTips(), p.throttleTips())
@@ -222,6 +223,9 @@ func (p *profile) pendingTip(worst *stage, trees, throughput float64, limited bo
 	cause := "With no pending limit that binds, the queues"
 	bound := fmt.Sprintf("the queues up to %s hold %s trees", worst.ID, amount(trees))
 	verb := [...]string{"invite", "guarantee"}
+	if p.exact && !slices.ContainsFunc(p.spouts, func(s *stage) bool { return p.maxPending(s) > 0 }) {
+		cause = "The automatic limit keeps it safe here. On Storm the queues would"
+	}
 	if limited {
 		cause = "The pending limit"
 		bound = fmt.Sprintf("%s lets %s trees be in flight", rules.MaxPending, amount(trees))

@@ -305,3 +305,13 @@ bolts: [{id: work, with: {cost: 5us}, inputs: [{from: in}]}]
 		t.Errorf("it ran for %s of virtual time", trial.Length)
 	}
 }
+
+func TestTheAutomaticLimitIsNotTakenForNone(t *testing.T) {
+	unlimited := strings.Replace(replayStorm, "topology.max.spout.pending: 1000, ", "", 1)
+	for delivery, want := range map[string]string{"exact": "On Storm the queues would guarantee", "at-least-once": "the queues guarantee"} {
+		tip := run(t, unlimited+"delivery: "+delivery, 30*time.Second).firstTip(t, cluster.TipTimeouts, "slow")
+		if !strings.Contains(tip.Title, want) {
+			t.Errorf("%s: %s", delivery, tip.Title)
+		}
+	}
+}

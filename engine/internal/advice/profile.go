@@ -24,6 +24,8 @@ type profile struct {
 	conf          topology.Map
 	spouts, bolts []*stage
 	guesses       []string
+	// exact is set where the engine finds a pending limit by itself.
+	exact bool
 }
 
 // stage is a component.

@@ -86,7 +86,7 @@ func TestEachMistakeGetsOneProblem(t *testing.T) {
 		{"spouts: [{id: in, kind: file, with: {path: bare.csv}}]" + reader, "file-unreadable", "spouts.0.with.path", "header: false", false},
 		{"spouts: [{id: in, kind: file, with: {path: later.csv, on_workers: true}}]" + reader, "setting-missing", "spouts.0.with.columns", "pipe", false},
 		{"spouts: [{id: in, kind: file, with: {path: a.jsonl, columns: prise}}]", "unknown-field", "spouts.0.with.columns", "prise", true},
-		{"spouts: [{id: in, kind: kafka}]" + reader, "unknown-kind", "spouts.0.kind", "kafka", false},
+		{"spouts: [{id: in, kind: pulsar}]" + reader, "unknown-kind", "spouts.0.kind", "pulsar", false},
 		{"state_spouts: [{id: in, kind: generate, with: {fields: {n: seqence}}}]", "setting-invalid", "state_spouts.0.with.fields.n", "seqence", true},
 		{"spouts: [{id: a, kind: file, with: {path: '-'}}, {id: b, kind: file, with: {path: '-'}}]", "file-shared", "spouts.1.with.path", "standard input", false},
 		{"bolts: [{id: b, inputs: [{from: b, grouping: custom, name: mine}]}]", "grouping-invalid", "bolts.0.inputs.0.name", "mine", false},

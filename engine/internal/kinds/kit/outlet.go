@@ -68,12 +68,8 @@ func OpenOutlets(ctx component.Context) []*Outlet {
 			continue
 		}
 		o := &Outlet{Stream: s, values: make([]topology.Value, len(s.Fields))}
-		for _, bolt := range ctx.Topology().Bolts {
-			for _, in := range bolt.Inputs {
-				if in.From == c.ID && in.Stream == s.ID && in.Grouping == topology.Direct && s.Direct {
-					o.direct = append(o.direct, ctx.Tasks(bolt.ID))
-				}
-			}
+		if s.Direct {
+			o.direct = directSubscribers(ctx, s.ID)
 		}
 		outlets = append(outlets, o)
 	}
@@ -134,4 +130,16 @@ func (o *Outlet) Next() []component.Route {
 // Object returns a tuple as one value.
 func Object(fields []string, values []topology.Value) topology.Value {
 	return topology.Object(entriesOf(fields, values))
+}
+
+// directSubscribers returns the tasks of each bolt that takes a stream by direct grouping.
+func directSubscribers(ctx component.Context, stream string) (tasks [][]int) {
+	for _, bolt := range ctx.Topology().Bolts {
+		for _, in := range bolt.Inputs {
+			if in.From == ctx.Component().ID && in.Stream == stream && in.Grouping == topology.Direct {
+				tasks = append(tasks, ctx.Tasks(bolt.ID))
+			}
+		}
+	}
+	return tasks
 }

@@ -9,9 +9,9 @@ import (
 	"stormtui/engine/internal/port"
 )
 
-// Frontier returns the message of an origin before which every tuple that will
-// ever reach some bolt has reached it. It never goes back.
-type Frontier func(*Origin) uint64
+// Frontier returns the messages of an origin of which every tuple that will
+// ever reach some bolt has reached it. The set only grows.
+type Frontier func(*Origin) Complete
 
 // Applied is the tuples that one bolt has applied, of the messages still open.
 // All its tasks share it, since a replay may go to another task than its first try.
@@ -120,7 +120,8 @@ func (l *Log) lookUp(id *port.Identity) bool {
 		return true
 	}
 	// Only now: the entry may have been trimmed just before it was looked for.
-	return id.Seq < l.frontier(o) && !o.SentOnce(id.Seq)
+	complete := l.frontier(o)
+	return complete.Has(id.Seq) && !o.SentOnce(id.Seq)
 }
 
 // Note records that the tuple just passed to Seen has been applied.
@@ -148,19 +149,19 @@ func (l *Log) End() {
 // open drops the identities of complete messages, in place.
 func (a *Applied) open(entries []port.Identity, frontier Frontier) []port.Identity {
 	var origin uint32
-	var before uint64
-	frontiers := map[uint32]uint64{}
+	var complete Complete
+	frontiers := map[uint32]Complete{}
 	kept := entries[:0]
 	for i := range entries {
 		id := &entries[i]
 		if id.Origin != origin {
 			origin = id.Origin
-			if frontiers[origin] == 0 {
+			if frontiers[origin].Before == 0 {
 				frontiers[origin] = frontier(a.table.Get(origin))
 			}
-			before = frontiers[origin]
+			complete = frontiers[origin]
 		}
-		if id.Seq >= before {
+		if !complete.Has(id.Seq) {
 			kept = append(kept, *id)
 		}
 	}

@@ -66,16 +66,13 @@ type Origin struct {
 	bounds atomic.Pointer[Bounds]
 
 	mu sync.Mutex
-	// ring holds message seq at seq modulo its length.
-	ring []Message
+	open
 	// once lists messages that were dropped after one try, ascending.
 	once []uint64
 }
 
 // keptOnce bounds Origin.once.
 const keptOnce = 1 << 16
-
-func (o *Origin) at(seq uint64) *Message { return &o.ring[seq&uint64(len(o.ring)-1)] }
 
 // Floor is the oldest open message, or Next if there is none.
 func (o *Origin) Floor() uint64 { return o.floor.Load() }
@@ -104,10 +101,7 @@ func (o *Origin) Add(owner *Owner, m *Message, next int64) uint64 {
 	bytes := messageBytes + topology.SizeOf(m.Values)
 	o.mu.Lock()
 	seq := o.next.Load()
-	if int(seq-o.floor.Load()) == len(o.ring) {
-		o.resize(max(2*len(o.ring), 8))
-	}
-	slot := o.at(seq)
+	slot := o.add(seq)
 	slot.Values = append(slot.Values[:0], m.Values...)
 	slot.Output, slot.Direct, slot.DirectTo = m.Output, m.Direct, m.DirectTo
 	slot.Tries, slot.Start, slot.Stands = 0, o.position.Load(), m.Stands
@@ -120,20 +114,12 @@ func (o *Origin) Add(owner *Owner, m *Message, next int64) uint64 {
 	return seq
 }
 
-func (o *Origin) resize(length int) {
-	old := o.ring
-	o.ring = make([]Message, length)
-	for seq := o.floor.Load(); seq < o.next.Load(); seq++ {
-		*o.at(seq) = old[seq&uint64(len(old)-1)]
-	}
-}
-
 // owned returns message seq if it is open and in the owner's care. The caller holds mu.
 func (o *Origin) owned(owner *Owner, seq uint64) *Message {
-	if seq < o.floor.Load() || seq >= o.next.Load() || o.at(seq).owner != owner {
-		return nil
+	if m := o.find(seq); m != nil && m.owner == owner {
+		return m
 	}
-	return o.at(seq)
+	return nil
 }
 
 // Read copies an open message of the owner's into m, and reports whether there is one.
@@ -154,7 +140,7 @@ func (o *Origin) Read(owner *Owner, seq uint64, m *Message) bool {
 func (o *Origin) Complete(owner *Owner, seq uint64) {
 	o.mu.Lock()
 	if m := o.owned(owner, seq); m != nil {
-		o.close(m)
+		o.close(seq, m)
 	}
 	o.mu.Unlock()
 }
@@ -172,7 +158,7 @@ func (o *Origin) Drop(owner *Owner, seq uint64) {
 		o.once = slices.Insert(o.once, at, seq)
 		o.once = o.once[max(len(o.once)-keptOnce, 0):]
 	}
-	o.close(m)
+	o.close(seq, m)
 }
 
 // SentOnce reports whether a message was dropped after its first try. Its
@@ -184,24 +170,21 @@ func (o *Origin) SentOnce(seq uint64) bool {
 	return found
 }
 
-// roomyRing is the length past which an empty ring is given back.
-const roomyRing = 1 << 14
-
-func (o *Origin) close(m *Message) {
+func (o *Origin) close(seq uint64, m *Message) {
 	clear(m.Values) // they may pin large buffers
 	m.owner = nil
 	o.bytes.Add(-int64(m.bytes))
-	floor, next := o.floor.Load(), o.next.Load()
-	if o.at(floor) != m {
-		return
+	o.remove(seq, o.ended.Load())
+	if seq == o.floor.Load() {
+		o.floor.Store(o.oldest())
 	}
-	for floor < next && o.at(floor).owner == nil {
-		floor++
-	}
-	o.floor.Store(floor)
-	if floor == next && (len(o.ring) > roomyRing || o.ended.Load()) {
-		o.ring = nil
-	}
+}
+
+// Completed returns the messages that are known to be complete.
+func (o *Origin) Completed() Complete {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return Complete{Before: o.base, Except: o.stuckOrder}
 }
 
 // Fail counts a failure of a message, and returns how many it has had: 0 if it is not the owner's.
@@ -221,8 +204,8 @@ func (o *Origin) Fail(owner *Owner, seq uint64) (tries int64) {
 func (o *Origin) Adopt(owner *Owner) (adopted []uint64) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for seq := o.floor.Load(); seq < o.next.Load(); seq++ {
-		if m := o.at(seq); m.owner != nil && m.owner.Gone.Load() {
+	for seq, m := range o.all {
+		if m.owner.Gone.Load() {
 			m.owner = owner
 			adopted = append(adopted, seq)
 			o.MarkFailed(seq)
@@ -235,10 +218,8 @@ func (o *Origin) Adopt(owner *Owner) (adopted []uint64) {
 func (o *Origin) Each(f func(seq uint64, m *Message)) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for seq := o.floor.Load(); seq < o.next.Load(); seq++ {
-		if m := o.at(seq); m.owner != nil {
-			f(seq, m)
-		}
+	for seq, m := range o.all {
+		f(seq, m)
 	}
 }
 
@@ -247,8 +228,8 @@ func (o *Origin) Each(f func(seq uint64, m *Message)) {
 func (o *Origin) Oldest() (position int64, tries int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if floor := o.floor.Load(); floor < o.next.Load() {
-		return o.at(floor).Start, int(o.at(floor).Tries)
+	if m := o.find(o.floor.Load()); m != nil {
+		return m.Start, int(m.Tries)
 	}
 	return o.position.Load(), 0
 }

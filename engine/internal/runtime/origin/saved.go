@@ -53,9 +53,6 @@ func (t *Table) Save() []Saved {
 	return all
 }
 
-// longestSaved is far more messages than an origin is let have between its floor and its next.
-const longestSaved = 1 << 26
-
 var errDamaged = errors.New("its messages are out of order")
 
 // Restore fills an empty table. The open messages wait to be adopted.
@@ -64,30 +61,24 @@ func (t *Table) Restore(all []Saved) error {
 	gone.Gone.Store(true)
 	for _, s := range all {
 		o := t.Open(s.Component, port.PartSpec{Name: s.Name, After: s.After, Tries: s.Tries, Once: s.Once})
-		floor := s.Next
-		if len(s.Open) > 0 {
-			floor = s.Open[0].Seq
-		}
-		if floor == 0 || s.Next-floor > longestSaved {
+		if s.Next == 0 {
 			return errDamaged
 		}
-		length := 8
-		for length < int(s.Next-floor) {
-			length *= 2
-		}
-		o.ring = make([]Message, length)
+		var last uint64
 		for _, m := range s.Open {
-			if m.Seq < floor || m.Seq >= s.Next || int(m.Stands.Origin) > len(all) {
+			if m.Seq <= last || m.Seq >= s.Next || int(m.Stands.Origin) > len(all) {
 				return errDamaged
 			}
+			last = m.Seq
 			bytes := messageBytes + topology.SizeOf(m.Values)
-			*o.at(m.Seq) = Message{
+			o.setAside(m.Seq, Message{
 				Values: m.Values, Output: m.Output, Direct: m.Direct, DirectTo: m.DirectTo, Tries: m.Tries,
 				Start: m.Start, Stands: port.Identity(m.Stands), owner: gone, bytes: int32(bytes),
-			}
+			})
 			o.bytes.Add(int64(bytes))
 		}
-		o.floor.Store(floor)
+		o.base, o.end = s.Next, s.Next
+		o.floor.Store(o.oldest())
 		o.next.Store(s.Next)
 		o.lastFailed.Store(s.Next - 1)
 		o.position.Store(s.Position)

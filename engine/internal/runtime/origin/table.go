@@ -75,6 +75,7 @@ func (t *Table) Open(component string, spec port.PartSpec) *Origin {
 	o := &Origin{PartSpec: spec, Component: component, ID: uint32(len(t.All()) + 1)}
 	o.floor.Store(1)
 	o.next.Store(1)
+	o.base, o.end = 1, 1
 	o.position.Store(spec.Start)
 	if before := t.byName[name{component, spec.After}]; before != nil && spec.After != "" {
 		before.followed.Store(true)

@@ -27,7 +27,7 @@ func (t *boltTask) takeState() (err error) {
 	}
 	t.kept, err = e.node.keeper.claim(t.task)
 	if err == nil && b.log == nil {
-		b.log = e.node.applied.Join(func(o *origin.Origin) uint64 { return e.node.frontier(o) })
+		b.log = e.node.applied.Join(func(o *origin.Origin) origin.Complete { return e.node.complete(o) })
 		b.results = e.rt.origins.Open(t.component, port.PartSpec{Name: resultsPart})
 		e.trees = newTrees(e, b.resultEnded)
 		e.trees.configure(0)

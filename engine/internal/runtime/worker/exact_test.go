@@ -250,20 +250,42 @@ bolts:
 	equal(t, "verdict", [2]bool{m.Complete, m.Unread}, [2]bool{false, true})
 }
 
-func TestATupleThatAlwaysFailsBoundsWhatIsRemembered(t *testing.T) {
-	poisoned := executing(func(b *funcBolt, in *component.Tuple) error {
-		if in.Values[0].Equal(topology.Int(5)) {
-			return nil
-		}
+func poisoned(b *funcBolt, in *component.Tuple) error {
+	if !in.Values[0].Equal(topology.Int(5)) {
 		b.out.Ack(in)
-		return nil
-	})
-	r := setup{virtual: true, bolts: boltKinds{"poisoned": poisoned}}.start(t, numbers("")+`
-bolts: [{id: out, kind: poisoned, inputs: [src]}]`)
+	}
+	return nil
+}
+
+func TestAnOpenTupleBoundsWhatAnOrderedBoltHoldsBack(t *testing.T) {
+	r := setup{virtual: true, bolts: boltKinds{"poisoned": executing(poisoned)}}.start(t, numbers("")+`
+bolts:
+  - {id: out, kind: poisoned, inputs: [src]}
+  - {id: tens, kind: window, with: {length: 10}, inputs: [src]}`)
 	r.loop.Advance(5 * time.Second)
 	src := r.metrics().Component("src")
 	within(t, "emitted", src.Emitted, longestSpan, longestSpan+longestSpan/4)
 	equal(t, "doing", src.Doing, "waiting: too far ahead of its oldest open tuple")
+}
+
+func TestAnOpenTupleHoldsNothingElseBack(t *testing.T) {
+	dropped := false
+	once := executing(func(b *funcBolt, in *component.Tuple) error {
+		if dropped {
+			b.out.Ack(in)
+			return nil
+		}
+		dropped = in.Values[0].Equal(topology.Int(5))
+		return poisoned(b, in)
+	})
+	s := setup{virtual: true, shared: true, checkpoints: &shelf{saved: map[string][]byte{}}, bolts: boltKinds{"once": once}}
+	got, m := s.counted(t, numbers("count: 200000")+"\nbolts:\n  - {id: lossy, kind: once, inputs: [src]}"+total("src"), func(r *rig) {
+		r.loop.Advance(5 * time.Second)
+		equal(t, "acked meanwhile", r.metrics().Component("src").Acked, 199_999)
+		within(t, "bytes of the checkpoint", len(must(s.checkpoints.Load())[manifestKey]), 1, 10_000)
+	})
+	equal(t, "total", got, "200000")
+	equal(t, "duplicates", m.Component("total").Counters[component.Duplicates], 1)
 }
 
 func TestLargeRowsFillAQueueByTheirBytes(t *testing.T) {

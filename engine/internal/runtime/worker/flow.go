@@ -169,6 +169,15 @@ func (n *node) frontier(o *origin.Origin) uint64 {
 	return frontier
 }
 
+// complete is frontier with what is complete beyond a message that is stuck.
+func (n *node) complete(o *origin.Origin) origin.Complete {
+	complete := o.Completed()
+	for _, passer := range n.passers {
+		complete.Before = min(complete.Before, passer.lanes.oldest(o))
+	}
+	return complete
+}
+
 // oldest returns the first message of an origin of n's that some bolt is not done with.
 func (n *node) oldest(o *origin.Origin) uint64 {
 	oldest := o.Floor()
@@ -193,8 +202,8 @@ func (n *node) wake(wants func(*mailbox) bool) {
 	}
 }
 
-// downstream reports whether any bolt that n's trees reach has work in hand, or has no worker.
-func (n *node) downstream(l *layout) (busy, down bool) {
+// reached returns the executors that n's trees reach.
+func (n *node) reached(l *layout) []*mailbox {
 	n.belowOnce.Do(func() {
 		walk([]*node{n}, children, func(after *node) bool {
 			if after != n {
@@ -206,7 +215,17 @@ func (n *node) downstream(l *layout) (busy, down bool) {
 			n.below = append(n.below, acker.box)
 		}
 	})
-	for _, box := range n.below {
+	return n.below
+}
+
+// isHeldUp reports whether a user's bolt keeps tuples that may be of n's trees.
+func (n *node) isHeldUp(l *layout) bool {
+	return slices.ContainsFunc(n.reached(l), func(box *mailbox) bool { return !l.node(box).keeps && box.read().status.holding })
+}
+
+// downstream reports whether any bolt that n's trees reach has work in hand, or has no worker.
+func (n *node) downstream(l *layout) (busy, down bool) {
+	for _, box := range n.reached(l) {
 		seen := box.read()
 		if seen.awake && seen.state == boxOpen {
 			return true, down

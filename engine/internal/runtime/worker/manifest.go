@@ -92,7 +92,7 @@ func decodeManifest(data []byte) (*manifest, error) {
 
 // saveBolt returns a bolt for the manifest, and adds the states that have changed to parts. No task may be running.
 func saveBolt(n *node, parts map[string][]byte) (savedBolt, error) {
-	saved := savedBolt{ID: n.spec.ID, Applied: n.applied.Save(n.frontier)}
+	saved := savedBolt{ID: n.spec.ID, Applied: n.applied.Save(n.complete)}
 	n.keeper.mu.Lock()
 	defer n.keeper.mu.Unlock()
 	for index, kept := range n.keeper.tasks {

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// An executor runs at most longestSpan messages, or spanBytes, ahead of the
-	// oldest that is not done with. That bounds what bolts must remember or hold back.
+	// Before an ordered bolt, an executor runs at most longestSpan messages, or spanBytes,
+	// ahead of the oldest that is not done with. That bounds what the bolt holds back.
 	longestSpan  = 1 << 17
 	shortestSpan = 64
 	spanBytes    = 64 << 20
@@ -80,6 +80,10 @@ func (s *trees) farAhead() bool {
 	allowed := min(max(spanBytes/max(s.width, 1), shortestSpan), longestSpan)
 	// Trees that are all still open are for the limit to judge.
 	left := allowed + 2*(s.pending.size+len(s.waiting))*len(s.e.node.boxes) - span
+	// A bolt that keeps a tuple may need later ones before it lets go.
+	if n := s.e.node; len(n.followers) == 0 || left <= 0 && n.isHeldUp(s.e.lay) {
+		left = allowed
+	}
 	if s.width == 0 {
 		allowed = 0 // measure the first
 	}

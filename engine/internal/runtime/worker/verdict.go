@@ -183,7 +183,7 @@ func (t *boltTask) droppedBefore() bool {
 		return false
 	}
 	if b.droppedLog == nil {
-		b.droppedLog = e.node.applied.Join(func(o *origin.Origin) uint64 { return e.node.frontier(o) })
+		b.droppedLog = e.node.applied.Join(func(o *origin.Origin) origin.Complete { return e.node.complete(o) })
 	}
 	defer b.droppedLog.End()
 	b.droppedRows++
