@@ -33,14 +33,19 @@ func HashMatching(values []topology.Value, indexes []int, match topology.Match) 
 // Modulus returns which of n tasks gets the hash h. The engines differ when h
 // is negative.
 func (s *Set) Modulus(h int32, n int) int {
-	r := int(h % int32(n))
-	if r >= 0 {
-		return r
+	// A branch on the sign could not be predicted, and most bolts have a power of two of tasks.
+	if !s.floorMod {
+		magnitude := uint32(h^h>>31) - uint32(h>>31)
+		if n&(n-1) == 0 {
+			return int(magnitude) & (n - 1)
+		}
+		return int(magnitude % uint32(n))
 	}
-	if s.floorMod {
-		return r + n
+	if n&(n-1) == 0 {
+		return int(h) & (n - 1)
 	}
-	return -r
+	r := h % int32(n)
+	return int(r + r>>31&int32(n))
 }
 
 func hashValue(v topology.Value) int32 {

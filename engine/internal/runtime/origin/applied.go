@@ -43,7 +43,19 @@ type Log struct {
 
 	mu      sync.Mutex
 	entries []port.Identity
-	trimAt  int
+	// marks cut the entries from head on into batches, which are mostly forgotten whole.
+	head  int
+	marks []mark
+	// next is the mark of the entries after the last.
+	next   mark
+	trimAt int
+}
+
+// mark says that the entries before end are all of origin, up to message highest. Its origin is 0 if they are of several.
+type mark struct {
+	end     int
+	origin  uint32
+	highest uint64
 }
 
 type lock uint8
@@ -103,6 +115,7 @@ func (l *Log) Seen(id *port.Identity) bool {
 	}
 	if l.origin == nil || l.origin.ID != id.Origin {
 		l.origin = l.set.table.Get(id.Origin)
+		l.next.origin = 0
 	}
 	return id.Seq <= l.origin.LastFailed() && l.lookUp(id)
 }
@@ -128,6 +141,7 @@ func (l *Log) lookUp(id *port.Identity) bool {
 func (l *Log) Note(id *port.Identity) {
 	if l.holding == logLock {
 		l.entries = append(l.entries, *id)
+		l.next.highest = max(l.next.highest, id.Seq)
 	} else {
 		l.set.index[*id] = struct{}{}
 	}
@@ -139,11 +153,59 @@ func (l *Log) End() {
 		l.set.trim(l.frontier)
 		l.take(logLock)
 	}
-	if l.holding == logLock && len(l.entries) >= l.trimAt {
-		l.entries = l.set.open(l.entries, l.frontier)
-		l.trimAt = 2*len(l.entries) + leastTrim
+	if l.holding == logLock {
+		l.trim()
 	}
 	l.take(noLock)
+}
+
+// leastMark is how many entries are worth a mark.
+const leastMark = 128
+
+func (l *Log) trim() {
+	marked := l.head
+	if len(l.marks) > 0 {
+		marked = l.marks[len(l.marks)-1].end
+	}
+	if len(l.entries)-marked < leastMark {
+		return
+	}
+	l.next.end = len(l.entries)
+	l.marks = append(l.marks, l.next)
+	l.next = mark{origin: l.origin.ID}
+	complete, done := l.frontier(l.origin), 0
+	for _, m := range l.marks {
+		if m.origin != l.origin.ID || m.highest >= complete.Before || len(complete.Except) > 0 {
+			break
+		}
+		l.head = m.end
+		done++
+	}
+	l.marks = slices.Delete(l.marks, 0, done)
+	switch left := len(l.entries) - l.head; {
+	case done == 0 && left >= l.trimAt:
+		l.entries = append(l.entries[:0], l.set.open(l.entries[l.head:], l.frontier)...)
+		l.head, l.marks, l.trimAt = 0, l.marks[:0], 2*len(l.entries)+leastTrim
+		l.markAll()
+	case l.head > 2*left:
+		l.entries = append(l.entries[:0], l.entries[l.head:]...)
+		for i := range l.marks {
+			l.marks[i].end -= l.head
+		}
+		l.head = 0
+	}
+}
+
+// markAll gives all the entries one mark.
+func (l *Log) markAll() {
+	all := mark{end: len(l.entries), origin: l.origin.ID}
+	for i := range l.entries {
+		all.highest = max(all.highest, l.entries[i].Seq)
+		if l.entries[i].Origin != all.origin {
+			all.origin = 0
+		}
+	}
+	l.marks = append(l.marks, all)
 }
 
 // open drops the identities of complete messages, in place.
@@ -171,10 +233,10 @@ func (a *Applied) open(entries []port.Identity, frontier Frontier) []port.Identi
 func (a *Applied) absorb(l *Log, frontier Frontier) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, id := range a.open(l.entries, frontier) {
+	for _, id := range a.open(l.entries[l.head:], frontier) {
 		a.index[id] = struct{}{}
 	}
-	l.entries = l.entries[:0]
+	l.entries, l.head, l.marks = l.entries[:0], 0, l.marks[:0]
 }
 
 func (a *Applied) trim(frontier Frontier) {
@@ -195,7 +257,7 @@ func (a *Applied) Save(frontier Frontier) []SavedIdentity {
 	defer a.mu.Unlock()
 	all := slices.Collect(maps.Keys(a.index))
 	for _, l := range a.logs {
-		all = append(all, l.entries...)
+		all = append(all, l.entries[l.head:]...)
 	}
 	var saved []SavedIdentity
 	for _, id := range a.open(all, frontier) {

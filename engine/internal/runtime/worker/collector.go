@@ -17,7 +17,7 @@ func (t *boltTask) Emit(em *port.Emit) {
 	case out == nil:
 	case t.kept != nil:
 		t.emitResult(out, em)
-	default:
+	case !t.emitPlain(out, em):
 		t.emit(out, em, em.Anchors)
 	}
 }

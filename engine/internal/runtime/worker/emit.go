@@ -11,6 +11,7 @@ import (
 	"stormtui/engine/internal/port"
 	"stormtui/engine/internal/runtime/inspect"
 	"stormtui/engine/internal/runtime/origin"
+	"stormtui/engine/topology"
 )
 
 // output is a task's side of one of its streams.
@@ -92,6 +93,28 @@ func (t *task) emit(out *output, em *port.Emit, anchors []*port.Ref) {
 			t.emitToMany(r, em, anchors)
 		}
 	}
+}
+
+// emitPlain is emit for the usual tuple, and reports false for any other: one route that
+// chooses one task, and one anchor that is in one tree and is not traced.
+func (t *task) emitPlain(out *output, em *port.Emit) bool {
+	if len(out.routes) != 1 || len(em.Anchors) != 1 || em.Task != port.AnyTask || em.WantTasks || t.debug {
+		return false
+	}
+	r, anchor := &out.routes[0], em.Anchors[0]
+	if r.method >= toAll || anchor.State >= port.Settled || len(anchor.More) > 0 || traced(anchor.Root) {
+		return false
+	}
+	t.unpublished.emitted++
+	env := t.enclose(r, r.choose(t, em.Values), em.Values)
+	if anchor.Root != 0 {
+		anchor.Emits++
+		edge := t.exec.ids.next()
+		anchor.Children ^= edge
+		env.tree.Root, env.tree.Edge = anchor.Root, edge
+		env.origin, env.seq, env.path = anchor.Origin, anchor.Seq, origin.Extend(anchor.Path, anchor.Emits)
+	}
+	return true
 }
 
 // identify works out the identity of the tuple that is about to go on a route.
@@ -181,17 +204,29 @@ func (t *task) emitToMany(r *route, em *port.Emit, anchors []*port.Ref) {
 	}
 }
 
-// send puts one copy of a tuple in the batch for its target.
-func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
+// enclose puts a tuple in the batch for its target, and returns its envelope, which is in no tree yet.
+func (t *task) enclose(r *route, to *target, values []topology.Value) *envelope {
 	e := t.exec
 	b := e.openFor(to, tupleCargo)
 	if b == nil || b.size >= b.room {
 		b = e.openBatch(to, tupleCargo)
 	}
+	for _, v := range values { //nolint:staticcheck // a call to copy costs more than one or two values
+		b.values = append(b.values, v)
+	}
+	b.size++
+	b.back = b.back || r.edge.back
+	r.sent++
 	// Filled in place: copying a struct that has just been written stalls the processor.
 	b.tuples = append(b.tuples, envelope{})
 	env := &b.tuples[len(b.tuples)-1]
 	env.stream, env.from, env.to = r.stream, t.id, to.task
+	return env
+}
+
+// send sends one copy of a tuple.
+func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
+	e, env := t.exec, t.enclose(r, to, em.Values)
 	env.origin, env.seq, env.path = t.identity.Origin, t.identity.Seq, t.identity.Path
 	if len(anchors) == 1 && len(anchors[0].More) == 0 && !traced(anchors[0].Root) {
 		if anchor := anchors[0]; anchor.Root != 0 && anchor.State < port.Settled {
@@ -201,17 +236,12 @@ func (t *task) send(r *route, to *target, em *port.Emit, anchors []*port.Ref) {
 		}
 	} else if links := e.link(anchors); len(links) > 0 {
 		env.tree, env.more = links[0].Tree, int32(len(links)-1)
+		b := e.openFor(to, tupleCargo)
 		for _, l := range links[1:] {
 			b.trees = append(b.trees, l.Tree)
 		}
 		t.traceSent(r, to, em, links)
 	}
-	for _, v := range em.Values { //nolint:staticcheck // a call to copy costs more than one or two values
-		b.values = append(b.values, v)
-	}
-	b.size++
-	b.back = b.back || r.edge.back
-	r.sent++
 	if em.WantTasks {
 		em.Tasks = append(em.Tasks, int(to.task))
 	}
