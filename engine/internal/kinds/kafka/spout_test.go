@@ -150,7 +150,7 @@ func TestARecordThatAlwaysFailsBlocksTheCommitAndIsNamed(t *testing.T) {
 bolts: [{id: picky, kind: picky, inputs: [{from: in}]}]`)
 	now := c.await("offset 2 blocks the commit", func(now *cluster.Topology) bool {
 		parts := now.Metrics.Component("in").Partitions
-		return len(parts) == 3 && parts[0].Commit == 2 && parts[0].Failures > 1
+		return len(parts) == 3 && parts[0].Commit == 2 && parts[0].Failures > 1 && parts[0].Position == 5
 	})
 	if got := now.Metrics.Component("in").Partitions[0]; got.Name != "in/0" || got.End != 5 || got.Position != 5 || got.Blocking != 2 || got.Lag != 3 {
 		t.Errorf("got %+v", got)

@@ -347,3 +347,18 @@ func TestACheckpointThatCannotBeReadIsRefusedByName(t *testing.T) {
 		contains(t, errors.Join(errors.New(""), err).Error(), want)
 	}
 }
+
+func TestATupleThatAlwaysFailsLeavesSomeOfTheRateToOthers(t *testing.T) {
+	picky := executing(func(b *funcBolt, in *component.Tuple) error {
+		if in.Values[0].Equal(topology.Int(5)) {
+			b.out.Fail(in)
+		} else {
+			b.out.Ack(in)
+		}
+		return nil
+	})
+	r := setup{virtual: true, bolts: boltKinds{"picky": picky}}.start(t, numbers("rate: 100")+`
+bolts: [{id: out, kind: picky, inputs: [src]}]`)
+	r.loop.Advance(10 * time.Second)
+	within(t, "acked", r.metrics().Component("src").Acked, 490, 510)
+}

@@ -48,7 +48,8 @@ type spoutTask struct {
 	restUntil, rest time.Duration
 	ended           bool
 	// paced is set while its Pacer holds a replay back.
-	paced bool
+	paced    bool
+	replayed waitingMessage
 	// positioned is set once it has asked for a part.
 	positioned bool
 	own        ownReplays
@@ -181,6 +182,9 @@ func (s *spouts) reading() bool {
 func (t *spoutTask) take() bool {
 	s := t.spouts
 	switch {
+	case s.replaying() && t.repeats() && t.ask():
+		t.replayed = waitingMessage{}
+		return true
 	case s.replaying():
 		t.exec.enter(t.task)
 		t.paced = s.active && t.pacer != nil && !t.pacer.MayReplay()
@@ -188,6 +192,7 @@ func (t *spoutTask) take() bool {
 			t.disturbed, t.restUntil = false, 0
 			return false
 		}
+		t.replayed = s.trees.waiting[0]
 		s.trees.sendNext(t.task)
 		return true
 	case t.due() > t.exec.now || !s.reading():
@@ -199,6 +204,15 @@ func (t *spoutTask) take() bool {
 	default:
 		return t.ask()
 	}
+}
+
+// repeats reports whether the next replay is of the same message as the last. A new
+// tuple then goes first, or one that always fails would take all of a spout's rate.
+func (t *spoutTask) repeats() bool {
+	s := t.spouts
+	next := &s.trees.waiting[0]
+	same := next.origin == t.replayed.origin && next.seq == t.replayed.seq
+	return same && !t.ended && s.reading() && !s.trees.farAhead()
 }
 
 // due returns when the task wants to be asked for a tuple.
