@@ -249,6 +249,9 @@ func (m *mailbox) finish(e *executor, t *turnEnd) (more, changed bool) {
 	}
 	m.queued, m.purged = m.queued-t.taken, 0
 	m.admit()
+	if e.trees == nil { // a resize may have given it the task id of one that had some
+		m.verdicts, m.lastVerdict = nil, nil
+	}
 	if len(m.calls) > 0 || m.poked || m.verdicts != nil || t.wantsInput && m.head != nil {
 		return true, changed
 	}

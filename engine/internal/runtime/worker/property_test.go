@@ -22,6 +22,9 @@ var (
 	firstSeed = flag.Int("first-seed", 1, "the first of them")
 )
 
+// Under this seed, a resize sends an acker's verdict to a bolt that has no trees.
+const strayVerdictSeed = 4552
+
 // sketch is a random graph. Every stream in it has the fields n, k, t and v.
 type sketch struct {
 	random        *rand.Rand
@@ -200,7 +203,11 @@ func (r *rig) skipToTheEnd() *cluster.Metrics {
 // Whatever fails, and whenever, the files hold what an undisturbed run writes.
 func TestFaultsChangeNoResult(t *testing.T) {
 	var rows, duplicates int64
-	for seed := uint64(*firstSeed); seed < uint64(*firstSeed+*seeds); seed++ {
+	tried := []uint64{strayVerdictSeed}
+	for i := range *seeds {
+		tried = append(tried, uint64(*firstSeed+i))
+	}
+	for _, seed := range tried {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := newSketch(seed, t.TempDir())
 			s := setup{virtual: true, seed: seed, dir: g.dir, apart: seed%2 == 0}
